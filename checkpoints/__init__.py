@@ -1,0 +1,1 @@
+"""Shipped weights and policies, each with its settings and scores."""

@@ -1,0 +1,1 @@
+"""All that thinks. Nothing here draws or prints."""

@@ -1,0 +1,1 @@
+"""Tokens, numbers, dates and value matching, for both agents."""

@@ -1,0 +1,1 @@
+"""The MEDIA hotel manager: a summary POMDP over graphs of semantic frames."""

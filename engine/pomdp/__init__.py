@@ -1,0 +1,1 @@
+"""POMDP models, the Perseus solver and the .pomdp format. Knows nothing of dialog."""

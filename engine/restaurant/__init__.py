@@ -1,0 +1,1 @@
+"""The memory-network agent: corpora, delexicalization, networks, training and the chat."""

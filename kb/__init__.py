@@ -1,0 +1,1 @@
+"""Loading and querying tables, and the shipped data."""

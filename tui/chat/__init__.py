@@ -1,0 +1,1 @@
+"""The chat app that both agents share, and each agent's panes."""

@@ -1,0 +1,14 @@
+"""The command groups. Each command module adds itself to one of them."""
+
+import typer
+
+app = typer.Typer(
+    name="dqchat",
+    help="Talk to task-oriented dialog agents and watch them think.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+evaluate = typer.Typer()
+train = typer.Typer(help="Train a network or a policy.", no_args_is_help=True)
+app.add_typer(evaluate, name="eval")
+app.add_typer(train, name="train")
