@@ -1,0 +1,68 @@
+"""Each language's words for numbers, people, dates and times, from kb/language/."""
+
+from functools import cache
+from typing import Any
+
+from dqchat.engine.language.tokens import Span, Words, split_words
+from dqchat.kb.errors import InputError
+from dqchat.kb.files import SHIPPED, read_toml
+
+LANGUAGES = ("en", "fr")
+
+
+class Phrases:
+    """Phrases with a whole number each, looked up at a position."""
+
+    def __init__(self, entry: str | dict[str, int]) -> None:
+        """`entry` is "a, b c", or a table from such lists to their numbers."""
+        table = {entry: 0} if isinstance(entry, str) else entry
+        self.values: dict[tuple[str, ...], int] = {}
+        for phrases, value in table.items():
+            for phrase in filter(None, map(split_words, phrases.split(", "))):
+                self.values[tuple(phrase)] = value
+                # People type "d ici" and "apres demain" as often as "d'ici" and "après-demain".
+                if bare := tuple(word for word in phrase if word not in "'-"):
+                    self.values[bare] = value
+        self._lengths: dict[str, list[int]] = {}
+        for key in sorted(self.values, key=len, reverse=True):
+            if len(key) not in (lengths := self._lengths.setdefault(key[0], [])):
+                lengths.append(len(key))
+        self.first_words = frozenset(self._lengths)
+        self._longest = max(map(len, self.values), default=0)
+
+    def __contains__(self, word: str) -> bool:
+        return (word,) in self.values
+
+    def at(self, words: Words, start: int) -> Span[int] | None:
+        """The longest phrase that starts here."""
+        for length in self._lengths.get(words[start], ()):
+            value = self.values.get(tuple([words[i] for i in range(start, start + length)]))
+            if value is not None:
+                return Span(start, start + length, value)
+        return None
+
+    def before(self, words: Words, end: int) -> Span[int] | None:
+        """The longest phrase that ends just before this position."""
+        for start in range(max(0, end - self._longest), end):
+            if words[start] in self.first_words:
+                value = self.values.get(tuple([words[i] for i in range(start, end)]))
+                if value is not None:
+                    return Span(start, end, value)
+        return None
+
+    def skip(self, words: Words, start: int) -> int:
+        """The position after the phrase that starts here, if one does."""
+        found = self.at(words, start)
+        return found.end if found else start
+
+
+@cache
+def read_lexicon(lang: str) -> dict[str, Any]:
+    if lang not in LANGUAGES:
+        raise InputError(f"there is no language {lang!r}; choose from {', '.join(LANGUAGES)}")
+    return read_toml(SHIPPED / "language" / f"{lang}.toml")
+
+
+@cache
+def phrases(lang: str, section: str) -> dict[str, Phrases]:
+    return {name: Phrases(entry) for name, entry in read_lexicon(lang)[section].items()}
