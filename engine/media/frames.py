@@ -1,0 +1,68 @@
+"""Graphs of semantic frames (§2): immutable, hashable and nested."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Value = str | int | bool
+Role = tuple[str, ...]  # the frame elements that lead from the root to a node
+
+ANY = "any"  # the value of a slot on which the user has no preference
+
+
+class Concept(NamedTuple):
+    """One leaf of an utterance's graph, such as inform(city=Nice)."""
+
+    act: str
+    slot: str
+    value: Value = True
+
+    def __str__(self) -> str:
+        return f"{self.act}({self.slot})" if self.value is True else f"{self.act}({self.slot}={self.value})"
+
+
+@dataclass(frozen=True, slots=True)
+class Element:
+    """A frame element, filled by a frame or by a value."""
+
+    name: str
+    filler: "Frame | Value"
+    grounding: str | None = None
+
+
+class Node(NamedTuple):
+    role: Role
+    label: Value  # a frame's name or a value
+    grounding: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    name: str
+    elements: tuple[Element, ...] = ()
+
+    def nodes(self, role: Role = ()) -> Iterator[Node]:
+        """This frame and all below it, each parent before its children."""
+        yield Node(role, self.name, None)
+        for element in self.elements:
+            if isinstance(element.filler, Frame):
+                yield from element.filler.nodes((*role, element.name))
+            else:
+                yield Node((*role, element.name), element.filler, element.grounding)
+
+    def to_networkx(self) -> "nx.DiGraph[int]":
+        """A tree whose nodes have `role`, `label` and `grounding`, and whose edges have `element`."""
+        import networkx as nx
+
+        graph: nx.DiGraph[int] = nx.DiGraph()
+        numbers: dict[Role, int] = {}
+        for number, (role, label, grounding) in enumerate(self.nodes()):
+            numbers[role] = number
+            attributes: dict[str, Any] = {"role": ".".join(role), "label": label, "grounding": grounding}
+            graph.add_node(number, **attributes)
+            if role:
+                graph.add_edge(numbers[role[:-1]], number, element=role[-1])
+        return graph
