@@ -1,0 +1,102 @@
+"""What the hotel manager heard, believed and weighed in one turn. Cheap to import, so screens may use it."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from dqchat.engine.media.frames import Frame
+
+FlatGoal = dict[str, str | int | list[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Heard:
+    """One entry of the understood n-best list."""
+
+    label: str  # such as "inform(city=Nice) inform(pool)"
+    probability: float
+
+
+@dataclass(frozen=True, slots=True)
+class Hypothesis:
+    """One entry of the master belief."""
+
+    probability: float
+    graph: Frame  # a leaf's grounding is None, "stated", "echoed", "repeated", "confirmed" or "denied"
+    goal: FlatGoal
+    matches: int  # hotels
+
+    def to_json(self) -> dict[str, Any]:
+        import networkx as nx
+
+        graph = nx.node_link_data(self.graph.to_networkx(), edges="edges")
+        return {"probability": self.probability, "graph": graph, "goal": self.goal, "matches": self.matches}
+
+
+@dataclass(frozen=True, slots=True)
+class SummaryState:
+    number: int
+    description: str
+    probability: float
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    observation: int
+    description: str
+    belief: tuple[SummaryState, ...]  # the possible states, likeliest first
+    states: int  # how many there are in all
+
+    def to_json(self) -> dict[str, Any]:
+        belief = [0.0] * self.states
+        for state in self.belief:
+            belief[state.number] = state.probability
+        return {"observation": self.observation, "description": self.description, "belief": belief}
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """A legal master action and the terms of eq. 8."""
+
+    label: str  # such as "confirm(city=Nice)"
+    rule: float
+    pomdp: float | None  # None under a policy of rules alone
+    mixed: float
+    chosen: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Booking:
+    name: str
+    arrival: str
+    departure: str
+    city: str
+    price: float  # euros a room a night
+    guests: int | None = None
+    rooms: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class MediaTrace:
+    heard: tuple[Heard, ...]
+    said: str | None  # the utterance before noise, where there is noise
+    belief: tuple[Hypothesis, ...]  # likeliest first
+    summary: Summary
+    scores: tuple[Score, ...]  # best first
+    action: str  # the summary action
+    asks: str | None = None
+    confirming: FlatGoal | None = None
+    offer: str | None = None
+    booking: Booking | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "action": self.action,
+            "asks": self.asks,
+            "confirming": self.confirming,
+            "heard": [asdict(entry) for entry in self.heard],
+            "belief": [hypothesis.to_json() for hypothesis in self.belief],
+            "summary": self.summary.to_json(),
+            "scores": [asdict(score) for score in self.scores],
+            "offer": self.offer,
+            "booking": self.booking and asdict(self.booking),
+        }
