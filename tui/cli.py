@@ -1,19 +1,23 @@
 """The `dqchat` command."""
 
 import importlib
+import io
 import pkgutil
 import sys
 
 from dqchat.kb.errors import InputError
 from dqchat.tui import commands
 from dqchat.tui.commands.groups import app
+from dqchat.tui.text import printable
 
 for module in pkgutil.iter_modules(commands.__path__):
     importlib.import_module(f"{commands.__name__}.{module.name}")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # as we read, whatever the locale
     try:
         app()
     except InputError as error:
-        sys.exit(f"dqchat: {error}")
+        sys.exit(printable(f"dqchat: {error}"))

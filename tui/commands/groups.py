@@ -1,5 +1,7 @@
 """The command groups. Each command module adds itself to one of them."""
 
+from typing import Annotated
+
 import typer
 
 app = typer.Typer(
@@ -12,3 +14,20 @@ evaluate = typer.Typer()
 train = typer.Typer(help="Train a network or a policy.", no_args_is_help=True)
 app.add_typer(evaluate, name="eval")
 app.add_typer(train, name="train")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"dqchat {version('dqchat')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass

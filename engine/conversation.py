@@ -1,0 +1,157 @@
+"""One dialog with an agent, kept in a file turn by turn. The app, the pipes and `replay` all drive this."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import Any, Self
+
+from dqchat.engine.agent import check_length
+from dqchat.engine.chat_file import Exchange, Said, append_turn, read_chat, write_chat
+from dqchat.engine.chat_setup import Host, Setup
+from dqchat.kb.errors import InputError
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """A saved turn that the agent now answers differently."""
+
+    turn: int  # counted from 1
+    said: str
+    before: tuple[str, ...]
+    now: tuple[str, ...]
+
+
+def chats_folder() -> Path:
+    """Where the app keeps the chats that were given no name."""
+    from platformdirs import user_data_path
+
+    return user_data_path("dqchat") / "chats"
+
+
+def unnamed_chat(setup: Setup) -> Path:
+    return chats_folder() / f"{setup.agent}-{datetime.now():%Y%m%d-%H%M%S-%f}.jsonl"
+
+
+def latest_chat() -> Path:
+    chats = list(chats_folder().glob("*.jsonl"))
+    if not chats:
+        raise InputError("there is no chat here yet; name a saved chat to open", chats_folder())
+    return max(chats, key=lambda path: path.stat().st_mtime)
+
+
+class Conversation:
+    """`start` must be called before the first turn; until then, saved turns can only be read.
+
+    `next_file` names the file for each dialog that has none, and without it such a dialog is not kept.
+    """
+
+    agent: Host
+
+    def __init__(
+        self, setup: Setup, path: Path | None = None, next_file: Callable[[Setup], Path] | None = None
+    ) -> None:
+        self.setup = setup
+        self.path = path
+        self.exchanges: tuple[Exchange[Any], ...] = ()
+        self.write_error: InputError | None = None  # why the file is behind, if it is
+        self._next_file = next_file
+        self._in_step = False  # whether the file holds exactly these turns, so that one can be appended
+        self._opened_turns = 0
+        self._retold: tuple[Exchange[Any], ...] | None = None
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        saved = read_chat(path)
+        conversation = cls(saved.setup, path, unnamed_chat)
+        conversation.exchanges = saved.exchanges
+        conversation._opened_turns = len(saved.exchanges)
+        return conversation
+
+    def start(self, agent: Host | None = None) -> list[Change]:
+        """Load the agent and tell it the turns so far. Returns those that it now answers differently.
+
+        The turns keep their old replies until the dialog goes on.
+        """
+        agent = agent or self.setup.load()
+        agent.reset()
+        retold = tuple(_ask(agent, exchange.said) for exchange in self.exchanges)
+        changes = [
+            Change(number, old.said.text, old.turn.replies, new.turn.replies)
+            for number, (old, new) in enumerate(zip(self.exchanges, retold, strict=True), 1)
+            if old.turn.replies != new.turn.replies
+        ]
+        self.agent, self._retold = agent, retold if changes else None
+        return changes
+
+    def say(self, said: Said) -> Exchange[Any]:
+        """Take a turn. Raises `InputError`, changing nothing, if the agent cannot use it."""
+        exchange = _ask(self.agent, said)
+        self.adopt_changes()
+        self.exchanges += (exchange,)
+        self._write(exchange)
+        return exchange
+
+    def undo(self) -> Exchange[Any] | None:
+        if not self.exchanges:
+            return None
+        self.adopt_changes()
+        self.agent.undo()
+        *kept, undone = self.exchanges
+        self.exchanges = tuple(kept)
+        if len(kept) < self._opened_turns:
+            self._leave_file()
+        self._write()
+        return undone
+
+    def reset(self) -> None:
+        """Start a new dialog, and leave the last one in its file."""
+        self.agent.reset()
+        if self.exchanges:
+            self._leave_file()
+        self.exchanges, self._retold = (), None
+
+    def adopt_changes(self) -> None:
+        """Take the agent's present replies in place of the saved ones, and go on in another file."""
+        if self._retold is not None:
+            self.exchanges, self._retold = self._retold, None
+            self._leave_file()
+
+    def save_as(self, path: Path) -> None:
+        """Write the dialog to this file, and keep it there from now on."""
+        write_chat(path, self.setup, self.exchanges)
+        self.path, self._in_step, self.write_error = path, True, None
+        self._opened_turns = 0
+
+    def _leave_file(self) -> None:
+        # What was in a file when it was opened may be someone's regression test, so it is only added to.
+        self.path, self._in_step, self._opened_turns = None, False, 0
+
+    def _write(self, latest: Exchange[Any] | None = None) -> None:
+        if self.path is None and self._next_file is not None:
+            self.path = self._next_file(self.setup)
+        if self.path is None:
+            return
+        try:
+            if latest is not None and self._in_step:
+                append_turn(self.path, latest)
+            else:
+                write_chat(self.path, self.setup, self.exchanges)
+        except InputError as error:  # a full disk must not cost the user the turn
+            self._in_step, self.write_error = False, error
+        else:
+            self._in_step, self.write_error = True, None
+
+
+def numbered_files(first: Path) -> Callable[[Setup], Path]:
+    """Names for the dialogs that follow the one in chat.jsonl: chat-2.jsonl, chat-3.jsonl and so on."""
+    names = (first.with_stem(f"{first.stem}-{number}") for number in count(2))
+    return lambda _: next(name for name in names if not name.exists())
+
+
+def _ask(agent: Host, said: Said) -> Exchange[Any]:
+    if said.nbest is not None:
+        raise InputError('only `dqchat media` takes "nbest"; send "text"')
+    check_length(said.text)
+    return Exchange(said, agent.respond(said.text))

@@ -1,0 +1,98 @@
+import threading
+from contextlib import asynccontextmanager
+
+import pytest
+from textual.events import Key
+
+from dqchat.engine.agent import Turn
+from dqchat.engine.chat_setup import Setup
+from dqchat.engine.restaurant.trace import MemoryTrace, Step
+from dqchat.kb.errors import InputError
+from dqchat.tui.shell import Shell
+
+
+class Parrot:
+    """Stands in for a network: it repeats each turn, and remembers the earlier ones."""
+
+    title, welcome, examples = "Parrot", "Hello there.", ("a table in Lisbon",)
+
+    def __init__(self):
+        self.heard = []
+        self.verb = "heard"
+        self.loaded = threading.Event()
+        self.loaded.set()
+
+    def respond(self, text):
+        if text == "refuse":
+            raise InputError("that turn is refused")
+        memories = tuple(f"memory {earlier}" for earlier in self.heard)
+        attention = (tuple(float(memory == memories[0]) for memory in memories),) * 3
+        steps = tuple(
+            Step(name, 0.9, memories, attention, ((name, 0.9), ("rival", 0.1))) for name in ("note", "reply")
+        )
+        self.heard.append(text)
+        seen = text.replace("Lisbon", "[LOC-1]")
+        entities = {"LOC-1": "Lisbon"} if "Lisbon" in " ".join(self.heard) else {}
+        trace = MemoryTrace(seen, entities, steps, {"location": entities.get("LOC-1", "?")})
+        return Turn((f"{self.verb} {len(self.heard)}: {text}",), trace)
+
+    def undo(self):
+        self.heard = self.heard[:-1]
+
+    def reset(self):
+        self.heard = []
+
+
+@pytest.fixture
+def parrot(monkeypatch):
+    """The agent that every setup loads. Clear its `loaded` event to hold up the loading."""
+    agent = Parrot()
+    monkeypatch.setattr(Setup, "load", lambda setup: agent.loaded.wait(30) and agent)
+    return agent
+
+
+class User:
+    """Someone at the keyboard."""
+
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    async def waits(self):
+        await self.pilot.pause(0)
+        while self.app.workers:
+            await self.app.workers.wait_for_complete()
+            await self.pilot.pause(0)
+        for _ in range(3):  # a selection redraws the panes, which then scroll
+            await self.pilot.pause(0.02)
+
+    async def presses(self, *keys):
+        for key in keys:
+            self.app.post_message(Key(key, key if len(key) == 1 else None))
+            await self.waits()
+
+    async def enters(self, *lines):
+        for line in lines:
+            self.app.focused.value = line
+            await self.presses("enter")
+
+    def sees(self, selector=None):
+        """The text on the screen, or in one widget's part of it."""
+        rows = [strip for strip in self.app.screen._compositor.render_strips()]
+        if selector:
+            region = self.app.screen.query_one(selector).region
+            rows = [row.crop(region.x, region.right) for row in rows[region.y : region.bottom]]
+        return "\n".join(row.text for row in rows)
+
+
+@pytest.fixture
+def at():
+    """`async with at(lambda: SomeScreen()) as user:` runs a screen in the app."""
+
+    @asynccontextmanager
+    async def run(screen, size=(80, 24), wait=True):
+        async with Shell(screen).run_test(size=size, notifications=True) as pilot:
+            user = User(pilot)
+            await (user.waits() if wait else pilot.pause(0.05))
+            yield user
+
+    return run

@@ -1,0 +1,239 @@
+"""The chat screen that both agents share: the conversation, the prompt and the keys."""
+
+import asyncio
+from collections.abc import Callable
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+from textual import events, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widget import Widget
+from textual.widgets import Footer, Input, Static
+
+from dqchat.engine.chat_file import Said
+from dqchat.engine.conversation import Change, Conversation
+from dqchat.kb.errors import InputError
+from dqchat.kb.files import write_atomically
+from dqchat.tui.chat.markdown import to_markdown
+from dqchat.tui.chat.prompt import Prompt
+from dqchat.tui.chat.transcript import Entry, Transcript
+from dqchat.tui.dialogs import SHARED_KEYS, FilePrompt, help_window
+from dqchat.tui.drawing import plain
+from dqchat.tui.shell import Page
+from dqchat.tui.text import counted
+
+T = TypeVar("T")
+
+KEYS = {
+    "↑ ↓": "Recall what you typed",
+    "PgUp PgDn": "Select an earlier or later turn, and see its trace (or click it)",
+    "Ctrl+Z": "Undo the last turn",
+    "Ctrl+N": "Start a new dialog",
+    "Ctrl+S": "Save the chat with its traces, or export it as Markdown",
+    "F2": "Show or hide the panes",
+}
+
+
+class ChatScreen(Page):
+    """A subclass adds its agent's panes. The agent works in a thread, on one request at a time, in order."""
+
+    AUTO_FOCUS = "Prompt"
+    OWN_KEYS: ClassVar[dict[str, str]] = {}
+    PANES: ClassVar[dict[str, str]] = {}
+    ZOOM = "#transcript"  # the pane that F4 enlarges while the prompt has the focus
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("f1", "help", "Help"),
+        Binding("pageup", "move(-1)", "Turns", key_display="PgUp", priority=True),
+        Binding("pagedown", "move(1)", show=False, priority=True),
+        Binding("ctrl+z", "undo", "Undo"),
+        Binding("ctrl+n", "new", "New"),
+        Binding("ctrl+s", "save", "Save"),
+        Binding("f2", "toggle_panes", "Panes"),
+        Binding("escape", "back", show=False),
+    ]
+
+    def __init__(self, conversation: Conversation, panes: Widget, summary: Widget) -> None:
+        super().__init__()
+        self.conversation = conversation
+        self.panes, self.summary = panes, summary
+        self.transcript = Transcript()
+        self.prompt = Prompt([exchange.said for exchange in conversation.exchanges])
+        self.ready = False
+        self._heading = Static(id="title")
+        self._changes: dict[int, Change] = {}
+        self._waiting: list[str] = []
+        self._failure: InputError | None = None
+        self._turnstile = asyncio.Lock()
+
+    def show_trace(self, trace: Any) -> None:
+        """Draw the selected turn's trace, or the empty panes for None."""
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        yield self._heading
+        with Horizontal(id="body"):
+            with Vertical(id="talk"):
+                yield self.transcript
+                yield self.summary
+                yield self.prompt
+            yield self.panes
+        yield Footer(compact=True)
+
+    async def on_mount(self) -> None:
+        self.redraw()
+        await self._turnstile.acquire()  # so that what is typed meanwhile waits for the agent
+        self.call_after_refresh(self._load)
+
+    @work
+    async def _load(self) -> None:
+        try:
+            changes = await asyncio.to_thread(self.conversation.start)
+        except InputError as error:
+            self._failure = error
+            if not self.conversation.exchanges:
+                self.app.exit(error)
+        else:
+            self.ready = True
+            self._changes = {change.turn - 1: change for change in changes}
+        self._turnstile.release()
+        self._redraw_in_place()
+
+    async def ask_agent(self, request: Callable[[], T]) -> T | None:
+        """The request's result, or None once the user has been told why there is none."""
+        async with self._turnstile:
+            try:
+                if self._failure:
+                    raise self._failure
+                result = await asyncio.to_thread(request)
+            except InputError as error:
+                self.app.tell(str(error), "error")
+                return None
+        self._changes = {}
+        return result
+
+    def redraw(self) -> None:
+        exchanges = self.conversation.exchanges
+        entries = [Entry(each.said.text, each.turn.replies) for each in exchanges]
+        for index, change in self._changes.items():
+            warnings = tuple(f"now: {reply}" for reply in change.now)
+            entries[index] = Entry(change.said, change.before, warnings)
+        welcome = self.conversation.agent.welcome if self.ready else ""
+        self.transcript.tell(entries, welcome, self.remark())
+        self._heading.update(plain("dqchat", "bold") + plain("".join(f" · {fact}" for fact in self.facts())))
+
+    def _redraw_in_place(self) -> None:
+        selected = self.transcript.selected
+        self.redraw()
+        if selected is not None:
+            self.transcript.select(selected)
+
+    def facts(self) -> list[str]:
+        """What the title bar says."""
+        today = self.conversation.setup.today
+        facts = [self.conversation.agent.title] if self.ready else []
+        return facts if today == date.today() else [*facts, f"today is {today}"]
+
+    def remark(self) -> str:
+        """What to say under the last turn."""
+        if self._failure:
+            return f"This chat can be read but not continued. {self._failure}"
+        if not self.ready:
+            waiting = "".join(f" “{text}” is waiting." for text in self._waiting)
+            return f"Loading the agent…{waiting or ' You can type already.'}"
+        if self.conversation.write_error:
+            return f"This chat is not being kept. {self.conversation.write_error}. Ctrl+S saves it elsewhere."
+        if self._changes:
+            changed = counted(len(self._changes), "turn")
+            return f"The agent now answers {changed} differently (✗). Going on uses its new replies, in a new file."
+        examples = self.conversation.agent.examples
+        return f"Try “{examples[0]}”, or F1 for more." if examples and not self.conversation.exchanges else ""
+
+    def on_transcript_selected(self, event: Transcript.Selected) -> None:
+        exchanges = self.conversation.exchanges
+        known = event.index is not None and event.index < len(exchanges)
+        self.show_trace(exchanges[event.index or 0].turn.trace if known else None)
+
+    def on_input_submitted(self, _: Input.Submitted) -> None:
+        self.submit(self.prompt.take().strip())
+
+    def submit(self, text: str) -> None:
+        if text:
+            self.say(Said(text))
+
+    @work
+    async def say(self, said: Said) -> None:
+        self._waiting.append(said.text)
+        if not self.ready:
+            self.redraw()
+        exchange = await self.ask_agent(lambda: self.conversation.say(said))
+        self._waiting.remove(said.text)
+        if exchange is None and not self.prompt.value:
+            self.prompt.offer(said.text)
+        self.redraw()
+
+    @work
+    async def action_undo(self) -> None:
+        undone = await self.ask_agent(self.conversation.undo)
+        if undone and not undone.said.simulated:
+            self.app.tell(f"Undid “{undone.said.text[:60]}”. ↑ recalls what you typed.")
+        self.redraw()
+
+    @work
+    async def action_new(self) -> None:
+        await self.ask_agent(self.conversation.reset)
+        self.redraw()
+
+    def action_save(self) -> None:
+        if not self.conversation.exchanges:
+            self.app.tell("There is nothing to save yet.")
+            return
+        name = f"{self.conversation.setup.agent}-{datetime.now():%Y%m%d-%H%M%S}.jsonl"
+        hint = (
+            "A .jsonl file keeps the traces, for `dqchat open` and `dqchat replay`. A .md file is Markdown."
+        )
+        self.app.push_screen(FilePrompt("Save the chat", hint, name, self._write))
+
+    def _write(self, path: Path) -> None:
+        if path.suffix.lower() == ".md":
+            write_atomically(path, to_markdown(self.conversation.setup, self.conversation.exchanges))
+        else:
+            self.conversation.save_as(path)
+            self._redraw_in_place()
+
+    def action_help(self) -> None:
+        examples = dict.fromkeys(self.conversation.agent.examples if self.ready else (), "")
+        keys = KEYS | self.OWN_KEYS | SHARED_KEYS
+        self.app.push_screen(help_window({"Things to try": examples, "Keys": keys, "Panes": self.PANES}))
+
+    def action_move(self, step: int) -> None:
+        self.transcript.move(step)
+
+    def action_toggle_panes(self) -> None:
+        self.minimize()
+        self.toggle_class("-no-panes")
+        self.prompt.focus()
+
+    def action_zoom(self) -> None:
+        if self.focused is self.prompt and not self.maximized:
+            pane = self.transcript if self.has_class("-no-panes") else self.query_one(self.ZOOM)
+            self.set_focus(pane)
+        super().action_zoom()
+        if not self.maximized:
+            self.prompt.focus()
+
+    def action_back(self) -> None:
+        if self.maximized or self.focused is not self.prompt:
+            self.minimize()
+            self.prompt.focus()
+        elif len(self.app.screen_stack) > 1:
+            self.dismiss()
+
+    def on_key(self, event: events.Key) -> None:
+        """Typing goes to the prompt even after a click on a pane."""
+        if event.is_printable and event.character and self.focused is not self.prompt:
+            self.minimize()
+            self.set_focus(self.prompt)
+            self.prompt.insert_text_at_cursor(event.character)

@@ -1,0 +1,41 @@
+"""Starting a chat: the app on a terminal, and a pipe elsewhere."""
+
+import shlex
+import sys
+from pathlib import Path
+
+from dqchat.engine.chat_setup import Setup
+from dqchat.engine.conversation import Conversation, numbered_files, unnamed_chat
+from dqchat.kb.errors import InputError
+from dqchat.tui.terminal import on_terminal
+from dqchat.tui.text import printable
+
+
+def new_chat(setup: Setup, save: Path | None, as_json: bool) -> None:
+    if save is None:
+        conversation = Conversation(setup, None, unnamed_chat if on_terminal() and not as_json else None)
+    elif save.exists():
+        raise InputError("this file exists; give --save a new name, or continue it with `dqchat open`", save)
+    else:
+        conversation = Conversation(setup, save, numbered_files(save))
+    run_chat(conversation, as_json)
+
+
+def run_chat(conversation: Conversation, as_json: bool) -> None:
+    if on_terminal() and not as_json:
+        _run_app(conversation)
+        return
+    from dqchat.tui.chat.pipe import chat_through_pipe
+
+    if changes := conversation.start():
+        print(f"dqchat: the agent now answers turn {changes[0].turn} differently", file=sys.stderr)
+    chat_through_pipe(conversation, as_json)
+
+
+def _run_app(conversation: Conversation) -> None:
+    from dqchat.tui.chat.memory_chat import MemoryChat
+    from dqchat.tui.shell import Shell
+
+    Shell(lambda: MemoryChat(conversation)).run_to_the_end()
+    if conversation.path and conversation.exchanges and not conversation.write_error:
+        print(printable(f"To come back: dqchat open {shlex.quote(str(conversation.path))}"), file=sys.stderr)

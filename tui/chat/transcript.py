@@ -1,0 +1,109 @@
+"""The conversation, in which one turn is selected."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import ClassVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.message import Message
+
+from dqchat.tui.drawing import ACCENT, BAD, BLANK, MUTED, plain, wrap
+from dqchat.tui.pane import Pane
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    said: str | None
+    replies: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
+
+
+class Transcript(Pane):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("home", "jump(0)", show=False),
+        Binding("end", "jump(-1)", show=False),
+    ]
+
+    @dataclass
+    class Selected(Message):
+        index: int | None
+
+    def __init__(self, title: str = "Conversation") -> None:
+        super().__init__(title, "Nothing has been said yet.", id="transcript")
+        self.selected: int | None = None
+        self._entries: Sequence[Entry] = ()
+        self._before = self._after = ""
+        self._starts = [0]  # the first line of each entry, then the line after the last
+
+    def tell(self, entries: Sequence[Entry], before: str = "", after: str = "") -> None:
+        """Show these turns between a greeting and a remark, with the last turn selected."""
+        self._entries, self._before, self._after = entries, before, after
+        self.show(self._draw)
+        self.select(len(entries) - 1)
+
+    def select(self, index: int) -> None:
+        self.selected = min(max(index, 0), len(self._entries) - 1) if self._entries else None
+        self.note("" if self.selected is None else f"turn {self.selected + 1} of {len(self._entries)}")
+        self.post_message(self.Selected(self.selected))
+        self.call_after_refresh(self._reveal)
+        self.refresh()
+
+    def move(self, step: int) -> None:
+        self.select((self.selected or 0) + step)
+
+    def action_jump(self, index: int) -> None:
+        self.select(index % max(1, len(self._entries)))
+
+    def on_click(self, event: events.Click) -> None:
+        if offset := event.get_content_offset(self):
+            self.select(bisect_right(self._starts, offset.y + self.scroll_offset.y) - 1)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._reveal)
+
+    def line_at(self, index: int) -> Content:
+        if index not in self._selected_lines():
+            return Content(" ") + self.lines[index]
+        line = (plain("▌", ACCENT) + self.lines[index]).truncate(self.virtual_size.width, pad=True)
+        return line.stylize_before("on $primary 14%")
+
+    def _selected_lines(self) -> range:
+        if self.selected is None or self.selected + 1 >= len(self._starts):
+            return range(0)
+        return range(self._starts[self.selected] + 1, self._starts[self.selected + 1])
+
+    def _reveal(self) -> None:
+        lines, height = self._selected_lines(), self.scrollable_content_region.height
+        if self.selected is None or self.selected == len(self._entries) - 1:
+            top = len(self.lines)
+        else:
+            top = min(max(self.scroll_offset.y, lines.stop + 2 - height), lines.start - 1)
+        self.scroll_to(y=top, animate=False)
+
+    def _draw(self, width: int) -> list[Content]:
+        lines = wrap(plain(self._before), width - 1, plain("● ", MUTED)) if self._before else []
+        self._starts = [len(lines)]
+        for entry in self._entries:
+            lines += _entry_lines(entry, width - 1)
+            self._starts.append(len(lines))
+        if self._after:
+            lines += [BLANK, *wrap(plain(self._after, f"italic {MUTED}"), width - 1)]
+        return lines
+
+
+@lru_cache(maxsize=4096)
+def _entry_lines(entry: Entry, width: int) -> tuple[Content, ...]:
+    def lines() -> Iterator[Content]:
+        yield BLANK
+        if entry.said is not None:
+            yield from wrap(plain(entry.said, f"bold {ACCENT}"), width, plain("❯ ", f"bold {ACCENT}"))
+        for reply in entry.replies:
+            yield from wrap(plain(reply), width, plain("● ", MUTED))
+        for warning in entry.warnings:
+            yield from wrap(plain(warning, BAD), width, plain("✗ ", BAD))
+
+    return tuple(lines())

@@ -1,0 +1,83 @@
+"""`dqchat open`, `dqchat export` and `dqchat replay`."""
+
+import json
+import sys
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dqchat.kb.errors import InputError
+from dqchat.tui.commands.chat import AsJson
+from dqchat.tui.commands.groups import app
+from dqchat.tui.text import counted, one_line
+
+if TYPE_CHECKING:
+    from dqchat.engine.conversation import Change
+
+
+@app.command("open")
+def open_chat(
+    chat: Annotated[Path | None, typer.Argument(help="A saved chat. Without one, your latest.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Browse or continue a saved chat."""
+    from dqchat.engine.conversation import Conversation, latest_chat
+    from dqchat.tui.chat.launch import run_chat
+
+    run_chat(Conversation.open(chat or latest_chat()), as_json)
+
+
+@app.command()
+def export(chat: Annotated[Path, typer.Argument(help="A saved chat.")]) -> None:
+    """Print a saved chat as Markdown."""
+    from dqchat.engine.chat_file import read_chat
+    from dqchat.tui.chat.markdown import to_markdown
+
+    saved = read_chat(chat)
+    print(to_markdown(saved.setup, saved.exchanges), end="")
+
+
+@app.command()
+def replay(
+    chats: Annotated[list[Path], typer.Argument(help="Saved chats.")],
+    kb: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Use this KB, not the recorded one.")
+    ] = None,
+    checkpoint: Annotated[Path | None, typer.Option(help="Use this network in restaurant chats.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the changes as JSON.")] = False,
+) -> None:
+    """Run saved chats again. Exit with 1 if a reply has changed, and with 2 if a chat cannot be run."""
+    from dqchat.engine.conversation import Conversation
+
+    reports: list[dict[str, object]] = []
+    status = 0
+    for path in chats:
+        try:
+            conversation = Conversation.open(path)
+            saved = conversation.setup
+            conversation.setup = replace(saved, kb=kb or saved.kb, checkpoint=checkpoint or saved.checkpoint)
+            changes = conversation.start()
+        except InputError as error:
+            cause = str(error) if str(error).startswith(str(path)) else f"{path}: {error}"
+            print(one_line(f"dqchat: {cause}"), file=sys.stderr)
+            reports.append({"file": str(path), "error": cause})
+            status = 2
+            continue
+        turns = len(conversation.exchanges)
+        reports.append({"file": str(path), "turns": turns, "changes": [asdict(each) for each in changes]})
+        status = max(status, int(bool(changes)))
+        if not as_json:
+            print(*map(one_line, _describe(path, turns, changes)), sep="\n", flush=True)
+    if as_json:
+        print(json.dumps(reports))
+    raise typer.Exit(status)
+
+
+def _describe(path: Path, turns: int, changes: "list[Change]") -> list[str]:
+    lines = [f"{path}: {len(changes) or 'none'} of {counted(turns, 'turn')} changed"]
+    for change in changes:
+        lines.append(f"  turn {change.turn}: {change.said}")
+        lines += [f"  - {reply}" for reply in change.before] + [f"  + {reply}" for reply in change.now]
+    return lines

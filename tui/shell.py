@@ -1,0 +1,54 @@
+"""What every dqchat app has: the stylesheet, the keys to quit, zoom and change theme, and notices."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.notifications import SeverityLevel
+from textual.screen import Screen
+
+from dqchat.kb.errors import InputError
+from dqchat.tui.text import printable
+
+
+class Shell(App[InputError]):
+    CSS_PATH = "dqchat.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+q", "quit", "Quit", priority=True),
+        Binding("ctrl+c", "quit", show=False, priority=True),
+        Binding("ctrl+l", "toggle_dark", show=False, priority=True),
+    ]
+
+    def __init__(self, first_screen: Callable[[], Screen[Any]]) -> None:
+        super().__init__()
+        self._first_screen = first_screen
+
+    def get_default_screen(self) -> Screen[Any]:
+        return self._first_screen()
+
+    def tell(self, message: str, severity: SeverityLevel = "information") -> None:
+        self.notify(printable(message), severity=severity, markup=False, timeout=4 + len(message) / 30)
+
+    def run_to_the_end(self) -> None:
+        """Run the app, and raise the error that closed it once the terminal is back to normal."""
+        if error := self.run():
+            raise error
+        if self.return_code:
+            raise SystemExit(self.return_code)
+
+
+class Page(Screen[None]):
+    """A full screen of panes."""
+
+    app: Shell
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("f4", "zoom", show=False)]
+
+    def action_zoom(self) -> None:
+        if self.maximized:
+            self.minimize()
+        elif self.focused:
+            self.maximize(self.focused, container=False)
