@@ -1,0 +1,276 @@
+"""Numbers in digits or words, and head counts that take some arithmetic."""
+
+import re
+from collections.abc import Sequence
+from enum import Enum, auto
+from functools import cache
+from typing import NamedTuple
+
+from dqchat.engine.language.lexicon import Phrases, phrases
+from dqchat.engine.language.tokens import Span, Token, Words, scan
+
+_NUMERAL = re.compile(r"(\d{1,9})(?:([.,])(\d{1,3}))?")
+_GROUPED = re.compile(r"\d{1,3}(?:[.,]\d{3}){1,2}")
+
+
+def find_numbers(tokens: Sequence[Token], lang: str = "en") -> list[Span[float]]:
+    """Every number, but not the pronoun in "that one", the article in "un hôtel", or "3rd"."""
+    openers = _number_openers(lang)
+    starts = [i for i, token in enumerate(tokens) if token.text in openers or token.text[0].isdecimal()]
+    if not starts:
+        return []
+    words = Words(tokens)
+    suffixes = phrases(lang, "dates")["ordinal_suffix"]
+
+    def read(start: int) -> Span[float] | None:
+        number = read_number(words, start, lang)
+        if number is None or _is_pronoun(words, number, lang):
+            return None
+        end = number.end
+        touches = end < len(tokens) and tokens[end].start == tokens[end - 1].end
+        if touches and words[end] in suffixes and words[end] != "e":  # "80e" is a price.
+            return None
+        if lang == "fr" and len(words[start]) == 1 and re.fullmatch(r"\d00", words[end]) and end == start + 1:
+            return Span(start, end + 1, number.value * 1000 + int(words[end]))
+        return number
+
+    return scan(starts, read)
+
+
+def read_number(words: Words, start: int, lang: str) -> Span[float] | None:
+    """The number that starts here, whatever stands around it."""
+    word = words[start]
+    lexicon = phrases(lang, "numbers")
+    if word[:1].isdecimal():
+        if _GROUPED.fullmatch(word) and word[-4] in lexicon["thousands_marks"]:
+            return Span(start, start + 1, float(re.sub("[.,]", "", word)))
+        return Span(start, start + 1, float(word.replace(",", "."))) if _NUMERAL.fullmatch(word) else None
+    if word not in _number_openers(lang):
+        return None
+    found = lexicon["idioms"].at(words, start) or _read_scaled(words, start, lexicon, below=10_000)
+    return found and Span(start, found.end, float(found.value))
+
+
+def read_whole(words: Words, start: int, lang: str) -> Span[int] | None:
+    number = read_number(words, start, lang)
+    return Span(start, number.end, int(number.value)) if number and number.value.is_integer() else None
+
+
+@cache
+def _number_openers(lang: str) -> frozenset[str]:
+    lexicon = phrases(lang, "numbers")
+    return frozenset().union(*(lexicon[name].first_words for name in ("words", "scales", "idioms"))) - {"-"}
+
+
+def _read_scaled(words: Words, start: int, lexicon: dict[str, Phrases], below: int) -> Span[int] | None:
+    small = _read_tens(words, start, lexicon)
+    scale = lexicon["scales"].at(words, small.end if small else start)
+    if scale is None or scale.value >= below:
+        return small
+    value = scale.value * (small.value if small else 1)
+    rest = _read_scaled(words, lexicon["scale_joiner"].skip(words, scale.end), lexicon, below=scale.value)
+    return Span(start, rest.end, value + rest.value) if rest else Span(start, scale.end, value)
+
+
+def _read_tens(words: Words, start: int, lexicon: dict[str, Phrases]) -> Span[int] | None:
+    tens = lexicon["words"].at(words, start)
+    if tens is None or tens.value < 20:
+        return tens
+    units = lexicon["words"].at(words, lexicon["unit_joiner"].skip(words, tens.end))
+    # French counts on from sixty and eighty in twenties.
+    if units and 0 < units.value < (20 if tens.value in (60, 80) else 10):
+        return Span(start, units.end, tens.value + units.value)
+    return tens
+
+
+def _is_pronoun(words: Words, number: Span[float], lang: str) -> bool:
+    lexicon = phrases(lang, "numbers")
+    start, end, _ = number
+    if end > start + 1 or words[start] not in lexicon["one"]:
+        return False
+    if lexicon["counted"].at(words, end) or lexicon["sure_before_one"].before(words, start):
+        return False
+    if words[start] in lexicon["article"] and words[end].isalnum():
+        return words[end] not in phrases(lang, "parties")["joiner"]
+    if lexicon["after_pronoun"].at(words, end):
+        return True
+    return words[start - 1].isalpha() and not lexicon["before_one"].before(words, start)
+
+
+class _Who(Enum):
+    SPEAKER = auto()
+    COMPANION = auto()  # "my wife", "three friends": the speaker is not among them.
+    KIND = auto()  # "2 adults"
+    EVERYONE = auto()  # "4 people"
+    NUMBER = auto()
+
+
+class _Group(NamedTuple):
+    end: int
+    who: _Who
+    size: int | None
+    plain: bool = False  # Its numeral says it all, as in "4 adults".
+
+
+_NOUNS = {
+    "companion": _Who.COMPANION,
+    "pair": _Who.COMPANION,
+    "couple": _Who.KIND,
+    "kind": _Who.KIND,
+    "everyone": _Who.EVERYONE,
+}
+_LONGEST_GROUP = 7
+_MOST_GROUPS = 12
+
+
+def find_parties(tokens: Sequence[Token], lang: str = "en") -> list[Span[int]]:
+    """Head counts that need arithmetic or have no numeral: "me and my wife", "4 adults and 2 kids"."""
+    cues = _party_cues(lang)
+    marks = [i for i, token in enumerate(tokens) if token.text in cues]
+    if not marks:
+        return []
+    words = Words(tokens)
+    openers = _party_openers(lang)
+    near = sorted({i for mark in marks for i in range(max(0, mark - _LONGEST_GROUP), mark + 1)})
+    starts = [i for i in near if words[i] in openers or words[i].isdecimal()]
+    return scan(starts, lambda start: _read_party(words, start, lang))
+
+
+@cache
+def _party_cues(lang: str) -> frozenset[str]:
+    """Words of which every such head count holds at least one."""
+    lexicon = phrases(lang, "parties")
+    names = ("companion", "pair", "couple", "kind", "whole", "speaker", "adding")
+    return frozenset(key[-1] for name in names for key in lexicon[name].values)
+
+
+@cache
+def _party_openers(lang: str) -> frozenset[str]:
+    lexicon = phrases(lang, "parties")
+    names = ("companion", "whole", "speaker", "subject", "possessive", "article")
+    return _number_openers(lang).union(*(lexicon[name].first_words for name in names))
+
+
+def _read_party(words: Words, start: int, lang: str) -> Span[int] | None:
+    lexicon = phrases(lang, "parties")
+    if whole := lexicon["whole"].at(words, start):
+        # "just me and my son" goes on, and so does "un couple avec deux enfants".
+        first = _Group(whole.end, _Who.SPEAKER, whole.value)
+    elif (group := _read_group(words, start, lang)) is not None:
+        first = group
+    else:
+        return None
+    groups = _read_list(words, first, lang)
+    end = groups[-1].end
+    if first.who in (_Who.EVERYONE, _Who.NUMBER) and first.size is not None:
+        including = lexicon["including"].at(words, first.end + (words[first.end] in (",", "(")))
+        if including and (part := _read_group(words, including.end, lang)):
+            return Span(start, _read_list(words, part, lang)[-1].end, first.size)
+        if len(groups) > 2 and first.size == sum(group.size or 0 for group in groups[1:]):
+            return Span(start, end, first.size)
+    if any(group.size is None for group in groups):
+        return None
+    size = sum(group.size or 0 for group in groups)
+    speaker_counted = any(group.who is _Who.SPEAKER for group in groups)
+    if first.who is _Who.COMPANION and not speaker_counted and lexicon["bringing"].before(words, start):
+        return Span(start, end, size + 1)
+    if len(groups) > 1 or whole:
+        return Span(start, end, size)
+    if first.who is _Who.SPEAKER:
+        alone = len(words) <= 2 and not words[end].isalnum() and not words[start - 1].isalnum()
+        return Span(start, end, 1) if alone else None
+    if first.plain or size < 2:
+        return None
+    return (
+        Span(start, end, size)
+        if first.who is _Who.KIND or lexicon["beneficiary"].before(words, start)
+        else None
+    )
+
+
+def _read_list(words: Words, first: _Group, lang: str) -> list[_Group]:
+    lexicon = phrases(lang, "parties")
+    groups = [first]
+    while len(groups) < _MOST_GROUPS:
+        last = groups[-1]
+        after_comma = last.end + (words[last.end] in (",", ":", "("))
+        start = lexicon["joiner"].skip(words, after_comma)
+        group = _read_group(words, start, lang)
+        if group is None:
+            break
+        joined, added = start > after_comma, words[after_comma] in lexicon["adding"]
+        if group.who is _Who.NUMBER and not (added and not _counts_things(words, group.end, lang)):
+            break
+        if last.who is _Who.NUMBER and not joined:
+            break
+        if words[start] in lexicon["subject"] and not (joined and last.who is _Who.COMPANION):
+            break
+        if group.who is _Who.EVERYONE and not (added or (joined and last.who is _Who.SPEAKER)):
+            break
+        if (
+            first.who is _Who.SPEAKER
+            and len(groups) == 1
+            and start == last.end
+            and group.who is not _Who.COMPANION
+        ):
+            break  # "find me 2 adult tickets"
+        groups.append(group)
+    # "4 people, me and three friends" restates the count, and only "and" or "plus" adds to it.
+    restated = first.who is _Who.EVERYONE and not lexicon["joiner"].at(words, first.end)
+    if restated and first.size != sum(group.size or 0 for group in groups[1:]):
+        return [first]
+    return groups
+
+
+def _counts_things(words: Words, position: int, lang: str) -> bool:
+    return words[position].isalpha() and (
+        words[position] in phrases(lang, "numbers")["counted"] or words[position].endswith("s")
+    )
+
+
+def _read_group(words: Words, start: int, lang: str) -> _Group | None:
+    """One member of a list of people, such as "me", "our 2 little girls" or "three of my friends"."""
+    lexicon = phrases(lang, "parties")
+    if speaker := lexicon["speaker"].at(words, start) or lexicon["subject"].at(words, start):
+        return _Group(speaker.end, _Who.SPEAKER, 1)
+    owner = lexicon["possessive"].at(words, start)
+    position = owner.end if owner else start
+    count = read_whole(words, position, lang)
+    if count is None and not owner:
+        position = lexicon["article"].skip(words, position)
+        count = read_whole(words, position, lang)
+    if count:
+        owner = owner or lexicon["possessive"].at(words, count.end)
+        position = max(count.end, owner.end if owner else 0)
+    noun = _read_noun(words, position, lexicon)
+    if noun is None:
+        if count is None or owner:
+            return None
+        return _Group(count.end, _Who.NUMBER, count.value, plain=True)
+    size = count.value if count else None
+    if count and any(words[i] in lexicon["age"] for i in range(count.end, noun.end)):
+        size = None
+    last = words[noun.end - 1]
+    if noun.value == "pair":
+        size = size or 2
+    elif size is None and (last in lexicon["singular"] or not (last[-1] == "s" or last in lexicon["plural"])):
+        size = 1
+    if noun.value == "couple" and size:
+        size *= 2
+    who = _Who.COMPANION if owner else _NOUNS[noun.value]
+    return _Group(noun.end, who, size, plain=count is not None and size == count.value)
+
+
+def _read_noun(words: Words, start: int, lexicon: dict[str, Phrases]) -> Span[str] | None:
+    """A word for people, after any adjectives, with the list that it is from."""
+    best = None
+    position = start
+    for _ in range(3):
+        for name in _NOUNS:
+            if (noun := lexicon[name].at(words, position)) and (best is None or noun.end > best.end):
+                best = Span(start, noun.end, name)
+        adjective = lexicon["adjective"].at(words, position)
+        if adjective is None:
+            break
+        position = adjective.end
+    return best

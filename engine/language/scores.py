@@ -1,0 +1,42 @@
+"""One figure of `dqchat eval language`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from dqchat.engine.intervals import percent_interval
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    name: str
+    hits: int
+    cases: int
+    baseline_hits: int | None = None  # of the rule "the last value mentioned wins", on the same cases
+    invented: int | None = None  # values given where the labels have none
+
+    @property
+    def accuracy(self) -> float:
+        return self._percent(self.hits)
+
+    @property
+    def baseline(self) -> float | None:
+        return None if self.baseline_hits is None else self._percent(self.baseline_hits)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return percent_interval(self.hits, self.cases)
+
+    def to_json(self) -> dict[str, Any]:
+        figures = {
+            "set": self.name,
+            "cases": self.cases,
+            "right": self.hits,
+            "accuracy": round(self.accuracy, 2),
+            "accuracy_ci": [round(end, 2) for end in self.interval],
+            "baseline": None if self.baseline is None else round(self.baseline, 2),
+            "invented": self.invented,
+        }
+        return {key: value for key, value in figures.items() if value is not None}
+
+    def _percent(self, hits: int) -> float:
+        return 100 * hits / self.cases if self.cases else 0.0

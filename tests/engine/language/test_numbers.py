@@ -1,0 +1,93 @@
+import pytest
+
+from dqchat.engine.language.numbers import find_numbers, find_parties
+from dqchat.engine.language.tokens import tokenize
+
+NUMBERS = {
+    "en": {
+        "a table for 4": [4],
+        "1,200 or 4.5": [1200, 4.5],
+        "twenty-five, then a hundred and fifty": [25, 150],
+        "two thousand three hundred and six": [2306],
+        "seven thirty": [7, 30],
+        "a couple of nights": [2],
+        "half a dozen": [6],
+        "one": [1],
+        "just one please": [1],
+        "a table for one in town": [1],
+        "only the one room": [1],
+        "that one": [],
+        "show me another one": [],
+        "is there a cheaper one": [],
+        "one with a pool": [],
+        "one moment": [],
+        "on the 3rd": [],
+        "9" * 5000: [],
+    },
+    "fr": {
+        "4,5 étoiles": [4.5],
+        "quatre-vingt-dix-sept": [97],
+        "soixante et onze": [71],
+        "deux cent cinquante euros": [250],
+        "vingt et un": [21],
+        "1 200 €": [1200],
+        "80e maxi": [80],
+        "un hôtel pour une nuit": [1],
+        "une seule": [1],
+        "une": [1],
+        "une centaine d'euros": [100],
+    },
+}
+PARTIES = {
+    "en": {
+        "me and my wife": [2],
+        "it's just me": [1],
+        "just me and my son": [2],
+        "4 adults and 2 kids": [6],
+        "3 adults 1 child": [4],
+        "myself plus three friends": [4],
+        "me + 2": [3],
+        "my husband and I would like a table": [2],
+        "me, my partner, her parents and our two little girls": [6],
+        "two of my colleagues and me": [3],
+        "I'm coming with my sister": [2],
+        "dinner with 3 friends": [4],
+        "three couples": [6],
+        "a couple and a toddler": [3],
+        "me and a couple of friends": [3],
+        "me and my 6 year old daughter": [2],
+        "5 people including 2 children": [5],
+        "4 people, 2 adults and 2 kids": [4],
+        "it is for my parents": [2],
+        "both of us": [2],
+        "me and the kids": [],
+        "4 adults": [],
+        "4 adults and I need parking": [],
+        "find me a table": [],
+        "my wife likes thai, I do not": [],
+        "thai for me": [],
+    },
+    "fr": {
+        "ma femme et moi": [2],
+        "deux adultes et un enfant": [3],
+        "je viens avec mon mari et nos 3 enfants": [5],
+        "je serai seule": [1],
+        "un couple avec deux enfants": [4],
+        "4 personnes dont 2 enfants": [4],
+        "trouvez-moi un hôtel": [],
+    },
+}
+
+
+def cases(table):
+    return [pytest.param(lang, *case, id=case[0][:40]) for lang in table for case in table[lang].items()]
+
+
+@pytest.mark.parametrize(("lang", "text", "values"), cases(NUMBERS))
+def test_numbers(lang, text, values):
+    assert [span.value for span in find_numbers(tokenize(text), lang)] == values
+
+
+@pytest.mark.parametrize(("lang", "text", "values"), cases(PARTIES))
+def test_parties(lang, text, values):
+    assert [span.value for span in find_parties(tokenize(text), lang)] == values
