@@ -4,7 +4,19 @@ import unicodedata
 
 # Letters and marks that Unicode does not decompose, but that people type in a plainer form.
 _PLAIN = str.maketrans(
-    {"’": "'", "‘": "'", "`": "'", "´": "'", "–": "-", "—": "-", "œ": "oe", "æ": "ae", "ø": "o", "ł": "l", "ı": "i"}
+    {
+        "’": "'",
+        "‘": "'",
+        "`": "'",
+        "´": "'",
+        "–": "-",
+        "—": "-",
+        "œ": "oe",
+        "æ": "ae",
+        "ø": "o",
+        "ł": "l",
+        "ı": "i",
+    }
 )
 
 

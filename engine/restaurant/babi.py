@@ -1,0 +1,143 @@
+"""The paper's experiment: training and scoring on a folder of files with bAbI's names."""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import torch
+
+from dqchat.engine.restaurant.augmentation import rating_scale, vary_results
+from dqchat.engine.restaurant.batches import Vocabulary
+from dqchat.engine.restaurant.checkpoints import Card, Checkpoint, save_checkpoint
+from dqchat.engine.restaurant.delexicalizer import Delexicalizer, ParsedDialog, ParsedExchange
+from dqchat.engine.restaurant.dialogs import (
+    KB_FILE,
+    Dialog,
+    Exchange,
+    Fact,
+    read_dialogs,
+    read_facts,
+    split_file,
+)
+from dqchat.engine.restaurant.entities import PLACEHOLDER, placeholder
+from dqchat.engine.restaurant.episodes import Episode, templates_of
+from dqchat.engine.restaurant.model import CPU, Model
+from dqchat.engine.restaurant.network import Architecture
+from dqchat.engine.restaurant.scoring import Exam, Question
+from dqchat.engine.restaurant.training import DevScore, OnProgress, fit
+
+LEAST_INDICES = 8  # a template stands for at least this many indices of each type
+
+
+@dataclass(frozen=True, slots=True)
+class BabiTask:
+    folder: Path
+    task: int
+
+    def dialogs(self, split: str) -> list[Dialog]:
+        return read_dialogs(self.folder / split_file(self.task, split))
+
+    def kb(self) -> list[Fact]:
+        return read_facts(self.folder / KB_FILE)
+
+    def exams(self, split: str, tags: Mapping[str, str]) -> list[Exam]:
+        delexicalizer = Delexicalizer(tags, self.kb())
+        return [exam_of(dialog, delexicalizer) for dialog in self.dialogs(split)]
+
+    def model(self, checkpoint: Checkpoint, device: torch.device = CPU) -> Model:
+        """The checkpoint's model, with its templates rebuilt from the training file if it has none."""
+        if checkpoint.templates:
+            return checkpoint.model(device=device)
+        # The training file keeps its own cities and cuisines even where the KB has been edited.
+        dialogs = self.dialogs("trn")
+        values = checkpoint.card.values
+        remembered = [
+            Fact(fact.name, key, value) for fact in self.kb()[:1] for key in values for value in values[key]
+        ]
+        delexicalizer = Delexicalizer(checkpoint.card.tags, [*self.kb(), *remembered, *_facts(dialogs)])
+        replies = dict.fromkeys(
+            line.system for dialog in dialogs for line in dialog if isinstance(line, Exchange)
+        )
+        return checkpoint.model(
+            list(dict.fromkeys(delexicalizer.read(reply).template for reply in replies)), device
+        )
+
+
+def exam_of(dialog: Dialog, delexicalizer: Delexicalizer) -> Exam:
+    episode = delexicalizer.episode(delexicalizer.parse(dialog))
+    replies = [line.system for line in dialog if isinstance(line, Exchange)]
+    questions = [
+        Question((reply,), lambda choice: episode.table.lexicalize(str(choice))) for reply in replies
+    ]
+    return Exam([episode], questions)
+
+
+def train_on_babi(
+    source: BabiTask,
+    architecture: Architecture,
+    card: Card,
+    out: Path,
+    *,
+    with_templates: bool = True,
+    device: torch.device = CPU,
+    on_progress: OnProgress = lambda progress: None,
+) -> DevScore:
+    """Train as the card says, and keep the best checkpoint so far at `out`."""
+    delexicalizer = Delexicalizer(card.tags, source.kb())
+    training, dev = ([delexicalizer.parse(d) for d in source.dialogs(split)] for split in ("trn", "dev"))
+    scale = rating_scale(training)
+    plain = [delexicalizer.episode(dialog) for dialog in training]
+
+    def varied(dialogs: Sequence[ParsedDialog], rng: random.Random) -> list[Episode]:
+        return [delexicalizer.episode(vary_results(dialog, scale, rng)) for dialog in dialogs]
+
+    augment = card.recipe.augment and bool(scale)
+    dev_episodes = [delexicalizer.episode(dialog) for dialog in dev]
+    if augment:
+        # Dev shares the training split's few lists of ratings, so alone it would reward rote learning.
+        dev_episodes += varied(dev, random.Random(card.seed))
+    torch.manual_seed(card.seed)
+    model = new_model(architecture, plain, device)
+    card = replace(card, values=_reply_values(training, card.tags))
+
+    def keep(score: DevScore) -> None:
+        save_checkpoint(out, model, replace(card, scores=asdict(score)), with_templates=with_templates)
+
+    def draw(rng: random.Random) -> list[Episode]:
+        return varied(training, rng) if augment else plain
+
+    return fit(
+        model, draw, [[episode] for episode in dev_episodes], card.recipe, card.seed, keep, on_progress
+    )
+
+
+def new_model(architecture: Architecture, episodes: Sequence[Episode], device: torch.device = CPU) -> Model:
+    """An untrained model over the words and templates of these training episodes."""
+    templates = templates_of(episodes)
+    indices: dict[str, int] = {}
+    for episode in episodes:
+        for tag, count in episode.table.counts.items():
+            indices[tag] = max(indices.get(tag, LEAST_INDICES), count)
+    fillers = {tag: [placeholder(tag, n) for n in range(1, count + 1)] for tag, count in indices.items()}
+    sentences = dict.fromkeys([*(m for e in episodes for m in e.memories), *(t.words for t in templates)])
+    words = [word for sentence in sentences for word in sentence if not PLACEHOLDER.fullmatch(word)]
+    vocabulary = Vocabulary([*words, *(filler for options in fillers.values() for filler in options)])
+    holes = {hole: fillers[hole] for template in templates for hole in template.holes}
+    return Model(architecture, vocabulary, templates, holes, device)
+
+
+def _facts(dialogs: Sequence[Dialog]) -> list[Fact]:
+    return list(dict.fromkeys(line for dialog in dialogs for line in dialog if isinstance(line, Fact)))
+
+
+def _reply_values(dialogs: Sequence[ParsedDialog], tags: Mapping[str, str]) -> dict[str, list[str]]:
+    """The values in training replies that no result line supplies, by attribute."""
+    lines = [line for dialog in dialogs for line in dialog]
+    supplied = {line.value for line in lines if isinstance(line, Fact)}
+    exchanges = [line for line in lines if isinstance(line, ParsedExchange)]
+    said = {entity for line in exchanges for reply in line.replies for entity in reply.entities}
+    return {
+        attribute: sorted(e.value for e in said if e.tag == tag and e.value not in supplied)
+        for attribute, tag in tags.items()
+    }

@@ -1,0 +1,144 @@
+"""The softmax over all candidate replies (eq. 3), without listing them.
+
+A candidate's score is a sum over its words, so it splits into its template's score and one score for each
+filler. The sum over every way of filling a template is then a product of one sum for each hole.
+"""
+
+import heapq
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from dqchat.engine.restaurant.batches import Bags, Vocabulary
+from dqchat.engine.restaurant.embedding import position_encode
+from dqchat.engine.restaurant.entities import PLACEHOLDER
+from dqchat.engine.restaurant.episodes import Choice, Decision, Template
+
+_LEFT_OUT = -1e9
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    """For R decisions, T templates, H holes and F fillers."""
+
+    templates: Tensor  # [R, T]
+    fillers: Tensor  # [R, H, F]
+
+
+class Candidates:
+    def __init__(
+        self,
+        templates: Sequence[Template],
+        holes: Mapping[str, Sequence[str]],
+        vocabulary: Vocabulary,
+        device: torch.device,
+    ) -> None:
+        """`holes` lists what may fill each hole: placeholders, and words that are always at hand."""
+        self.templates = list(templates)
+        self.holes = {hole: number for number, hole in enumerate(holes)}
+        self.fillers = list(dict.fromkeys(filler for options in holes.values() for filler in options))
+        self._template_numbers = {template: number for number, template in enumerate(templates)}
+        self._filler_numbers = {filler: number for number, filler in enumerate(self.fillers)}
+        self._options = {hole: frozenset(options) for hole, options in holes.items()}
+        self._masks: dict[frozenset[str], np.ndarray] = {}
+        self._bags = Bags.of([template.words for template in templates], vocabulary, device)
+        self._filler_words = torch.tensor(vocabulary.encode(self.fillers), dtype=torch.long, device=device)
+        # The filler that each word of the vocabulary is, or -1.
+        self.filler_of_word = torch.tensor(
+            [self._filler_numbers.get(w, -1) for w in vocabulary.words], device=device
+        )
+        allowed = [[filler in self._options[hole] for filler in self.fillers] for hole in holes]
+        self._allowed = torch.tensor(allowed, dtype=torch.bool, device=device).view(
+            len(holes), len(self.fillers)
+        )
+        counts = [[template.holes.count(hole) for template in templates] for hole in holes]
+        self._hole_counts = torch.tensor(counts, dtype=torch.float, device=device).view(
+            len(holes), len(templates)
+        )
+
+    def __contains__(self, choice: Choice) -> bool:
+        return choice.template in self._template_numbers and all(
+            filler in self._options[hole]
+            for hole, filler in zip(choice.template.holes, choice.fillers, strict=True)
+        )
+
+    def score(self, state: Tensor, table: Tensor) -> Scores:
+        """Match the states [R, d] with the candidates, embedded by `table` [V, d]."""
+        fillers = (state @ table[self._filler_words].T)[:, None].expand(-1, len(self.holes), -1)
+        templates = state @ position_encode(table, self._bags).T
+        return Scores(templates, fillers.masked_fill(~self._allowed, _LEFT_OUT))
+
+    def fillable(self, scores: Scores, decisions: Sequence[Decision]) -> Scores:
+        """Leave out the candidates that need something that is not at hand."""
+        missing = torch.from_numpy(np.stack([self._missing(decision.at_hand) for decision in decisions]))
+        templates, fillers = missing.to(scores.templates.device).split(
+            [len(self.templates), len(self.fillers)], dim=1
+        )
+        return Scores(
+            scores.templates.masked_fill(templates, _LEFT_OUT),
+            scores.fillers.masked_fill(fillers[:, None], _LEFT_OUT),
+        )
+
+    def _missing(self, at_hand: frozenset[str]) -> np.ndarray:
+        if at_hand not in self._masks:
+            templates = [not template.needs <= at_hand for template in self.templates]
+            fillers = [
+                filler not in at_hand and bool(PLACEHOLDER.fullmatch(filler)) for filler in self.fillers
+            ]
+            self._masks[at_hand] = np.array(templates + fillers)
+        return self._masks[at_hand]
+
+    def log_total(self, scores: Scores) -> Tensor:
+        """[R]: the log of the softmax's denominator."""
+        return (scores.templates + scores.fillers.logsumexp(2) @ self._hole_counts).logsumexp(1)
+
+    def loss(self, scores: Scores, decisions: Sequence[Decision]) -> Tensor:
+        """The summed cross-entropy of giving any right reply, over the decisions that have a possible one."""
+        rights: list[tuple[int, int, int]] = []  # decision, place among its right replies, template
+        filled: list[tuple[int, int, int, int]] = []  # right reply, decision, hole, filler
+        for row, decision in enumerate(decisions):
+            for place, choice in enumerate(choice for choice in decision.right if choice in self):
+                for hole, filler in zip(choice.template.holes, choice.fillers, strict=True):
+                    filled.append((len(rights), row, self.holes[hole], self._filler_numbers[filler]))
+                rights.append((row, place, self._template_numbers[choice.template]))
+        device = scores.templates.device
+        rows, places, templates = (
+            torch.from_numpy(np.array(rights, dtype=np.int64).reshape(-1, 3)).to(device).T
+        )
+        owners, *cells = torch.from_numpy(np.array(filled, dtype=np.int64).reshape(-1, 4)).to(device).T
+        each = scores.templates[rows, templates].index_add(0, owners, scores.fillers[tuple(cells)])
+        width = max(len(decision.right) for decision in decisions)
+        right = each.new_full((len(decisions), width), _LEFT_OUT).index_put((rows, places), each).logsumexp(1)
+        return (self.log_total(scores) - right)[right > _LEFT_OUT / 2].sum()
+
+    def best(self, scores: Scores) -> list[Choice]:
+        totals, picks = scores.templates, [[0]] * len(scores.templates)
+        if self.holes:
+            values, fillers = scores.fillers.max(2)
+            totals, picks = totals + values @ self._hole_counts, fillers.tolist()
+        chosen = [self.templates[number] for number in totals.argmax(1).tolist()]
+        return [
+            Choice(template, tuple(self.fillers[pick[self.holes[hole]]] for hole in template.holes))
+            for template, pick in zip(chosen, picks, strict=True)
+        ]
+
+    def ranking(self, scores: Scores, row: int, count: int) -> list[tuple[Choice, float]]:
+        """One decision's likeliest candidates with their probabilities, best first."""
+        one = Scores(scores.templates[row : row + 1], scores.fillers[row : row + 1])
+        log_total = float(self.log_total(one))
+        values, fillers = (part.tolist() for part in one.fillers[0].topk(min(count, len(self.fillers))))
+        ranked: list[tuple[float, Choice]] = []
+        for template, score in zip(self.templates, one.templates[0].tolist(), strict=True):
+            beam: list[tuple[float, tuple[str, ...]]] = [(score, ())]
+            for hole in (self.holes[hole] for hole in template.holes):
+                pairs = product(beam, zip(values[hole], fillers[hole], strict=True))
+                grown = ((total + value, (*so_far, self.fillers[f])) for (total, so_far), (value, f) in pairs)
+                beam = heapq.nlargest(count, grown, key=lambda entry: entry[0])
+            ranked += [(total, Choice(template, picked)) for total, picked in beam if total > _LEFT_OUT / 2]
+        best = heapq.nlargest(count, ranked, key=lambda entry: entry[0])
+        return [(choice, min(1.0, math.exp(total - log_total))) for total, choice in best]
