@@ -1,0 +1,49 @@
+"""`dqchat solve`."""
+
+import json
+import math
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dqchat.tui.commands.groups import app
+
+
+@app.command()
+def solve(
+    file: Annotated[Path, typer.Argument(help="A problem in Cassandra's .pomdp format.")],
+    seconds: Annotated[float | None, typer.Option(min=0, help="Stop by then with the bound so far.")] = None,
+    beliefs: Annotated[int, typer.Option(min=1, max=20_000, help="How many beliefs to back up.")] = 1_000,
+    episodes: Annotated[
+        int, typer.Option("--simulate", min=0, max=1_000_000, help="Check the policy on this many episodes.")
+    ] = 0,
+    seed: Annotated[int, typer.Option(min=0, help="The seed of the sampling.")] = 0,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Solve a POMDP with Perseus, and print a lower bound on the value of its start belief."""
+    from dqchat.engine.intervals import Z_95
+    from dqchat.engine.pomdp.cassandra import read_pomdp
+    from dqchat.engine.pomdp.perseus import perseus
+    from dqchat.engine.pomdp.simulation import simulate
+
+    if episodes == 1:
+        raise typer.BadParameter("an interval needs at least 2 episodes", param_hint="--simulate")
+    started = time.monotonic()
+    model = read_pomdp(file)
+    left = math.inf if seconds is None else seconds - (time.monotonic() - started)
+    policy = perseus(model, seed=seed, beliefs=beliefs, seconds=left)
+    value, vectors, took = policy.value(model.start), len(policy.vectors), time.monotonic() - started
+    record: dict[str, object] = {"value": value, "vectors": vectors, "seconds": round(took, 3), "seed": seed}
+    lines = [
+        f"{model.state_count} states, {model.action_count} actions, {model.observation_count} observations",
+        f"Value at the start: at least {value:.4f} ({vectors:,} vectors, {took:.1f} s)",
+    ]
+    if episodes:
+        returns = simulate(model, policy, episodes, seed)
+        margin = Z_95 * returns.std(ddof=1) / math.sqrt(episodes)
+        low, high = returns.mean() - margin, returns.mean() + margin
+        record |= {"simulated": returns.mean(), "simulated_ci": [low, high]}
+        lines.append(f"Mean of {episodes:,} episodes: {returns.mean():.4f} (95%: {low:.4f} to {high:.4f})")
+    print(json.dumps(record) if as_json else "\n".join(lines))
