@@ -13,10 +13,12 @@ STATE = "STATE"
 
 
 class Likelihood(NamedTuple):
-    """How much likelier a concept is in a given state than in general. All ones give the bare eq. 3."""
+    """How much likelier an utterance is in a given state than in general. All ones give the bare eq. 3."""
 
     agrees: float = 1.0
     conflicts: float = 1.0
+    affirms_other: float = 1.0
+    denies_own: float = 1.0
     unprompted: float = 1.0
     silent: float = 1.0
 
@@ -26,11 +28,15 @@ class Ontology:
         data = read_toml(path)
         self.frames: Mapping[str, Mapping[str, str]] = data["frames"]
         self.likelihood = Likelihood(**data.get("likelihood", {}))
+        self.replaces: Mapping[str, list[str]] = data.get("replaces", {})
+        self.prices: Mapping[str, Mapping[str, float]] = data.get("prices", {})
+        self.limits: Mapping[str, list[int]] = data.get("limits", {})
         # A leaf is named by the root's element above it and its own name, such as ("inform", "city").
         self._roles = {
             root: {(role[0], role[-1]): role for role in self._leaves(root)} for root in (UTTERANCE, STATE)
         }
         self.slots = tuple(slot for part, slot in self._roles[STATE] if part == "goal")
+        self.index = {slot: number for number, slot in enumerate(self.slots)}
 
     def _leaves(self, frame: str) -> list[Role]:
         return [

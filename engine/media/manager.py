@@ -1,0 +1,68 @@
+"""The dialog manager: from an n-best list to a master action. The chat and batch runs share it."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from dqchat.engine.media.actions import GREET, Option, Situation, assess, legal_actions
+from dqchat.engine.media.belief import Belief, NBest, update_belief
+from dqchat.engine.media.goal import Search
+from dqchat.engine.media.ontology import Likelihood, hotel_ontology
+from dqchat.engine.media.restate import restate
+from dqchat.engine.media.state import Action, Concepts, Updater
+from dqchat.kb.hotels import Hotels
+
+SummaryBelief = tuple[tuple[int, float], ...]  # the possible summary states and their probabilities
+
+
+class Decision(NamedTuple):
+    """A policy's view of one turn."""
+
+    scores: Sequence[float]  # Q^mixed, for each legal action
+    values: Sequence[float] | None = None  # Q^π
+    observation: int = 0
+    belief: SummaryBelief = ()
+
+
+class Policy(Protocol):
+    def decide(self, situation: Situation, options: Sequence[Option], before: "Dialog") -> Decision:
+        """Score the legal actions. `before` is the dialog as it stood when the user spoke."""
+
+
+class Dialog(NamedTuple):
+    """A dialog just after the system's turn."""
+
+    situation: Situation
+    options: Sequence[Option]
+    decision: Decision
+    action: Action
+    asked: Mapping[str, int]  # how often each question had been put before this action
+
+
+class Manager:
+    def __init__(self, hotels: Hotels, policy: Policy, *, bare_product: bool = False) -> None:
+        self.hotels = hotels
+        self.policy = policy
+        self.search = Search(hotels)
+        self.updater = Updater(hotel_ontology(), self.search.count, Likelihood() if bare_product else None)
+        self.start = Dialog(assess(((self.updater.start, 1.0),), {}, 0), (), Decision(()), GREET, {})
+
+    def step(self, dialog: Dialog, heard: NBest) -> Dialog:
+        restated = [(self.restate(utterance, dialog), p) for utterance, p in heard]
+        return self.decide(
+            dialog, update_belief(dialog.situation.belief, restated, dialog.action, self.updater)
+        )
+
+    def restate(self, utterance: Concepts, dialog: Dialog) -> Concepts:
+        action = dialog.action
+        offered = dialog.situation.top.deal.hotel if action.hotel is None else action.hotel
+        return restate(utterance, action, self.hotels, offered)
+
+    def decide(self, dialog: Dialog, belief: Belief) -> Dialog:
+        asked, last = dialog.asked, dialog.action
+        if question := last.asks if last.form == "ask" else "relax" if last.form == "relax" else None:
+            asked = {**asked, question: asked.get(question, 0) + 1}
+        situation = assess(belief, asked, dialog.situation.turn + 1)
+        options = legal_actions(situation, self.search, asked)
+        decision = self.policy.decide(situation, options, dialog)
+        best = max(range(len(options)), key=decision.scores.__getitem__)
+        return Dialog(situation, options, decision, options[best][0], asked)
