@@ -85,8 +85,12 @@ def assess(belief: Belief, asked: Mapping[str, int], turn: int) -> Situation:
     if against:
         weakest = max(against, key=against.__getitem__)
         doubt = Doubt(weakest, 1.0 - against[weakest], rivals.get(weakest))
-    missing = [slot for slot in unanswered(values) if slot not in OPTIONAL or asked.get(slot, 0) < PATIENCE]
+    missing = [slot for slot in unanswered(values) if not out_of_patience(slot, asked)]
     return Situation(belief, top, confidence, consent, doubt, missing, turn)
+
+
+def out_of_patience(slot: str | None, asked: Mapping[str, int]) -> bool:
+    return slot in OPTIONAL and asked.get(slot, 0) >= PATIENCE
 
 
 def unanswered(values: Values) -> list[str]:

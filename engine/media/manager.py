@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from dqchat.engine.media.actions import GREET, Option, Situation, assess, legal_actions
+from dqchat.engine.media.actions import GREET, Option, Situation, assess, legal_actions, out_of_patience
 from dqchat.engine.media.belief import Belief, NBest, update_belief
 from dqchat.engine.media.goal import Search
 from dqchat.engine.media.ontology import Likelihood, hotel_ontology
 from dqchat.engine.media.restate import restate
 from dqchat.engine.media.state import Action, Concepts, Updater
+from dqchat.engine.media.trace import Summary
 from dqchat.kb.hotels import Hotels
 
 SummaryBelief = tuple[tuple[int, float], ...]  # the possible summary states and their probabilities
@@ -26,6 +27,9 @@ class Decision(NamedTuple):
 class Policy(Protocol):
     def decide(self, situation: Situation, options: Sequence[Option], before: "Dialog") -> Decision:
         """Score the legal actions. `before` is the dialog as it stood when the user spoke."""
+
+    def summarize(self, dialog: "Dialog") -> Summary:
+        """The summary observation and belief, in words."""
 
 
 class Dialog(NamedTuple):
@@ -48,7 +52,7 @@ class Manager:
 
     def step(self, dialog: Dialog, heard: NBest) -> Dialog:
         restated = [(self.restate(utterance, dialog), p) for utterance, p in heard]
-        return self.decide(
+        return self._decide(
             dialog, update_belief(dialog.situation.belief, restated, dialog.action, self.updater)
         )
 
@@ -57,12 +61,24 @@ class Manager:
         offered = dialog.situation.top.deal.hotel if action.hotel is None else action.hotel
         return restate(utterance, action, self.hotels, offered)
 
-    def decide(self, dialog: Dialog, belief: Belief) -> Dialog:
-        asked, last = dialog.asked, dialog.action
-        if question := last.asks if last.form == "ask" else "relax" if last.form == "relax" else None:
-            asked = {**asked, question: asked.get(question, 0) + 1}
+    def insist(self, dialog: Dialog) -> Dialog:
+        """The next turn when the user has said nothing usable: the same action, while it is worth repeating."""
+        action, asked = dialog.action, _count_question(dialog)
+        if action.form == "greet" or (action.form == "ask" and out_of_patience(action.asks, asked)):
+            dialog = self._decide(dialog, dialog.situation.belief)
+            return dialog._replace(action=dialog.action._replace(topics=()))
+        return dialog._replace(action=action._replace(topics=()), asked=asked)
+
+    def _decide(self, dialog: Dialog, belief: Belief) -> Dialog:
+        asked = _count_question(dialog)
         situation = assess(belief, asked, dialog.situation.turn + 1)
         options = legal_actions(situation, self.search, asked)
         decision = self.policy.decide(situation, options, dialog)
         best = max(range(len(options)), key=decision.scores.__getitem__)
         return Dialog(situation, options, decision, options[best][0], asked)
+
+
+def _count_question(dialog: Dialog) -> Mapping[str, int]:
+    action, asked = dialog.action, dialog.asked
+    question = action.asks if action.form == "ask" else "relax" if action.form == "relax" else None
+    return {**asked, question: asked.get(question, 0) + 1} if question else asked

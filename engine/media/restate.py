@@ -23,6 +23,9 @@ def restate(utterance: Concepts, action: Action, hotels: Hotels, offered: int | 
         act, slot, value = concept
         if slot in _SPECIAL and act != "ask":
             restated += _expand(concept, utterance, hotels, offered)
+        elif act == "ask" and slot in _FACILITY and offered is None and not _names_hotel(utterance):
+            # "Is there a pool?", with no hotel in view, is a wish.
+            restated.append(inform(slot))
         elif value == ANY and (slot in _STAY or slot in _FACILITY):
             # Nothing can be booked for "any date", and "any pool" is no wish.
             restated += [withdraw(slot)] if slot in _FACILITY else []
@@ -44,6 +47,10 @@ def restate(utterance: Concepts, action: Action, hotels: Hotels, offered: int | 
         ):
             restated.append(_ALL_NAMED)
     return tuple(restated)
+
+
+def _names_hotel(utterance: Concepts) -> bool:
+    return any(concept.slot == "hotel" for concept in utterance)
 
 
 def _expand(concept: Concept, utterance: Concepts, hotels: Hotels, offered: int | None) -> list[Concept]:
