@@ -12,65 +12,87 @@ from dqchat.engine.restaurant.batches import Vocabulary
 from dqchat.engine.restaurant.checkpoints import Card, Checkpoint, save_checkpoint
 from dqchat.engine.restaurant.delexicalizer import Delexicalizer, ParsedDialog, ParsedExchange
 from dqchat.engine.restaurant.dialogs import (
-    KB_FILE,
     Dialog,
     Exchange,
     Fact,
+    candidates_file,
+    kb_file,
+    read_candidates,
     read_dialogs,
     read_facts,
     split_file,
 )
 from dqchat.engine.restaurant.entities import PLACEHOLDER, placeholder
-from dqchat.engine.restaurant.episodes import Episode, templates_of
+from dqchat.engine.restaurant.episodes import Episode, Template, templates_of
 from dqchat.engine.restaurant.model import CPU, Model
 from dqchat.engine.restaurant.network import Architecture
 from dqchat.engine.restaurant.scoring import Exam, Question
 from dqchat.engine.restaurant.training import DevScore, OnProgress, fit
+from dqchat.kb.errors import InputError
 
 LEAST_INDICES = 8  # a template stands for at least this many indices of each type
+ALTERNATIVES = "|"  # parts the right replies of a turn in the permuted corpus
 
 
 @dataclass(frozen=True, slots=True)
 class BabiTask:
     folder: Path
     task: int
+    permuted: bool = False
+
+    @property
+    def separator(self) -> str | None:
+        return ALTERNATIVES if self.permuted else None
 
     def dialogs(self, split: str) -> list[Dialog]:
         return read_dialogs(self.folder / split_file(self.task, split))
 
     def kb(self) -> list[Fact]:
-        return read_facts(self.folder / KB_FILE)
+        """The permuted corpus has no KB file, so there the training split's result lines stand for it."""
+        if self.permuted:
+            return _facts(self.dialogs("trn"))
+        path = self.folder / kb_file(self.task)
+        if not path.exists() and any(ALTERNATIVES in e.system for e in _exchanges(self.dialogs("trn"))):
+            raise InputError("these files list several replies a turn; add --corpus permuted", self.folder)
+        return read_facts(path)
+
+    def delexicalizer(self, tags: Mapping[str, str]) -> Delexicalizer:
+        return Delexicalizer(tags, self.kb() if tags else [])
+
+    def candidates(self) -> list[Template]:
+        """What a network without delexicalization chooses from."""
+        reader = Delexicalizer({}, [])
+        replies = read_candidates(self.folder / candidates_file(self.task))
+        return [reader.read(reply).template for reply in replies]
 
     def exams(self, split: str, tags: Mapping[str, str]) -> list[Exam]:
-        delexicalizer = Delexicalizer(tags, self.kb())
-        return [exam_of(dialog, delexicalizer) for dialog in self.dialogs(split)]
+        delexicalizer = self.delexicalizer(tags)
+        exams = [exam_of(dialog, delexicalizer, self.separator) for dialog in self.dialogs(split)]
+        return [exam for exam in exams if exam.questions]
 
     def model(self, checkpoint: Checkpoint, device: torch.device = CPU) -> Model:
-        """The checkpoint's model, with its templates rebuilt from the training file if it has none."""
+        """The checkpoint's model, with its templates rebuilt from the corpus if it has none."""
+        card = checkpoint.card
         if checkpoint.templates:
             return checkpoint.model(device=device)
+        if not card.tags:
+            return checkpoint.model(self.candidates(), device)
         # The training file keeps its own cities and cuisines even where the KB has been edited.
-        dialogs = self.dialogs("trn")
-        values = checkpoint.card.values
-        remembered = [
-            Fact(fact.name, key, value) for fact in self.kb()[:1] for key in values for value in values[key]
-        ]
-        delexicalizer = Delexicalizer(checkpoint.card.tags, [*self.kb(), *remembered, *_facts(dialogs)])
-        replies = dict.fromkeys(
-            line.system for dialog in dialogs for line in dialog if isinstance(line, Exchange)
-        )
+        kb, dialogs = self.kb(), self.dialogs("trn")
+        remembered = [Fact(kb[0].name, key, value) for key, values in card.values.items() for value in values]
+        reader = Delexicalizer(card.tags, [*remembered, *_facts(dialogs), *kb])
         return checkpoint.model(
-            list(dict.fromkeys(delexicalizer.read(reply).template for reply in replies)), device
+            templates_of(reader.episode(reader.parse(d, self.separator)) for d in dialogs), device
         )
 
 
-def exam_of(dialog: Dialog, delexicalizer: Delexicalizer) -> Exam:
-    episode = delexicalizer.episode(delexicalizer.parse(dialog))
-    replies = [line.system for line in dialog if isinstance(line, Exchange)]
+def exam_of(dialog: Dialog, delexicalizer: Delexicalizer, separator: str | None = None) -> Exam:
+    episode = delexicalizer.episode(delexicalizer.parse(dialog, separator))
     questions = [
-        Question((reply,), lambda choice: episode.table.lexicalize(str(choice))) for reply in replies
+        Question(line.replies(separator), lambda choice: episode.table.lexicalize(str(choice)))
+        for line in _exchanges([dialog])
     ]
-    return Exam([episode], questions)
+    return Exam([episode], questions, dialog)
 
 
 def train_on_babi(
@@ -84,8 +106,11 @@ def train_on_babi(
     on_progress: OnProgress = lambda progress: None,
 ) -> DevScore:
     """Train as the card says, and keep the best checkpoint so far at `out`."""
-    delexicalizer = Delexicalizer(card.tags, source.kb())
-    training, dev = ([delexicalizer.parse(d) for d in source.dialogs(split)] for split in ("trn", "dev"))
+    delexicalizer = source.delexicalizer(card.tags)
+    training, dev = (
+        [delexicalizer.parse(dialog, source.separator) for dialog in source.dialogs(split)]
+        for split in ("trn", "dev")
+    )
     scale = rating_scale(training)
     plain = [delexicalizer.episode(dialog) for dialog in training]
 
@@ -95,10 +120,10 @@ def train_on_babi(
     augment = card.recipe.augment and bool(scale)
     dev_episodes = [delexicalizer.episode(dialog) for dialog in dev]
     if augment:
-        # Dev shares the training split's few lists of ratings, so alone it would reward rote learning.
+        # The dev split shares the training split's few lists of ratings, so alone it rewards rote learning.
         dev_episodes += varied(dev, random.Random(card.seed))
     torch.manual_seed(card.seed)
-    model = new_model(architecture, plain, device)
+    model = new_model(architecture, plain, device, None if card.tags else source.candidates())
     card = replace(card, values=_reply_values(training, card.tags))
 
     def keep(score: DevScore) -> None:
@@ -112,9 +137,14 @@ def train_on_babi(
     )
 
 
-def new_model(architecture: Architecture, episodes: Sequence[Episode], device: torch.device = CPU) -> Model:
-    """An untrained model over the words and templates of these training episodes."""
-    templates = templates_of(episodes)
+def new_model(
+    architecture: Architecture,
+    episodes: Sequence[Episode],
+    device: torch.device = CPU,
+    templates: Sequence[Template] | None = None,
+) -> Model:
+    """An untrained model over these training episodes' words and, unless others are given, their templates."""
+    templates = templates or templates_of(episodes)
     indices: dict[str, int] = {}
     for episode in episodes:
         for tag, count in episode.table.counts.items():
@@ -129,6 +159,10 @@ def new_model(architecture: Architecture, episodes: Sequence[Episode], device: t
 
 def _facts(dialogs: Sequence[Dialog]) -> list[Fact]:
     return list(dict.fromkeys(line for dialog in dialogs for line in dialog if isinstance(line, Fact)))
+
+
+def _exchanges(dialogs: Sequence[Dialog]) -> list[Exchange]:
+    return [line for dialog in dialogs for line in dialog if isinstance(line, Exchange)]
 
 
 def _reply_values(dialogs: Sequence[ParsedDialog], tags: Mapping[str, str]) -> dict[str, list[str]]:

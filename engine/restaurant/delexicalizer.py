@@ -1,20 +1,36 @@
 """The paper's path from a bAbI dialog to an episode: string matching against the KB, then indexing."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
-from dqchat.engine.language.tokens import Span, Token, tokenize
+from dqchat.engine.language.tokens import Span, Token, split_words, tokenize
 from dqchat.engine.language.values import ValueIndex
 from dqchat.engine.restaurant.dialogs import NO_RESULT, SILENCE, Dialog, Exchange, Fact
 from dqchat.engine.restaurant.entities import NAME, Entity, LookupTable, Pieces
 from dqchat.engine.restaurant.episodes import Choice, Decision, Episode, Template
 from dqchat.kb.text import fold
 
+_HOLE = "\n"  # no utterance holds one
+
 
 class Utterance(NamedTuple):
     pieces: Pieces
     template: Template
     entities: tuple[Entity, ...]  # one for each of the template's holes
+    written: tuple[str, ...] = ()  # each entity as the text has it
+
+    def with_words_for(self, literal: Collection[Entity]) -> "Utterance":
+        """The same utterance, with these entities taken as plain words."""
+        found = list(zip(self.entities, self.written, strict=True))
+        written = dict(found)
+        pieces: list[str | Entity] = []
+        for piece in self.pieces:
+            pieces += (
+                split_words(written[piece]) if isinstance(piece, Entity) and piece in literal else [piece]
+            )
+        gaps = self.template.text.format(*(text if entity in literal else _HOLE for entity, text in found))
+        return _assemble(pieces, gaps.split(_HOLE), [text for entity, text in found if entity not in literal])
 
 
 class ParsedExchange(NamedTuple):
@@ -49,8 +65,9 @@ class Delexicalizer:
 
     def fact_pieces(self, fact: Fact) -> Pieces:
         if fact not in self._fact_pieces:
-            name, *value = [*map(self._as_in_kb, self._entities_of(fact))] or [fold(fact.name)]
-            self._fact_pieces[fact] = (name, fact.attribute, *(value or [fold(fact.value)]))
+            entities = [self._as_in_kb(entity) for entity in self._entities_of(fact)]
+            name, value = entities[:1] or split_words(fact.name), entities[1:] or split_words(fact.value)
+            self._fact_pieces[fact] = (*name, fact.attribute, *value)
         return self._fact_pieces[fact]
 
     def parse(self, dialog: Dialog, separator: str | None = None) -> ParsedDialog:
@@ -64,10 +81,10 @@ class Delexicalizer:
                 own.add(entity.value, entity, near=False)
 
         def parse_exchange(line: Exchange) -> ParsedExchange:
-            replies = line.system.split(separator) if separator else [line.system]
+            replies = line.replies(separator)
             return ParsedExchange(self.read(line.user, own), tuple(self.read(r, own) for r in replies))
 
-        return [line if isinstance(line, Fact) else parse_exchange(line) for line in dialog]
+        return [line if isinstance(line, Fact) else parse_exchange(line) for line in _grouped(dialog)]
 
     def read(self, text: str, own: ValueIndex[Entity] | None = None) -> Utterance:
         """Find the values of the KB, and of a dialog's `own` result lines, in one utterance."""
@@ -92,28 +109,56 @@ class Delexicalizer:
             query = table.delexicalize(line.user.pieces)
             if len(at_hand) != len(table.entities):
                 at_hand = frozenset(table.entities)
-            said = table.delexicalize(line.replies[0].pieces)
-            right = tuple(Choice(r.template, table.delexicalize(r.entities)) for r in line.replies)
+            replies = [_as_template(reply, table) for reply in line.replies]
+            right = tuple([Choice(reply.template, table.delexicalize(reply.entities)) for reply in replies])
             episode.decisions.append(Decision(query, len(episode.memories), at_hand, right))
-            episode.memories.extend((query, said))
+            episode.replies.append(len(episode.memories) + 1)
+            episode.memories.extend((query, table.delexicalize(replies[0].pieces)))
         return episode
+
+
+def _grouped(dialog: Dialog) -> list[Exchange | Fact]:
+    """The dialog with each restaurant's result lines together, as the official files have them."""
+    lines: list[Exchange | Fact] = []
+    for _, run in groupby(dialog, key=type):
+        by_name: dict[str, list[Exchange | Fact]] = {}
+        for line in run:
+            by_name.setdefault(line.name if isinstance(line, Fact) else "", []).append(line)
+        lines += [line for block in by_name.values() for line in block]
+    return lines
+
+
+def _as_template(reply: Utterance, table: LookupTable) -> Utterance:
+    """Keep as words what the table could not supply: new values, and lists such as "cheap or dear"."""
+    literal = [
+        entity
+        for entity in reply.entities
+        if not table.find(entity)
+        or any(other.tag == entity.tag and other != entity for other in reply.entities)
+    ]
+    return reply.with_words_for(literal) if literal else reply
 
 
 def _utterance(text: str, tokens: list[Token], spans: list[Span[tuple[Entity, ...]]]) -> Utterance:
     pieces: list[str | Entity] = []
     between: list[str] = []
+    written: list[str] = []
     position = offset = 0
     for span in sorted(spans, key=lambda span: (span.start, -span.end)):
         if span.start >= position:
             pieces += [*(token.text for token in tokens[position : span.start]), span.value[0]]
             between.append(text[offset : tokens[span.start].start])
             position, offset = span.end, tokens[span.end - 1].end
+            written.append(text[tokens[span.start].start : offset])
     pieces += [token.text for token in tokens[position:]]
-    between.append(text[offset:])
+    return _assemble(pieces, [*between, text[offset:]], written)
+
+
+def _assemble(pieces: list[str | Entity], between: list[str], written: list[str]) -> Utterance:
     entities = tuple(piece for piece in pieces if isinstance(piece, Entity))
     template = Template(
         text="{}".join(part.replace("{", "{{").replace("}", "}}") for part in between),
         words=tuple(piece for piece in pieces if isinstance(piece, str)),
         holes=tuple(entity.tag for entity in entities),
     )
-    return Utterance(tuple(pieces), template, entities)
+    return Utterance(tuple(pieces), template, entities, tuple(written))

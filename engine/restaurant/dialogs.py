@@ -28,6 +28,10 @@ class Exchange(NamedTuple):
     user: str
     system: str
 
+    def replies(self, separator: str | None) -> tuple[str, ...]:
+        """The right replies, in a corpus that may list several."""
+        return tuple(part.strip() for part in self.system.split(separator)) if separator else (self.system,)
+
 
 class Fact(NamedTuple):
     """A KB result line, such as `Casa Azul R_cuisine Thai`."""
@@ -44,6 +48,27 @@ Dialog = tuple[Exchange | Fact, ...]
 def split_file(task: int, split: str) -> str:
     """The official name of a split's file. The splits are "trn", "dev", "tst" and "tst-OOV"."""
     return f"dialog-babi-task{task}-{TASK_NAMES[task]}-{split}.txt"
+
+
+def kb_file(task: int) -> str:
+    return split_file(task, "kb") if task == 6 else KB_FILE
+
+
+def candidates_file(task: int) -> str:
+    return split_file(task, "candidates") if task == 6 else "dialog-babi-candidates.txt"
+
+
+def read_candidates(path: Path) -> list[str]:
+    """A candidates file: `1 reply` on each line."""
+    replies = []
+    for line_number, line in enumerate(read_text(path).split("\n"), start=1):
+        if numbered := _NUMBERED.fullmatch(line.rstrip()):
+            replies.append(numbered[2].strip())
+        elif line.strip():
+            raise InputError("expected a candidate such as `1 the reply`", path, line_number)
+    if not replies:
+        raise InputError("the file holds no candidates", path)
+    return list(dict.fromkeys(replies))
 
 
 def read_dialogs(path: Path) -> list[Dialog]:

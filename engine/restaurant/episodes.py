@@ -1,7 +1,7 @@
 """What a network trains on and is asked about: memories, and the decisions taken among them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from dqchat.engine.restaurant.entities import LookupTable, Sentence
@@ -49,6 +49,7 @@ class Episode:
     memories: list[Sentence]
     decisions: list[Decision]
     table: LookupTable
+    replies: list[int] = field(default_factory=list)  # which memories the system said; MemNN asks
 
 
 def templates_of(episodes: Iterable[Episode]) -> list[Template]:

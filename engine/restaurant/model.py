@@ -7,13 +7,20 @@ import torch
 from dqchat.engine.restaurant.batches import Batch, Vocabulary, by_length
 from dqchat.engine.restaurant.candidates import Candidates, Scores
 from dqchat.engine.restaurant.episodes import Choice, Decision, Episode, Template
+from dqchat.engine.restaurant.memnn import GatedMemNN, MemNN
 from dqchat.engine.restaurant.network import Architecture, DQMemNN, Network
+from dqchat.engine.restaurant.qrn import QRN
 from dqchat.engine.restaurant.trace import Step
 from dqchat.kb.errors import InputError
 
 CPU = torch.device("cpu")
 RANKING_LENGTH = 5
-NETWORKS: dict[str, Callable[[Architecture, Vocabulary, int], Network]] = {"dqmemnn": DQMemNN}
+NETWORKS: dict[str, Callable[[Architecture, Vocabulary, int], Network]] = {
+    "dqmemnn": DQMemNN,
+    "memnn": MemNN,
+    "gmemnn": GatedMemNN,
+    "qrn": QRN,
+}
 
 
 def find_device(name: str) -> torch.device:
@@ -64,7 +71,9 @@ class Model:
     def explain(self, episode: Episode, decision: Decision) -> tuple[Choice, Step]:
         """One decision, with the attention and the ranking behind it."""
         memories = episode.memories[: decision.visible]
-        batch = Batch.of([Episode(memories, [decision], episode.table)], self.vocabulary, self.device)
+        batch = Batch.of(
+            [Episode(memories, [decision], episode.table, episode.replies)], self.vocabulary, self.device
+        )
         output = self.network(batch, self.candidates)
         ranking = self.candidates.ranking(
             self.candidates.fillable(output.scores, [decision]), 0, RANKING_LENGTH

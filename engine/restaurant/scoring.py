@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from dqchat.engine.restaurant.dialogs import Dialog
 from dqchat.engine.restaurant.episodes import Choice, Episode
 from dqchat.engine.restaurant.model import Model
 from dqchat.kb.text import fold
@@ -21,6 +22,7 @@ class Exam(NamedTuple):
 
     episodes: list[Episode]
     questions: list[Question]
+    dialog: Dialog = ()  # as the file has it
 
 
 class Answer(NamedTuple):

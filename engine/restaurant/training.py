@@ -156,6 +156,6 @@ def _batches(episodes: Sequence[Episode], recipe: Recipe, rng: random.Random) ->
         batches = [[run[n] for n in group] for run in runs for group in by_length(run, recipe.batch_size)]
         rng.shuffle(batches)
         return batches
-    pool = [Episode(e.memories[: d.visible], [d], e.table) for e in episodes for d in e.decisions]
+    pool = [Episode(e.memories[: d.visible], [d], e.table, e.replies) for e in episodes for d in e.decisions]
     rng.shuffle(pool)
     return [pool[start : start + recipe.batch_size] for start in range(0, len(pool), recipe.batch_size)]
