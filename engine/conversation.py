@@ -1,16 +1,43 @@
 """One dialog with an agent, kept in a file turn by turn. The app, the pipes and `replay` all drive this."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import count
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Protocol, Self, cast, runtime_checkable
 
-from dqchat.engine.agent import check_length
+from dqchat.engine.agent import Agent, Turn, check_length
 from dqchat.engine.chat_file import Exchange, Said, append_turn, read_chat, write_chat
 from dqchat.engine.chat_setup import Host, Setup
 from dqchat.kb.errors import InputError
+
+
+@runtime_checkable
+class Listener(Protocol):
+    """An agent that takes a recognizer's n-best lists."""
+
+    def respond_nbest(self, nbest: object) -> Turn[Any]: ...
+
+
+class Seeded(Protocol):
+    def reset(self, seed: int | None = None) -> None: ...
+
+
+@runtime_checkable
+class Simulator(Protocol):
+    """An agent together with a simulated user."""
+
+    @property
+    def goal(self) -> str: ...
+
+    @property
+    def over(self) -> bool: ...
+
+    @property
+    def verdict(self) -> str: ...
+
+    def step(self) -> tuple[str, Turn[Any]]: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,20 +96,31 @@ class Conversation:
         conversation._opened_turns = len(saved.exchanges)
         return conversation
 
-    def start(self, agent: Host | None = None) -> list[Change]:
+    @property
+    def examples(self) -> tuple[str, ...]:
+        """Things to try, where the user does the talking."""
+        return getattr(self.agent, "examples", ())
+
+    @property
+    def simulator(self) -> Simulator:
+        return cast(Simulator, self.agent)
+
+    def start(self) -> list[Change]:
         """Load the agent and tell it the turns so far. Returns those that it now answers differently.
 
         The turns keep their old replies until the dialog goes on.
         """
-        agent = agent or self.setup.load()
-        agent.reset()
-        retold = tuple(_ask(agent, exchange.said) for exchange in self.exchanges)
-        changes = [
-            Change(number, old.said.text, old.turn.replies, new.turn.replies)
-            for number, (old, new) in enumerate(zip(self.exchanges, retold, strict=True), 1)
-            if old.turn.replies != new.turn.replies
-        ]
-        self.agent, self._retold = agent, retold if changes else None
+        agent = self.setup.load()
+        retold, changes = [], []
+        for number, old in enumerate(self.exchanges, 1):
+            try:
+                retold.append(_ask(agent, old.said))
+                now = retold[-1].turn.replies
+            except InputError as error:
+                now = (f"(no reply: {error})",)
+            if now != old.turn.replies:
+                changes.append(Change(number, old.said.text, old.turn.replies, now))
+        self.agent, self._retold = agent, tuple(retold) if changes else None
         return changes
 
     def say(self, said: Said) -> Exchange[Any]:
@@ -94,9 +132,9 @@ class Conversation:
         return exchange
 
     def undo(self) -> Exchange[Any] | None:
+        self.adopt_changes()
         if not self.exchanges:
             return None
-        self.adopt_changes()
         self.agent.undo()
         *kept, undone = self.exchanges
         self.exchanges = tuple(kept)
@@ -107,10 +145,14 @@ class Conversation:
 
     def reset(self) -> None:
         """Start a new dialog, and leave the last one in its file."""
-        self.agent.reset()
+        if self.setup.seed is None:
+            self.agent.reset()
+        else:  # each dialog has a seed of its own, so that its file can be replayed alone
+            self.setup = replace(self.setup, seed=self.setup.seed + 1)
+            cast(Seeded, self.agent).reset(self.setup.seed)
         if self.exchanges:
             self._leave_file()
-        self.exchanges, self._retold = (), None
+        self.exchanges, self._retold, self._in_step = (), None, False
 
     def adopt_changes(self) -> None:
         """Take the agent's present replies in place of the saved ones, and go on in another file."""
@@ -151,7 +193,16 @@ def numbered_files(first: Path) -> Callable[[Setup], Path]:
 
 
 def _ask(agent: Host, said: Said) -> Exchange[Any]:
-    if said.nbest is not None:
+    if said.simulated != isinstance(agent, Simulator):
+        raise InputError("the simulated user and a real one cannot share a dialog")
+    if isinstance(agent, Simulator):
+        if agent.over:
+            raise InputError("the simulated dialog is over")
+        text, turn = agent.step()
+        return Exchange(Said(text, simulated=True), turn)
+    if said.nbest is None:
+        check_length(said.text)
+        return Exchange(said, cast(Agent[Any], agent).respond(said.text))
+    if not isinstance(agent, Listener):
         raise InputError('only `dqchat media` takes "nbest"; send "text"')
-    check_length(said.text)
-    return Exchange(said, agent.respond(said.text))
+    return Exchange(said, agent.respond_nbest([list(entry) for entry in said.nbest]))

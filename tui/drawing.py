@@ -6,7 +6,7 @@ from textual.content import Content
 
 from dqchat.tui.text import one_line
 
-MUTED = "$text-muted"
+MUTED = "$foreground 65%"
 GOOD = "$text-success"
 BAD = "$text-error"
 ACCENT = "$text-primary"

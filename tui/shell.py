@@ -5,14 +5,17 @@ from typing import Any, ClassVar
 
 from textual.app import App
 from textual.binding import Binding, BindingType
+from textual.content import Content
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
 from dqchat.kb.errors import InputError
+from dqchat.tui.drawing import plain
 from dqchat.tui.text import printable
 
 
 class Shell(App[InputError]):
+    TITLE = "dqchat"
     CSS_PATH = "dqchat.tcss"
     ENABLE_COMMAND_PALETTE = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
@@ -39,6 +42,10 @@ class Shell(App[InputError]):
             raise error
         if self.return_code:
             raise SystemExit(self.return_code)
+
+
+def title_line(*facts: str) -> Content:
+    return plain("dqchat", "bold") + plain("".join(f" · {fact}" for fact in facts))
 
 
 class Page(Screen[None]):

@@ -47,7 +47,13 @@ class Parrot:
 def parrot(monkeypatch):
     """The agent that every setup loads. Clear its `loaded` event to hold up the loading."""
     agent = Parrot()
-    monkeypatch.setattr(Setup, "load", lambda setup: agent.loaded.wait(30) and agent)
+
+    def load(setup):
+        agent.loaded.wait(30)
+        agent.reset()
+        return agent
+
+    monkeypatch.setattr(Setup, "load", load)
     return agent
 
 
@@ -77,7 +83,7 @@ class User:
 
     def sees(self, selector=None):
         """The text on the screen, or in one widget's part of it."""
-        rows = [strip for strip in self.app.screen._compositor.render_strips()]
+        rows = self.app.screen._compositor.render_strips()
         if selector:
             region = self.app.screen.query_one(selector).region
             rows = [row.crop(region.x, region.right) for row in rows[region.y : region.bottom]]

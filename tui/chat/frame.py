@@ -13,7 +13,7 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 from textual.widgets import Footer, Input, Static
 
-from dqchat.engine.chat_file import Said
+from dqchat.engine.chat_file import Exchange, Said
 from dqchat.engine.conversation import Change, Conversation
 from dqchat.kb.errors import InputError
 from dqchat.kb.files import write_atomically
@@ -21,8 +21,7 @@ from dqchat.tui.chat.markdown import to_markdown
 from dqchat.tui.chat.prompt import Prompt
 from dqchat.tui.chat.transcript import Entry, Transcript
 from dqchat.tui.dialogs import SHARED_KEYS, FilePrompt, help_window
-from dqchat.tui.drawing import plain
-from dqchat.tui.shell import Page
+from dqchat.tui.shell import Page, title_line
 from dqchat.tui.text import counted
 
 T = TypeVar("T")
@@ -45,13 +44,13 @@ class ChatScreen(Page):
     PANES: ClassVar[dict[str, str]] = {}
     ZOOM = "#transcript"  # the pane that F4 enlarges while the prompt has the focus
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("f1", "help", "Help"),
+        Binding("f1", "help", "Help", key_display="F1"),
         Binding("pageup", "move(-1)", "Turns", key_display="PgUp", priority=True),
         Binding("pagedown", "move(1)", show=False, priority=True),
         Binding("ctrl+z", "undo", "Undo"),
         Binding("ctrl+n", "new", "New"),
         Binding("ctrl+s", "save", "Save"),
-        Binding("f2", "toggle_panes", "Panes"),
+        Binding("f2", "toggle_panes", "Panes", key_display="F2"),
         Binding("escape", "back", show=False),
     ]
 
@@ -115,14 +114,13 @@ class ChatScreen(Page):
         return result
 
     def redraw(self) -> None:
-        exchanges = self.conversation.exchanges
-        entries = [Entry(each.said.text, each.turn.replies) for each in exchanges]
+        entries = list(map(self.entry, self.conversation.exchanges))
         for index, change in self._changes.items():
             warnings = tuple(f"now: {reply}" for reply in change.now)
             entries[index] = Entry(change.said, change.before, warnings)
         welcome = self.conversation.agent.welcome if self.ready else ""
         self.transcript.tell(entries, welcome, self.remark())
-        self._heading.update(plain("dqchat", "bold") + plain("".join(f" · {fact}" for fact in self.facts())))
+        self._heading.update(title_line(*self.facts()))
 
     def _redraw_in_place(self) -> None:
         selected = self.transcript.selected
@@ -133,23 +131,28 @@ class ChatScreen(Page):
     def facts(self) -> list[str]:
         """What the title bar says."""
         today = self.conversation.setup.today
-        facts = [self.conversation.agent.title] if self.ready else []
-        return facts if today == date.today() else [*facts, f"today is {today}"]
+        return [] if today == date.today() else [f"today is {today}"]
 
     def remark(self) -> str:
         """What to say under the last turn."""
         if self._failure:
             return f"This chat can be read but not continued. {self._failure}"
         if not self.ready:
-            waiting = "".join(f" “{text}” is waiting." for text in self._waiting)
+            waiting = "".join(f" “{text}” is waiting." for text in self._waiting if text)
             return f"Loading the agent…{waiting or ' You can type already.'}"
         if self.conversation.write_error:
             return f"This chat is not being kept. {self.conversation.write_error}. Ctrl+S saves it elsewhere."
         if self._changes:
             changed = counted(len(self._changes), "turn")
-            return f"The agent now answers {changed} differently (✗). Going on uses its new replies, in a new file."
-        examples = self.conversation.agent.examples
+            return f"The agent now answers {changed} differently (✗). Going on takes the new replies."
+        return self.hint()
+
+    def hint(self) -> str:
+        examples = self.conversation.examples
         return f"Try “{examples[0]}”, or F1 for more." if examples and not self.conversation.exchanges else ""
+
+    def entry(self, exchange: Exchange[Any]) -> Entry:
+        return Entry(exchange.said.text, exchange.turn.replies)
 
     def on_transcript_selected(self, event: Transcript.Selected) -> None:
         exchanges = self.conversation.exchanges
@@ -204,7 +207,7 @@ class ChatScreen(Page):
             self._redraw_in_place()
 
     def action_help(self) -> None:
-        examples = dict.fromkeys(self.conversation.agent.examples if self.ready else (), "")
+        examples = dict.fromkeys(self.conversation.examples if self.ready else (), "")
         keys = KEYS | self.OWN_KEYS | SHARED_KEYS
         self.app.push_screen(help_window({"Things to try": examples, "Keys": keys, "Panes": self.PANES}))
 

@@ -3,6 +3,7 @@
 import shlex
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from dqchat.engine.chat_setup import Setup
 from dqchat.engine.conversation import Conversation, numbered_files, unnamed_chat
@@ -10,32 +11,44 @@ from dqchat.kb.errors import InputError
 from dqchat.tui.terminal import on_terminal
 from dqchat.tui.text import printable
 
+if TYPE_CHECKING:
+    from dqchat.tui.chat.frame import ChatScreen
 
-def new_chat(setup: Setup, save: Path | None, as_json: bool) -> None:
+
+def new_chat(setup: Setup, save: Path | None, as_json: bool, show_belief: bool = False) -> None:
     if save is None:
         conversation = Conversation(setup, None, unnamed_chat if on_terminal() and not as_json else None)
     elif save.exists():
         raise InputError("this file exists; give --save a new name, or continue it with `dqchat open`", save)
     else:
         conversation = Conversation(setup, save, numbered_files(save))
-    run_chat(conversation, as_json)
+    run_chat(conversation, as_json, show_belief)
 
 
-def run_chat(conversation: Conversation, as_json: bool) -> None:
+def run_chat(conversation: Conversation, as_json: bool, show_belief: bool = True) -> None:
     if on_terminal() and not as_json:
-        _run_app(conversation)
+        _run_app(conversation, show_belief)
         return
-    from dqchat.tui.chat.pipe import chat_through_pipe
+    from dqchat.tui.chat.pipe import chat_through_pipe, print_simulation
 
     if changes := conversation.start():
         print(f"dqchat: the agent now answers turn {changes[0].turn} differently", file=sys.stderr)
-    chat_through_pipe(conversation, as_json)
+    (print_simulation if conversation.setup.simulate else chat_through_pipe)(conversation, as_json)
 
 
-def _run_app(conversation: Conversation) -> None:
+def _screen(conversation: Conversation, show_belief: bool) -> "ChatScreen":
+    if conversation.setup.agent == "media":
+        from dqchat.tui.chat.media_chat import MediaChat, SimulatedChat
+
+        return (SimulatedChat if conversation.setup.simulate else MediaChat)(conversation, show_belief)
     from dqchat.tui.chat.memory_chat import MemoryChat
+
+    return MemoryChat(conversation)
+
+
+def _run_app(conversation: Conversation, show_belief: bool) -> None:
     from dqchat.tui.shell import Shell
 
-    Shell(lambda: MemoryChat(conversation)).run_to_the_end()
+    Shell(lambda: _screen(conversation, show_belief)).run_to_the_end()
     if conversation.path and conversation.exchanges and not conversation.write_error:
         print(printable(f"To come back: dqchat open {shlex.quote(str(conversation.path))}"), file=sys.stderr)

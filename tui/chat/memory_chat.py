@@ -19,7 +19,7 @@ class MemoryChat(ChatScreen):
     ZOOM = "#attention"
     OWN_KEYS: ClassVar[dict[str, str]] = {"F3": "Show the network's next decision in this turn"}
     PANES: ClassVar[dict[str, str]] = {"Understood": "The query so far; ? is still unknown", **PANES}
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("f3", "next_step", "Step")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("f3", "next_step", "Step", key_display="F3")]
 
     def __init__(self, conversation: Conversation) -> None:
         summary = Pane("Understood", "Your query will appear here.", id="understood")
@@ -30,6 +30,9 @@ class MemoryChat(ChatScreen):
         self.summary.show(
             trace and partial(understood, trace), f"asks: {trace.asks}" if trace and trace.asks else ""
         )
+
+    def facts(self) -> list[str]:
+        return [getattr(self.conversation.agent, "title", ""), *super().facts()] if self.ready else []
 
     def action_next_step(self) -> None:
         self.panes.select_step(self.panes.step + 1)

@@ -41,6 +41,25 @@ def chat_through_pipe(conversation: Conversation, as_json: bool) -> None:
             raise conversation.write_error
 
 
+def print_simulation(conversation: Conversation, as_json: bool) -> None:
+    """Let the simulated user talk until the dialog ends. Nothing is read."""
+    user = conversation.simulator
+    if not as_json:
+        print(one_line(f"Goal: {user.goal}"))
+    while not user.over:
+        exchange = conversation.say(Said("", simulated=True))
+        if as_json:
+            outcome = {"true_goal": user.goal, "verdict": user.verdict if user.over else None}
+            _print_json({"user": exchange.said.text, **exchange.turn.to_json(), **outcome})
+        else:
+            lines = [f"User: {exchange.said.text}", *(f"Agent: {reply}" for reply in exchange.turn.replies)]
+            print(*map(one_line, lines), sep="\n", flush=True)
+    if not as_json:
+        print(one_line(user.verdict))
+    if conversation.write_error:
+        raise conversation.write_error
+
+
 def _lines() -> Iterator[bytes]:
     """Standard input's lines, each cut off just past the limit so that none can fill the memory."""
     while line := sys.stdin.buffer.readline(MAX_LINE_BYTES + 1):

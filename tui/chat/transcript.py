@@ -20,6 +20,7 @@ class Entry:
     said: str | None
     replies: tuple[str, ...]
     warnings: tuple[str, ...] = ()
+    aside: str = ""  # on what was said
 
 
 class Transcript(Pane):
@@ -101,6 +102,8 @@ def _entry_lines(entry: Entry, width: int) -> tuple[Content, ...]:
         yield BLANK
         if entry.said is not None:
             yield from wrap(plain(entry.said, f"bold {ACCENT}"), width, plain("❯ ", f"bold {ACCENT}"))
+        if entry.aside:
+            yield from wrap(plain(entry.aside, f"italic {MUTED}"), width, Content("  "))
         for reply in entry.replies:
             yield from wrap(plain(reply), width, plain("● ", MUTED))
         for warning in entry.warnings:

@@ -2,7 +2,7 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -39,6 +39,51 @@ def restaurant(
     from dqchat.tui.chat.launch import new_chat
 
     new_chat(Setup("restaurant", today or date.today(), kb=kb, checkpoint=checkpoint), save, as_json)
+
+
+@app.command()
+def media(
+    show_belief: Annotated[
+        bool, typer.Option("--show-belief", help="Open with the panes shown (F2).")
+    ] = False,
+    kb: Annotated[Path | None, typer.Option(metavar="FILE", help="Your hotels, as CSV.")] = None,
+    lang: Annotated[Literal["en", "fr"], typer.Option(help="The language of the dialog.")] = "en",
+    policy: Annotated[
+        str,
+        typer.Option(metavar="NAME", help="baseline, tuned, hc, cluster, best, or a file that you trained."),
+    ] = "best",
+    noise: Annotated[
+        float | None,
+        typer.Option(
+            min=0,
+            max=1,
+            metavar="P",
+            help="The chance that a concept is misheard. By default 0, or the evaluation's with --simulate.",
+        ),
+    ] = None,
+    simulate: Annotated[bool, typer.Option("--simulate", help="Let the simulated user talk.")] = False,
+    today: Today = None,
+    seed: Annotated[int, typer.Option(min=0, max=2**62, metavar="N", help="For the noise and the user.")] = 0,
+    save: Save = None,
+    as_json: AsJson = False,
+) -> None:
+    """Book a hotel, and watch the manager's belief move."""
+    from dqchat.engine.chat_setup import Setup
+    from dqchat.tui.chat.launch import new_chat
+
+    own_policy = None if policy.isalpha() else Path(policy)
+    setup = Setup(
+        "media",
+        today or date.today(),
+        kb=kb,
+        checkpoint=own_policy,
+        lang=lang,
+        policy=own_policy.stem if own_policy else policy,
+        noise=noise,
+        seed=seed,
+        simulate=simulate,
+    )
+    new_chat(setup, save, as_json, show_belief)
 
 
 @app.command()

@@ -45,7 +45,7 @@ def replay(
     kb: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Use this KB, not the recorded one.")
     ] = None,
-    checkpoint: Annotated[Path | None, typer.Option(help="Use this network in restaurant chats.")] = None,
+    checkpoint: Annotated[Path | None, typer.Option(help="Use this network or policy file.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the changes as JSON.")] = False,
 ) -> None:
     """Run saved chats again. Exit with 1 if a reply has changed, and with 2 if a chat cannot be run."""

@@ -1,0 +1,68 @@
+"""The chat with the hotel manager, in which the user or the simulated user talks."""
+
+from functools import partial
+from typing import ClassVar
+
+from dqchat.engine.chat_file import Exchange, Said
+from dqchat.engine.conversation import Conversation
+from dqchat.engine.media.trace import MediaTrace
+from dqchat.tui.chat.belief_panes import PANES, BeliefPanes
+from dqchat.tui.chat.frame import ChatScreen
+from dqchat.tui.chat.transcript import Entry
+from dqchat.tui.drawing import plain, wrap
+from dqchat.tui.pane import Pane
+
+
+class MediaChat(ChatScreen):
+    panes: BeliefPanes
+    summary: Pane
+
+    ZOOM = "#belief"
+    PANES: ClassVar[dict[str, str]] = PANES
+
+    def __init__(self, conversation: Conversation, show_belief: bool) -> None:
+        super().__init__(conversation, BeliefPanes(), Pane("True goal", "Drawing a goal…", id="goal"))
+        self.summary.display = conversation.setup.simulate
+        if not show_belief:
+            self.add_class("-no-panes")
+
+    def show_trace(self, trace: MediaTrace | None) -> None:
+        self.panes.show(trace)
+
+    def entry(self, exchange: Exchange[MediaTrace]) -> Entry:
+        trace = exchange.turn.trace
+        top = trace.heard[0].label if trace.heard else "nothing"
+        aside = "" if trace.said in (None, top) else f"misheard as {top}"
+        return Entry(exchange.said.text, exchange.turn.replies, aside=aside)
+
+    def facts(self) -> list[str]:
+        setup = self.conversation.setup
+        facts = ["Hotels", f"policy {setup.policy}"]
+        if setup.noise:
+            facts.append(f"noise {setup.noise:g}")
+        if setup.noise or setup.simulate:
+            facts.append(f"seed {setup.seed}")
+        return facts + super().facts()
+
+
+class SimulatedChat(MediaChat):
+    OWN_KEYS: ClassVar[dict[str, str]] = {"Enter": "Let the simulated user take a turn"}
+
+    def __init__(self, conversation: Conversation, show_belief: bool) -> None:
+        super().__init__(conversation, show_belief)
+        self.prompt.placeholder = "Enter for the next turn"
+        self.prompt.restrict = "$^"  # only the simulated user talks
+
+    def submit(self, text: str) -> None:
+        if not (self.ready and self.conversation.simulator.over):
+            self.say(Said("", simulated=True))
+
+    def redraw(self) -> None:
+        super().redraw()
+        if self.ready:
+            self.summary.show(partial(wrap, plain(self.conversation.simulator.goal)))
+
+    def hint(self) -> str:
+        if self.conversation.simulator.over:
+            return f"{self.conversation.simulator.verdict} Ctrl+N brings another user."
+        return "" if self.conversation.exchanges else "Press Enter, and the simulated user speaks."

@@ -1,0 +1,89 @@
+"""A pane from which one item is picked."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.geometry import Region
+from textual.message import Message
+
+from dqchat.tui.drawing import ACCENT, BLANK, plain
+from dqchat.tui.pane import Pane
+
+T = TypeVar("T")
+
+
+class Menu(Pane, Generic[T]):
+    """Items are described only as they come into view, so there may be many thousands."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "move(-1)", show=False),
+        Binding("down", "move(1)", show=False),
+        Binding("pageup", "move(-10)", show=False),
+        Binding("pagedown", "move(10)", show=False),
+        Binding("home", "move(-1000000)", show=False),
+        Binding("end", "move(1000000)", show=False),
+        Binding("enter", "choose", show=False),
+    ]
+
+    @dataclass
+    class Moved(Message):
+        menu: Pane
+
+    @dataclass
+    class Chosen(Message):
+        menu: Pane
+
+    def __init__(
+        self,
+        title: str,
+        empty: str,
+        describe: Callable[[T], Sequence[Content]],
+        *,
+        id: str,
+        lines_each: int = 1,
+    ) -> None:
+        super().__init__(title, empty, id=id)
+        self.items: Sequence[T] = ()
+        self.index = 0
+        self._describe, self._lines_each = describe, lines_each
+
+    @property
+    def current(self) -> T | None:
+        return self.items[self.index] if self.items else None
+
+    def offer(self, items: Sequence[T], note: str = "") -> None:
+        self.items, self.index = items, 0
+        self.show(lambda _: [BLANK] * (len(items) * self._lines_each), note)
+        self.action_move(0)
+
+    def line_at(self, index: int) -> Content:
+        if not self.items:
+            return super().line_at(index)
+        item, row = divmod(index, self._lines_each)
+        line = self._describe(self.items[item])[row]
+        if item != self.index:
+            return Content("  ") + line
+        line = plain("  " if row else "▶ ", ACCENT) + line
+        return line.truncate(self.virtual_size.width, ellipsis=True, pad=True).stylize_before(
+            "on $primary 20%"
+        )
+
+    def action_move(self, step: int) -> None:
+        self.index = max(0, min(self.index + step, len(self.items) - 1))
+        self.scroll_to_region(Region(0, self.index * self._lines_each, 1, self._lines_each), animate=False)
+        self.refresh()
+        self.post_message(self.Moved(self))
+
+    def action_choose(self) -> None:
+        if self.items:
+            self.post_message(self.Chosen(self))
+
+    def on_click(self, event: events.Click) -> None:
+        if offset := event.get_content_offset(self):
+            self.action_move((offset.y + self.scroll_offset.y) // self._lines_each - self.index)
+            if event.chain > 1:
+                self.action_choose()
