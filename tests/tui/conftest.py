@@ -64,12 +64,13 @@ class User:
         self.pilot, self.app = pilot, pilot.app
 
     async def waits(self):
-        await self.pilot.pause(0)
-        while self.app.workers:
-            await self.app.workers.wait_for_complete()
-            await self.pilot.pause(0)
-        for _ in range(3):  # a selection redraws the panes, which then scroll
-            await self.pilot.pause(0.02)
+        """Until no work is running and no message is on its way, a few times in a row."""
+        calm = 0
+        while calm < 3:
+            await self.pilot.pause(0.003)
+            nodes = [self.app, *self.app.screen.walk_children(with_self=True)] if self.app.is_running else []
+            busy = self.app.workers or any(node.message_queue_size for node in nodes)
+            calm = 0 if busy else calm + 1
 
     async def presses(self, *keys):
         for key in keys:

@@ -85,10 +85,8 @@ class HeatMap(Pane):
 
     def redraw(self) -> None:
         super().redraw()
-        self.call_after_refresh(self._centre)
-
-    def _centre(self) -> None:
-        self.scroll_to(y=self._strongest - self.scrollable_content_region.height // 2, animate=False)
+        top = self._strongest - self.scrollable_content_region.height // 2
+        self.scroll_to(y=top, animate=False, force=True)
 
     def _draw(self, step: Step, width: int) -> list[Content]:
         weights = list(zip(*step.attention, strict=False))

@@ -50,7 +50,7 @@ class Transcript(Pane):
         self.selected = min(max(index, 0), len(self._entries) - 1) if self._entries else None
         self.note("" if self.selected is None else f"turn {self.selected + 1} of {len(self._entries)}")
         self.post_message(self.Selected(self.selected))
-        self.call_after_refresh(self._reveal)
+        self._reveal()
         self.refresh()
 
     def move(self, step: int) -> None:
@@ -63,8 +63,9 @@ class Transcript(Pane):
         if offset := event.get_content_offset(self):
             self.select(bisect_right(self._starts, offset.y + self.scroll_offset.y) - 1)
 
-    def on_resize(self) -> None:
-        self.call_after_refresh(self._reveal)
+    def redraw(self) -> None:
+        super().redraw()
+        self._reveal()
 
     def line_at(self, index: int) -> Content:
         if index not in self._selected_lines():
@@ -83,7 +84,7 @@ class Transcript(Pane):
             top = len(self.lines)
         else:
             top = min(max(self.scroll_offset.y, lines.stop + 2 - height), lines.start - 1)
-        self.scroll_to(y=top, animate=False)
+        self.scroll_to(y=top, animate=False, force=True)
 
     def _draw(self, width: int) -> list[Content]:
         lines = wrap(plain(self._before), width - 1, plain("● ", MUTED)) if self._before else []
