@@ -50,9 +50,13 @@ class BabiTask:
     def kb(self) -> list[Fact]:
         """The permuted corpus has no KB file, so there the training split's result lines stand for it."""
         if self.permuted:
-            return _facts(self.dialogs("trn"))
+            if not _lists_alternatives(dialogs := self.dialogs("trn")):
+                raise InputError(
+                    "these files give one reply a turn, so they are not the permuted corpus", self.folder
+                )
+            return _facts(dialogs)
         path = self.folder / kb_file(self.task)
-        if not path.exists() and any(ALTERNATIVES in e.system for e in _exchanges(self.dialogs("trn"))):
+        if not path.exists() and _lists_alternatives(self.dialogs("trn")):
             raise InputError("these files list several replies a turn; add --corpus permuted", self.folder)
         return read_facts(path)
 
@@ -143,7 +147,7 @@ def new_model(
     device: torch.device = CPU,
     templates: Sequence[Template] | None = None,
 ) -> Model:
-    """An untrained model over these training episodes' words and, unless others are given, their templates."""
+    """An untrained model over these episodes' words and, unless others are given, their templates."""
     templates = templates or templates_of(episodes)
     indices: dict[str, int] = {}
     for episode in episodes:
@@ -163,6 +167,10 @@ def _facts(dialogs: Sequence[Dialog]) -> list[Fact]:
 
 def _exchanges(dialogs: Sequence[Dialog]) -> list[Exchange]:
     return [line for dialog in dialogs for line in dialog if isinstance(line, Exchange)]
+
+
+def _lists_alternatives(dialogs: Sequence[Dialog]) -> bool:
+    return any(ALTERNATIVES in line.system for line in _exchanges(dialogs))
 
 
 def _reply_values(dialogs: Sequence[ParsedDialog], tags: Mapping[str, str]) -> dict[str, list[str]]:

@@ -68,7 +68,9 @@ class Model:
                 yield number, [next(choices) for _ in episodes[number].decisions]
 
     @torch.inference_mode()
-    def explain(self, episode: Episode, decision: Decision) -> tuple[Choice, Step]:
+    def explain(
+        self, episode: Episode, decision: Decision, *, fillable_only: bool = True
+    ) -> tuple[Choice, Step]:
         """One decision, with the attention and the ranking behind it."""
         memories = episode.memories[: decision.visible]
         batch = Batch.of(
@@ -76,7 +78,9 @@ class Model:
         )
         output = self.network(batch, self.candidates)
         ranking = self.candidates.ranking(
-            self.candidates.fillable(output.scores, [decision]), 0, RANKING_LENGTH
+            self.candidates.fillable(output.scores, [decision]) if fillable_only else output.scores,
+            0,
+            RANKING_LENGTH,
         )
         choice, probability = ranking[0]
         return choice, Step(

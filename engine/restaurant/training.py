@@ -29,11 +29,13 @@ class Recipe:
     fillable_only: bool = False  # whether training, too, leaves out what cannot be filled
     check_every: int = 2  # epochs between looks at the dev split
     perfect_checks: int = 3  # stop after this many faultless looks in a row; 0 for never
+    fitted_loss: float = 0.0  # below this training loss, stop at the first look that gains nothing
 
 
+_DEFAULT = Recipe(epochs=21, check_every=3, perfect_checks=2, fitted_loss=0.01)
 RECIPES = {
-    "default": Recipe(),
-    "plain": Recipe("plain", augment=False),
+    "default": _DEFAULT,
+    "plain": replace(_DEFAULT, name="plain", augment=False),
     # §4.2 as written.
     "paper": Recipe(
         "paper",
@@ -105,12 +107,13 @@ def fit(
         if epoch % recipe.check_every and 1 < epoch < recipe.epochs:
             continue
         score = check(model, dev)
+        stalled = progress.loss < recipe.fitted_loss and score.per_response <= best.per_response < 100
         if (score.per_response, -score.loss) > (best.per_response, -best.loss):
             best, best_weights = score, copy.deepcopy(model.network.state_dict())
             on_best(best)
         on_progress(replace(progress, dev=score))
         perfect_checks = perfect_checks + 1 if score.per_dialog == 100 else 0
-        if perfect_checks == recipe.perfect_checks > 0:
+        if stalled or perfect_checks == recipe.perfect_checks > 0:
             break
     model.network.load_state_dict(best_weights)
     return best

@@ -1,0 +1,28 @@
+"""The options that `eval`, `train restaurant` and `sweep` share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+MAX_SEED = 2**32 - 1
+
+CorpusName = Annotated[
+    Literal["babi", "permuted", "builtin"] | None,
+    typer.Option("--corpus", help="By default babi if it is at hand, and otherwise builtin."),
+]
+DataFolder = Annotated[
+    Path | None,
+    typer.Option(
+        "--data", help="A folder of files with the official names. By default DQCHAT_DATA, then the download."
+    ),
+]
+RecipeName = Annotated[
+    Literal["default", "plain", "paper"] | None,
+    typer.Option("--recipe", help="plain is default without augmentation; paper is the paper's §4.2."),
+]
+NoRdl = Annotated[
+    bool, typer.Option("--no-rdl", help="Do not delexicalize: rank all the official candidates.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Plain = Annotated[bool, typer.Option("--plain", help="Print, even on a terminal.")]

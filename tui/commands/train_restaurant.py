@@ -1,0 +1,81 @@
+"""`dqchat train restaurant`."""
+
+import json
+from dataclasses import asdict
+from itertools import count
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from dqchat.kb.errors import InputError
+from dqchat.tui.commands.babi_options import (
+    MAX_SEED,
+    AsJson,
+    CorpusName,
+    DataFolder,
+    NoRdl,
+    Plain,
+    RecipeName,
+)
+from dqchat.tui.commands.groups import train
+
+INTERRUPTED = 130
+
+
+@train.command("restaurant")
+def train_restaurant(
+    task: Annotated[int, typer.Option(min=1, max=6, help="The bAbI task.")] = 5,
+    model: Annotated[
+        Literal["dqmemnn", "memnn", "gmemnn", "qrn"], typer.Option(help="The network.")
+    ] = "dqmemnn",
+    no_rdl: NoRdl = False,
+    recipe: RecipeName = None,
+    corpus: CorpusName = None,
+    data: DataFolder = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The checkpoint to write. By default a new file here.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, max=MAX_SEED, help="The seed of the weights and batches.")] = 0,
+    device: Annotated[str, typer.Option(help="A torch device, such as cpu, cuda or mps.")] = "cpu",
+    no_templates: Annotated[
+        bool, typer.Option("--no-templates", help="Leave bAbI's sentences out of the checkpoint.")
+    ] = False,
+    plain: Plain = False,
+    as_json: AsJson = False,
+) -> None:
+    """Train a network, keeping the checkpoint that is best on the dev split. Ctrl-C keeps the best so far."""
+    from dqchat.engine.restaurant import runs
+    from dqchat.engine.restaurant.corpora import find_corpus
+    from dqchat.engine.restaurant.model import find_device
+    from dqchat.tui.progress import progress_bar
+
+    run = runs.Run(find_corpus(corpus, data), task, model, not no_rdl, recipe or "default", seed)
+    path = _unused(out or Path(), run.stem) if out is None or out.is_dir() else out
+    if no_templates and run.corpus.name == "builtin":
+        raise InputError("a checkpoint of the built-in corpus always carries its templates")
+    before = _stamp(path)
+    try:
+        with progress_bar() as observer:
+            score = runs.train(
+                run, path, with_templates=not no_templates, device=find_device(device), observer=observer
+            )
+    except KeyboardInterrupt:
+        kept = f"the best checkpoint so far is {path}" if _stamp(path) != before else "nothing was saved yet"
+        typer.echo(f"Stopped; {kept}", err=True)
+        raise typer.Exit(INTERRUPTED) from None
+    if as_json:
+        typer.echo(json.dumps({"checkpoint": str(path), "dev": asdict(score)}))
+    else:
+        typer.echo(
+            f"Saved {path}: {score.per_response:.2f}% of dev responses, {score.per_dialog:.1f}% of dialogs"
+        )
+
+
+def _unused(folder: Path, stem: str) -> Path:
+    paths = (folder / f"{stem}{f'-{number}' if number > 1 else ''}.safetensors" for number in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def _stamp(path: Path) -> int | None:
+    return path.stat().st_mtime_ns if path.exists() else None

@@ -1,0 +1,50 @@
+"""Progress on standard error: a bar on a terminal, and a line for each look at the dev split."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+if TYPE_CHECKING:
+    from dqchat.engine.restaurant.runs import Observer, Report
+    from dqchat.engine.restaurant.training import OnProgress
+
+
+@contextmanager
+def progress_bar() -> Iterator["Observer"]:
+    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+    )
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False
+    ) as bars:
+        bar = bars.add_task("", total=1, visible=False)
+
+        def observe(report: "Report") -> None:
+            if report.label != bars.tasks[0].description:
+                bars.reset(bar, description=report.label, visible=True)
+                if report.training:
+                    console.print(report.label)
+            bars.update(bar, completed=report.done)
+            if report.training and (dev := report.training.dev):
+                console.print(
+                    f"  epoch {report.training.epoch:3}  {report.training.seconds:4.0f} s"
+                    f"  loss {report.training.loss:.4f}  dev {dev.per_response:.2f} ({dev.per_dialog:.1f})"
+                )
+
+        yield observe
+
+
+@contextmanager
+def training_bar(label: str) -> Iterator["OnProgress"]:
+    """The same, for code that calls the training loop itself."""
+    from dqchat.engine.restaurant.runs import Report
+
+    with progress_bar() as observe:
+        yield lambda progress: observe(Report(label, progress.done, progress))
