@@ -1,12 +1,13 @@
 """Domain files: what a table's columns mean, and how an agent asks about them."""
 
 import hashlib
+import json
 import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct
 
 from dqchat.kb.errors import InputError
 from dqchat.kb.files import SHIPPED, read_toml
@@ -16,6 +17,7 @@ DOMAIN_FILE = "domain.toml"
 RESTAURANT = SHIPPED / "restaurant"
 MAX_SLOTS = 12
 MAX_FACTS = 30
+RESERVED_KEYS = ("name", "NAME", "offer", "confirm", "goodbye", "kinds")
 
 Kind = Literal["category", "flag", "number", "people", "date", "time", "text"]
 Match = Literal["at_most", "at_least", "equal"]
@@ -60,7 +62,10 @@ class Domain(Struct, forbid_unknown_fields=True, kw_only=True):
     details: dict[str, Column] = {}
     facts: dict[str, Column] = {}
     replies: dict[str, Text] = {}
-    phrases: dict[str, list[str] | dict[str, list[str]]] = field(default_factory=dict)
+    phrases: dict[str, list[str] | dict[str, list[str]]] = {}
+    fingerprint: str = (
+        ""  # changes with anything that training depends on, and not with comments or the table
+    )
 
     @property
     def slots(self) -> dict[str, Column]:
@@ -73,29 +78,33 @@ class Domain(Struct, forbid_unknown_fields=True, kw_only=True):
         return self.search | self.facts
 
     @property
+    def ranking(self) -> tuple[str, bool]:
+        """The key of the column that orders offers ("" for none), and whether its lowest comes first."""
+        return self.rank.removesuffix(":asc").removesuffix(":desc"), self.rank.endswith(":asc")
+
+    @property
     def tags(self) -> dict[str, str]:
         """The entity type of each attribute that has one."""
         return {column.attribute: column.tag for column in self.columns.values() if column.tag}
 
-    @property
-    def fingerprint(self) -> str:
-        """Changes with anything that training depends on, and not with comments or the table."""
-        return hashlib.sha256(msgspec.json.encode(msgspec.structs.replace(self, table="-"))).hexdigest()[:16]
-
 
 def load_domain_file(folder: Path) -> Domain:
     """Read a folder's domain.toml, with the phrases.toml beside it if there is one."""
-    path = folder / DOMAIN_FILE
-    raw = read_toml(path)
-    if raw.get("format") != FORMAT:
-        raise InputError(f"a domain file must say `format = {FORMAT}`", path)
+    raw = read_toml(folder / DOMAIN_FILE)
     if (phrases := folder / "phrases.toml").exists() and isinstance(raw.setdefault("phrases", {}), dict):
         raw["phrases"] = read_toml(phrases) | raw["phrases"]
+    return parse_domain(raw, folder / DOMAIN_FILE)
+
+
+def parse_domain(raw: dict[str, Any], path: Path | None = None) -> Domain:
+    if raw.get("format") != FORMAT:
+        raise InputError(f"a domain file must say `format = {FORMAT}`", path)
     try:
         domain = msgspec.convert(raw, Domain)
         _complete(domain)
     except (msgspec.ValidationError, ValueError) as error:
         raise InputError(str(error).replace("`$.", "`"), path) from None
+    domain.fingerprint = hashlib.sha256(json.dumps(raw | {"table": ""}).encode()).hexdigest()[:16]
     return domain
 
 
@@ -107,7 +116,7 @@ def _complete(domain: Domain) -> None:
         raise ValueError(
             f"the limits are {MAX_SLOTS} searched columns and details together, and {MAX_FACTS} facts"
         )
-    keys, tags, attributes = {"name"}, {"NAME", *_SHARED_TAGS.values()}, set()
+    keys, tags, attributes = set(RESERVED_KEYS), {"NAME", *_SHARED_TAGS.values()}, set()
     for section, kinds in _KINDS.items():
         for key, column in getattr(domain, section).items():
             where = f"[{section}.{key}]"
@@ -134,6 +143,9 @@ def _complete(domain: Domain) -> None:
             keys.add(key)
             tags.add(column.tag)
             attributes.add(column.attribute)
+    ranked = domain.columns.get(domain.ranking[0])
+    if domain.rank and (ranked is None or ranked.kind != "number"):
+        raise ValueError("`rank` must name a searched column or a fact of the kind number")
     for kind in ("people", "date", "time"):
         if sum(slot.kind == kind for slot in domain.slots.values()) > 1:
             raise ValueError(f"only one slot may be of the kind {kind}")

@@ -49,6 +49,10 @@ class Table:
     def __contains__(self, column: str) -> bool:
         return bool(_find(column, self.columns))
 
+    def header(self, column: str) -> str:
+        """The one of `columns` that this name stands for."""
+        return next((self.columns[index] for index in _find(column, self.columns)), "")
+
     def texts(self, column: str) -> list[str]:
         """Each row's cell, with single spaces; "" where it is empty."""
         found = _find(column, self.columns)

@@ -95,7 +95,7 @@ class Candidates:
 
     def log_total(self, scores: Scores) -> Tensor:
         """[R]: the log of the softmax's denominator."""
-        return (scores.templates + scores.fillers.logsumexp(2) @ self._hole_counts).logsumexp(1)
+        return _log_sum_exp(scores.templates + _log_sum_exp(scores.fillers) @ self._hole_counts)
 
     def loss(self, scores: Scores, decisions: Sequence[Decision]) -> Tensor:
         """The summed cross-entropy of giving any right reply, over the decisions that have a possible one."""
@@ -142,3 +142,11 @@ class Candidates:
             ranked += [(total, Choice(template, picked)) for total, picked in beam if total > _LEFT_OUT / 2]
         best = heapq.nlargest(count, ranked, key=lambda entry: entry[0])
         return [(choice, min(1.0, math.exp(total - log_total))) for total, choice in best]
+
+
+def _log_sum_exp(scores: Tensor) -> Tensor:
+    """Over the last axis. `torch.logsumexp` is several times slower where most entries underflow."""
+    if scores.shape[-1] == 0:
+        return scores.sum(-1)
+    top = scores.argmax(-1, keepdim=True)
+    return (scores.gather(-1, top) - scores.log_softmax(-1).gather(-1, top)).squeeze(-1)

@@ -33,6 +33,7 @@ class Card:
     tags: dict[str, str] = field(default_factory=dict)  # each attribute's entity type; none without RDL
     values: dict[str, list[str]] = field(default_factory=dict)  # by attribute, to rebuild the templates
     domain: str = ""  # a chat model's fingerprint of its domain file
+    taught: list[str] = field(default_factory=list)  # the digests of the corrections that it has learned
     scores: dict[str, float] = field(default_factory=dict)
     version: str = field(default_factory=lambda: version("dqchat"))
 

@@ -29,6 +29,15 @@ class LookupTable:
         self.entities: dict[str, Entity] = {}
         self.counts: dict[str, int] = {}
 
+    def copy(self) -> "LookupTable":
+        twin = LookupTable()
+        twin._placeholders, twin.entities, twin.counts = (
+            {**self._placeholders},
+            {**self.entities},
+            {**self.counts},
+        )
+        return twin
+
     def record(self, entity: Entity) -> str:
         if entity not in self._placeholders:
             self.counts[entity.tag] = index = self.counts.get(entity.tag, 0) + 1

@@ -51,6 +51,8 @@ class DQMemNN(Network):
         for weights in self.lstms.parameters():
             nn.init.normal_(weights, std=0.1)
         self.reader = ContextReader(vocabulary, channels, (hops + 1) * dim) if channels else None
+        # Sums alone cannot say that "any" is about whichever slot was asked for; one hidden layer can.
+        self.head = _hidden_layer(dim) if channels else None
         self.pointer = nn.Parameter(0.02 * torch.randn(hole_count, dim + 1, channels)) if channels else None
 
     def forward(self, batch: Batch, candidates: Candidates) -> Output:
@@ -77,6 +79,8 @@ class DQMemNN(Network):
             u = u + has_memory * (p @ c + h.gather(1, last))  # eq. 2 and 4
 
         state = u[batch.real]  # [R, d]
+        if self.head:
+            state = state + self.head(state)
         scores = candidates.score(state, self.embeddings[:, -1])  # eq. 3
         if context is not None:
             scores = replace(scores, fillers=scores.fillers + self._point(batch, candidates, state, context))
@@ -97,3 +101,7 @@ class DQMemNN(Network):
         gain = (wanted * context[mentions[which], None]).sum(2)  # [P, H]
         bonus = state.new_zeros(len(state), len(candidates.fillers), len(candidates.holes))
         return bonus.index_put((rows, filler[mentions[which]]), gain, accumulate=True).transpose(1, 2)
+
+
+def _hidden_layer(dim: int) -> nn.Module:
+    return nn.Sequential(nn.LayerNorm(dim), nn.Linear(dim, 4 * dim), nn.ReLU(), nn.Linear(4 * dim, dim))

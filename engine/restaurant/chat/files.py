@@ -1,0 +1,67 @@
+"""A domain's files: its table, its trained model and the user's own dialogs."""
+
+from pathlib import Path
+
+from dqchat.engine.language.numbers import find_numbers
+from dqchat.engine.language.tokens import tokenize
+from dqchat.engine.restaurant.checkpoints import Checkpoint, load_checkpoint
+from dqchat.engine.restaurant.dialogs import read_facts
+from dqchat.engine.storage import CHECKPOINTS
+from dqchat.kb.catalog import Catalog, number_text, required_columns
+from dqchat.kb.domain import DOMAIN_FILE, Domain
+from dqchat.kb.errors import InputError
+from dqchat.kb.table import Table, read_table
+from dqchat.kb.text import fold
+
+CHAT_CHECKPOINT = CHECKPOINTS / "restaurant-chat.safetensors"
+
+
+def model_path(folder: Path) -> Path:
+    return folder / "model.safetensors"
+
+
+def load_trained(folder: Path, domain: Domain) -> Checkpoint:
+    """A domain folder's model, provided that it was trained on the domain file as it now stands."""
+    retrain = f"`dqchat train domain {folder}`"
+    if not model_path(folder).exists():
+        raise InputError(f"this domain is not trained yet; run {retrain}", folder)
+    checkpoint = load_checkpoint(model_path(folder))
+    checkpoint.require_corpus("domain")
+    if checkpoint.card.domain != domain.fingerprint:
+        raise InputError(
+            f"this file has changed since training; retrain with {retrain}", folder / DOMAIN_FILE
+        )
+    return checkpoint
+
+
+def load_catalog(domain: Domain, path: Path) -> Catalog:
+    """Read a CSV table, or a KB in bAbI's format."""
+    is_babi = path.is_file() and _starts_with_a_fact(path)
+    return Catalog.from_table(
+        domain, _babi_table(domain, path) if is_babi else read_table(path, required_columns(domain))
+    )
+
+
+def _starts_with_a_fact(path: Path) -> bool:
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        words = file.read(1_000).strip().partition("\n")[0].split()
+    return len(words) > 2 and words[0].isdecimal() and any(word.startswith("R_") for word in words)
+
+
+def _babi_table(domain: Domain, path: Path) -> Table:
+    columns = {column.attribute: column for column in domain.columns.values()}
+    rows: list[dict[str, str]] = []
+    latest: dict[str, dict[str, str]] = {}
+    for name, attribute, value in read_facts(path):
+        if attribute in columns and columns[attribute].kind == "people":  # bAbI writes "four"
+            value = next((number_text(span.value) for span in find_numbers(tokenize(value))), value)
+        if name not in latest or latest[name].get(attribute, value) != value:  # a new name, or a namesake
+            latest[name] = {"": name}
+            rows.append(latest[name])
+        latest[name][attribute] = value
+    for attribute, column in columns.items():
+        if not column.optional and not any(attribute in row for row in rows):
+            raise InputError(f"no line gives an {attribute}", path)
+    headers = (domain.name, *(column.column for column in columns.values()))
+    cells = [[row.get(attribute, "") for attribute in ("", *columns)] for row in rows]
+    return Table(path, tuple(map(fold, headers)), [1] * len(rows), cells)

@@ -1,0 +1,46 @@
+"""Ambiguities that other tables will bring, added to training turns so that context has to decide."""
+
+import random
+from collections.abc import Sequence
+
+from dqchat.engine.restaurant.chat.reader import OR
+from dqchat.engine.restaurant.entities import NAME, Entity, LookupTable, Pieces
+from dqchat.kb.domain import Domain
+
+DECOY_SHARE = 0.07  # of turns: an everyday word is also some value ("a nice place")
+EVERYDAY_SHARE = 0.05  # of values: it is also an everyday word ("in Nice")
+TWO_TYPES_SHARE = 0.03  # of values: it is also a value of another column
+RENUMBERED_SHARE = 0.2
+
+
+class Noise:
+    def __init__(self, domain: Domain, words: Sequence[str], rng: random.Random) -> None:
+        self._tags = [NAME, *(slot.tag for slot in domain.search.values() if slot.kind == "category")]
+        self._words = [word for word in words if len(word) > 3]
+        self._rng = rng
+
+    def blur(self, pieces: Pieces) -> Pieces:
+        rng = self._rng
+        decoy = rng.randrange(len(pieces)) if rng.random() < DECOY_SHARE else -1
+        blurred: list[str | Entity] = []
+        for position, piece in enumerate(pieces):
+            readings = [piece]
+            if OR in pieces[max(position - 1, 0) : position + 2]:
+                pass
+            elif isinstance(piece, str):
+                if position == decoy and piece.isalpha() and len(piece) > 2:
+                    readings += [OR, Entity(rng.choice(self._tags), piece)]
+            elif piece.tag in self._tags and rng.random() < EVERYDAY_SHARE:
+                readings = [rng.choice(self._words), OR, piece]
+            elif piece.tag in self._tags and len(pieces) > 3 and rng.random() < TWO_TYPES_SHARE:
+                twin = Entity(rng.choice(self._tags), piece.value)
+                readings = [piece, OR, twin][:: rng.choice([1, -1])] if twin != piece else readings
+            blurred += readings
+        return tuple(blurred)
+
+    def table(self) -> LookupTable:
+        """A lookup table, at times with one type's first indices used up, so that high ones are learned too."""
+        table = LookupTable()
+        if self._rng.random() < RENUMBERED_SHARE:
+            table.counts[self._rng.choice([NAME, NAME, "NUM", *self._tags])] = self._rng.randint(1, 6)
+        return table

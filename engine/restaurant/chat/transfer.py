@@ -1,0 +1,64 @@
+"""A new chat model's start from a trained one, which already knows English and how a dialog goes."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import cycle
+
+import torch
+
+from dqchat.engine.language.tokens import split_words
+from dqchat.engine.restaurant.model import Model
+from dqchat.kb.domain import Domain
+
+JITTER = 0.5  # of a vector's own spread: what sets apart two words that start from the same one
+
+
+@dataclass(frozen=True, slots=True)
+class Likenesses:
+    """Which of the elder's words and holes each new one starts as. The rest start as their namesakes."""
+
+    words: dict[str, str] = field(default_factory=dict)
+    holes: dict[str, str] = field(default_factory=dict)
+    jitter: float = 0.0
+
+
+def start_from(model: Model, elder: Model, like: Likenesses) -> None:
+    words = (model.vocabulary.ids, elder.vocabulary.ids, like.words)
+    holes = (model.candidates.holes, elder.candidates.holes, like.holes)
+    by_row = {"embeddings": words, "reader.words.weight": words, "pointer": holes}
+    known = elder.network.state_dict()
+    for name, weights in model.network.state_dict().items():
+        if name not in by_row:
+            weights.copy_(known[name])
+            continue
+        ours, theirs, sources = by_row[name]
+        used: set[int] = set()
+        for word, row in ours.items():
+            if (source := theirs.get(sources.get(word, word))) is not None:
+                vector = known[name][source]
+                noise = like.jitter * vector.std() * torch.randn_like(vector)
+                weights[row] = vector + noise if source in used and word in sources else vector
+                used.add(source)
+
+
+def likenesses(model: Model, domain: Domain, elder: Domain) -> Likenesses:
+    """Pair each column with one of the elder's of a like kind, and with it all its marks, replies and nouns."""
+    like = Likenesses(dict.fromkeys(split_words(domain.thing)[-1:], elder.thing), jitter=JITTER)
+    people = next(key for key, slot in elder.slots.items() if slot.kind == "people")
+    for ours, theirs in ((domain.slots, elder.slots), (domain.facts, elder.facts)):
+        others = cycle([old for old in theirs.values() if old.kind in ("category", "text")])
+        for key, column in ours.items():
+            same_kind = [
+                old for old in theirs.values() if old.kind == column.kind in ("people", "date", "time")
+            ]
+            old = same_kind[0] if same_kind else next(others)
+            like.holes[key] = people if column.kind == "number" else old.key
+            for noun in (column.label, *column.nouns):
+                like.words.update(dict.fromkeys(split_words(noun)[-1:], old.key))
+            mark = re.compile(rf"(<\w+:|asked:|){re.escape(key)}(>|:\w+|)")
+            for word in model.vocabulary.words:
+                if word != key and (match := mark.fullmatch(word)):
+                    like.words[word] = match[1] + old.key + match[2]
+                elif column.kind == "category" and word.startswith(f"[{column.tag}-"):
+                    like.words[word] = word.replace(column.tag, old.tag)
+    return like

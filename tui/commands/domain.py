@@ -1,0 +1,120 @@
+"""`dqchat new`, `train domain`, `eval domain` and `generate`: an agent over a table of your own."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dqchat.kb.errors import InputError
+from dqchat.tui.commands.groups import app, evaluate, train
+
+Folder = Annotated[Path, typer.Argument(metavar="DOMAIN_DIR", help="The domain's folder.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The random seed.")]
+
+
+def _listed(text: str) -> list[str]:
+    return [name for part in text.split(",") if (name := " ".join(part.split()))]
+
+
+@app.command()
+def new(
+    folder: Folder,
+    source: Annotated[Path | None, typer.Option("--from", metavar="TABLE.csv", help="Your table.")] = None,
+    name: Annotated[str, typer.Option(metavar="COLUMN", help="The column that names a row.")] = "",
+    search: Annotated[str, typer.Option(metavar="COLUMN,...", help="The columns to search by.")] = "",
+    rank: Annotated[
+        str, typer.Option(metavar="COLUMN[:asc]", help="Offer the highest first, or the lowest.")
+    ] = "",
+    thing: Annotated[
+        str, typer.Option(help="What a row is, such as flat. Guessed from the file's name.")
+    ] = "",
+    details: Annotated[
+        str, typer.Option(metavar="date,time,people", help="What to collect before confirming.")
+    ] = "",
+    example: Annotated[
+        bool, typer.Option("--example", help="Copy the shipped example, plumbers, instead.")
+    ] = False,
+) -> None:
+    """Make a domain from a CSV table."""
+    from dqchat.engine.restaurant.new_domain import copy_example, create_domain
+
+    if example == bool(source) or (source and not (name and _listed(search))):
+        raise InputError("give --from, --name and --search, or else --example alone")
+    if not set(_listed(details)) <= {"date", "time", "people"}:
+        raise InputError("--details takes date, time and people; other details go in the domain file")
+    if source:
+        path = create_domain(
+            folder, source, name.strip(), _listed(search), rank.strip(), thing, _listed(details)
+        )
+    else:
+        path = copy_example(folder)
+    typer.echo(
+        f"Wrote {path}, beside the copy of the table that the agent reads.\nNext: dqchat train domain {folder}"
+    )
+
+
+@train.command("domain")
+def train_domain(
+    folder: Folder,
+    dialogs: Annotated[
+        list[Path] | None, typer.Option(help="Your own dialogs in bAbI's format; repeatable.")
+    ] = None,
+    epochs: Annotated[int | None, typer.Option(min=1, help="Train for more or fewer epochs.")] = None,
+    seed: Seed = 0,
+    device: Annotated[str, typer.Option(help="Where torch computes, such as cpu or cuda.")] = "cpu",
+) -> None:
+    """Generate dialogs for a domain and train its agent."""
+    from dqchat.engine.restaurant import domains
+    from dqchat.engine.restaurant.model import find_device
+    from dqchat.tui.progress import training_bar
+
+    recipe = replace(domains.RECIPE, epochs=epochs or domains.RECIPE.epochs)
+    where = find_device(device)
+    with training_bar("Training") as show:
+        score = domains.train_domain(
+            folder, dialogs=dialogs or (), recipe=recipe, seed=seed, device=where, on_progress=show
+        )
+    typer.echo(f"Dev split: {score.per_response:.2f}% per response, {score.per_dialog:.1f}% per dialog.")
+    typer.echo(f"Next: dqchat chat {folder}")
+
+
+@evaluate.command("domain")
+def eval_domain(
+    folder: Folder,
+    dialogs: Annotated[
+        list[Path] | None, typer.Option(help="Score these files in bAbI's format instead.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Score a domain's agent on generated dialogs about values that it never trained on."""
+    from dqchat.engine.restaurant.domains import evaluate_domain
+
+    marks = evaluate_domain(folder, dialogs=dialogs or ())
+    counts = {"dialogs": len(marks.answers), "responses": marks.responses}
+    if as_json:
+        scores = {"per_response": round(marks.per_response, 2), "per_dialog": round(marks.per_dialog, 2)}
+        typer.echo(json.dumps({"corpus": "own" if dialogs else "generated", **counts, **scores}))
+        return
+    typer.echo(
+        f"{marks.per_response:.2f}% of {counts['responses']:,} responses and "
+        f"{marks.per_dialog:.1f}% of {counts['dialogs']:,} dialogs are right."
+    )
+
+
+@app.command()
+def generate(
+    out: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write.")],
+    domain: Annotated[
+        Path | None, typer.Option(metavar="DOMAIN_DIR", help="In place of the restaurant.")
+    ] = None,
+    dialogs: Annotated[int, typer.Option(min=1, max=100_000, help="How many in each file.")] = 1_000,
+    seed: Seed = 0,
+) -> None:
+    """Write the built-in corpus, tasks 1-5 with all splits, in bAbI's file format."""
+    from dqchat.engine.restaurant.domains import write_corpus
+    from dqchat.kb.domain import RESTAURANT
+
+    paths = write_corpus(out, domain or RESTAURANT, count=dialogs, seed=seed)
+    typer.echo(f"Wrote {len(paths)} files to {out}.")
