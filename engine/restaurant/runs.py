@@ -133,7 +133,6 @@ class Run:
 def use_one_thread() -> None:
     """Networks this small run no faster on several threads, and on one their results are repeatable."""
     torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
 
 
 def train(

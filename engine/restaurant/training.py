@@ -1,10 +1,12 @@
 """The training loop, with selection on the dev split."""
 
 import copy
+import gc
 import math
 import random
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import torch
@@ -70,6 +72,20 @@ Dialogs = Sequence[Sequence[Episode]]
 OnProgress = Callable[[Progress], None]
 
 
+@contextmanager
+def _without_slowdowns() -> Iterator[None]:
+    """Denormal gradients slow the CPU, and so does the collector walking a corpus of small tuples."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+        gc.set_threshold(*thresholds)
+
+
+@_without_slowdowns()
 def fit(
     model: Model,
     draw: Callable[[random.Random], Sequence[Episode]],
