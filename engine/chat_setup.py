@@ -4,7 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
-from typing import Any, Literal, Protocol, Self
+from typing import Annotated, Any, Literal, Protocol, Self
+
+from msgspec import Meta
+
+from dqchat.kb.errors import InputError
 
 
 class Host(Protocol):
@@ -19,23 +23,34 @@ class Host(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
+class Bookmark:
+    """A response in a bAbI test split, counted from 0."""
+
+    task: Annotated[int, Meta(ge=1, le=6)]
+    oov: bool
+    dialog: int
+    response: int
+
+
+@dataclass(frozen=True, slots=True)
 class Setup:
     """Enough to load the same agent again. An option that an agent does not take is None."""
 
-    agent: Literal["restaurant", "domain", "media"]
+    agent: Literal["restaurant", "domain", "media", "babi"]
     today: date = field(default_factory=date.today)
     kb: Path | None = None
     checkpoint: Path | None = None  # a network, or a policy in place of a shipped one
-    domain: Path | None = None
+    folder: Path | None = None  # of the domain, or of the bAbI corpus
     lang: Literal["en", "fr"] | None = None
     policy: str | None = None
-    noise: float | None = None
+    noise: Annotated[float, Meta(ge=0, le=1)] | None = None
     seed: int | None = None
     simulate: bool = False
+    bookmark: Bookmark | None = None
 
     def with_paths(self, change: Callable[[Path], Path]) -> Self:
-        kb, checkpoint, domain = (path and change(path) for path in (self.kb, self.checkpoint, self.domain))
-        return replace(self, kb=kb, checkpoint=checkpoint, domain=domain)
+        kb, checkpoint, folder = (path and change(path) for path in (self.kb, self.checkpoint, self.folder))
+        return replace(self, kb=kb, checkpoint=checkpoint, folder=folder)
 
     # Imports wait until they are needed, so that a hotel chat never loads torch.
 
@@ -64,6 +79,12 @@ class Setup:
     def _load_network(self) -> Host:
         from dqchat.engine.restaurant.agent import load_domain, load_restaurant
 
-        if self.domain is not None:
-            return load_domain(self.domain, self.today)
-        return load_restaurant(self.kb, self.checkpoint, self.today)
+        if self.agent == "restaurant":
+            return load_restaurant(self.kb, self.checkpoint, self.today)
+        if self.agent == "domain" and self.folder:
+            return load_domain(self.folder, self.today)
+        if self.folder and self.checkpoint and self.bookmark:
+            from dqchat.engine.restaurant.babi_agent import load_babi_agent
+
+            return load_babi_agent(self.folder, self.checkpoint, self.bookmark)
+        raise InputError("this chat does not say where its agent is")

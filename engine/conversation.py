@@ -102,6 +102,11 @@ class Conversation:
         return getattr(self.agent, "examples", ())
 
     @property
+    def has_changes(self) -> bool:
+        """Whether some turn still shows replies that the agent would no longer give."""
+        return self._retold is not None
+
+    @property
     def simulator(self) -> Simulator:
         return cast(Simulator, self.agent)
 

@@ -54,11 +54,16 @@ def help_window(sections: dict[str, dict[str, str]]) -> Reader:
 
 
 class FilePrompt(ModalScreen[None]):
-    """Asks where to write, and stays open until `write` succeeds. Replacing a file takes a second Enter."""
+    """Asks where to write, and stays open until `write` succeeds. Replacing a file takes a second Enter.
+
+    For a slow export, `write` only checks the name and returns the work, which starts once this has closed.
+    """
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
 
-    def __init__(self, title: str, hint: str, suggestion: str, write: Callable[[Path], None]) -> None:
+    def __init__(
+        self, title: str, hint: str, suggestion: str, write: Callable[[Path], Callable[[], object] | None]
+    ) -> None:
         super().__init__()
         self._heading, self._hint, self._suggestion, self._write = title, hint, suggestion, write
         self._warned_about: Path | None = None
@@ -79,12 +84,15 @@ class FilePrompt(ModalScreen[None]):
             self._object("That file exists. Press Enter again to replace it.")
         else:
             try:
-                self._write(path)
+                slow_work = self._write(path)
             except InputError as error:
                 self._object(str(error))
             else:
-                self.notify(f"Saved to {printable(str(path))}", markup=False)
                 self.dismiss()
+                if slow_work:
+                    slow_work()
+                else:
+                    self.notify(f"Saved to {printable(str(path))}", markup=False)
 
     def _object(self, problem: str) -> None:
         self.query_one(Label).update(plain(problem, BAD))

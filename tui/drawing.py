@@ -9,6 +9,7 @@ from dqchat.tui.text import one_line
 MUTED = "$foreground 65%"
 GOOD = "$text-success"
 BAD = "$text-error"
+CHANGED = "$text-warning"
 ACCENT = "$text-primary"
 BLANK = Content("")
 
@@ -38,7 +39,8 @@ def flow(items: Iterable[Content], width: int) -> list[Content]:
 
 
 def percent(share: float) -> str:
-    return f"{share:4.0%}"
+    """Four characters wide, and 0% or 100% only where that is exact."""
+    return " <1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:4.0%}"
 
 
 def bar(share: float, cells: int) -> Content:

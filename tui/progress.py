@@ -1,15 +1,29 @@
 """Progress on standard error: a bar on a terminal, and a line for each look at the dev split."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
+from dqchat.tui.terminal import on_terminal
+
 if TYPE_CHECKING:
     from dqchat.engine.restaurant.runs import Observer, Report
     from dqchat.engine.restaurant.training import OnProgress
+
+T = TypeVar("T")
+
+
+def show_training(work: Callable[["Observer"], T], *, plain: bool) -> T:
+    """Train under live curves on a terminal, and under a progress bar elsewhere."""
+    if on_terminal() and not plain:
+        from dqchat.tui.workbench.launch import watch_network_training
+
+        return watch_network_training(work)
+    with progress_bar() as observer:
+        return work(observer)
 
 
 @contextmanager

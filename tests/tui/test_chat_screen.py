@@ -125,7 +125,7 @@ async def test_an_opened_chat_shows_what_was_said_then_and_what_is_said_now(at, 
     parrot.verb = "caught"
     async with at(screen) as user:
         assert "● heard 1: one" in user.sees()
-        assert "✗ now: caught 1: one" in user.sees()
+        assert "≠ now: caught 1: one" in user.sees()
 
 
 async def test_a_chat_whose_agent_is_gone_can_still_be_read(at, parrot, tmp_path, monkeypatch):

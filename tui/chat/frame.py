@@ -61,11 +61,17 @@ class ChatScreen(Page):
         self.transcript = Transcript()
         self.prompt = Prompt([exchange.said for exchange in conversation.exchanges])
         self.ready = False
+        self.opening: list[str] = []  # said for the user once the agent has loaded
         self._heading = Static(id="title")
         self._changes: dict[int, Change] = {}
         self._waiting: list[str] = []
         self._failure: InputError | None = None
         self._turnstile = asyncio.Lock()
+
+    @property
+    def nested(self) -> bool:
+        """Whether the chat was opened from another screen."""
+        return self.app.screen_stack[0] is not self
 
     def show_trace(self, trace: Any) -> None:
         """Draw the selected turn's trace, or the empty panes for None."""
@@ -88,17 +94,27 @@ class ChatScreen(Page):
 
     @work
     async def _load(self) -> None:
+        await self._start_agent()
+        self._turnstile.release()
+        if self._failure and not self.conversation.exchanges and not self.nested:
+            self.app.exit(self._failure)
+
+    async def restart(self) -> None:
+        """Load the agent again, and show which turns it now answers differently."""
+        async with self._turnstile:
+            await self._start_agent()
+
+    async def _start_agent(self) -> None:
         try:
             changes = await asyncio.to_thread(self.conversation.start)
+            while self.opening:
+                await asyncio.to_thread(self.conversation.say, Said(self.opening.pop(0)))
         except InputError as error:
             self._failure = error
-            if not self.conversation.exchanges:
-                self.app.exit(error)
         else:
             self.ready = True
             self._changes = {change.turn - 1: change for change in changes}
-        self._turnstile.release()
-        self._redraw_in_place()
+        self.redraw_in_place()
 
     async def ask_agent(self, request: Callable[[], T]) -> T | None:
         """The request's result, or None once the user has been told why there is none."""
@@ -106,27 +122,21 @@ class ChatScreen(Page):
             try:
                 if self._failure:
                     raise self._failure
-                result = await asyncio.to_thread(request)
+                return await asyncio.to_thread(request)
             except InputError as error:
                 self.app.tell(str(error), "error")
                 return None
-        self._changes = {}
-        return result
 
-    def redraw(self) -> None:
+    def redraw(self, selected: int | None = None) -> None:
         entries = list(map(self.entry, self.conversation.exchanges))
-        for index, change in self._changes.items():
-            warnings = tuple(f"now: {reply}" for reply in change.now)
-            entries[index] = Entry(change.said, change.before, warnings)
+        for index, change in self._changes.items() if self.conversation.has_changes else ():
+            entries[index] = Entry(change.said, change.before, now=change.now)
         welcome = self.conversation.agent.welcome if self.ready else ""
-        self.transcript.tell(entries, welcome, self.remark())
+        self.transcript.tell(entries, welcome, self.remark(), selected)
         self._heading.update(title_line(*self.facts()))
 
-    def _redraw_in_place(self) -> None:
-        selected = self.transcript.selected
-        self.redraw()
-        if selected is not None:
-            self.transcript.select(selected)
+    def redraw_in_place(self) -> None:
+        self.redraw(self.transcript.selected)
 
     def facts(self) -> list[str]:
         """What the title bar says."""
@@ -142,9 +152,9 @@ class ChatScreen(Page):
             return f"Loading the agent…{waiting or ' You can type already.'}"
         if self.conversation.write_error:
             return f"This chat is not being kept. {self.conversation.write_error}. Ctrl+S saves it elsewhere."
-        if self._changes:
+        if self.conversation.has_changes:
             changed = counted(len(self._changes), "turn")
-            return f"The agent now answers {changed} differently (✗). Going on takes the new replies."
+            return f"The agent now answers {changed} differently (≠). Going on takes the new replies."
         return self.hint()
 
     def hint(self) -> str:
@@ -204,7 +214,7 @@ class ChatScreen(Page):
             write_atomically(path, to_markdown(self.conversation.setup, self.conversation.exchanges))
         else:
             self.conversation.save_as(path)
-            self._redraw_in_place()
+            self.redraw_in_place()
 
     def action_help(self) -> None:
         examples = dict.fromkeys(self.conversation.examples if self.ready else (), "")
@@ -231,7 +241,7 @@ class ChatScreen(Page):
         if self.maximized or self.focused is not self.prompt:
             self.minimize()
             self.prompt.focus()
-        elif len(self.app.screen_stack) > 1:
+        elif self.nested:
             self.dismiss()
 
     def on_key(self, event: events.Key) -> None:

@@ -57,8 +57,8 @@ class SimulatedChat(MediaChat):
         if not (self.ready and self.conversation.simulator.over):
             self.say(Said("", simulated=True))
 
-    def redraw(self) -> None:
-        super().redraw()
+    def redraw(self, selected: int | None = None) -> None:
+        super().redraw(selected)
         if self.ready:
             self.summary.show(partial(wrap, plain(self.conversation.simulator.goal)))
 

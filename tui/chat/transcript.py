@@ -11,7 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.message import Message
 
-from dqchat.tui.drawing import ACCENT, BAD, BLANK, MUTED, plain, wrap
+from dqchat.tui.drawing import ACCENT, BAD, BLANK, CHANGED, MUTED, plain, wrap
 from dqchat.tui.pane import Pane
 
 
@@ -21,6 +21,7 @@ class Entry:
     replies: tuple[str, ...]
     warnings: tuple[str, ...] = ()
     aside: str = ""  # on what was said
+    now: tuple[str, ...] = ()  # the replies that the agent would give today, if they differ
 
 
 class Transcript(Pane):
@@ -40,11 +41,13 @@ class Transcript(Pane):
         self._before = self._after = ""
         self._starts = [0]  # the first line of each entry, then the line after the last
 
-    def tell(self, entries: Sequence[Entry], before: str = "", after: str = "") -> None:
-        """Show these turns between a greeting and a remark, with the last turn selected."""
+    def tell(
+        self, entries: Sequence[Entry], before: str = "", after: str = "", selected: int | None = None
+    ) -> None:
+        """Show these turns between a greeting and a remark. By default the last turn is selected."""
         self._entries, self._before, self._after = entries, before, after
         self.show(self._draw)
-        self.select(len(entries) - 1)
+        self.select(len(entries) - 1 if selected is None else selected)
 
     def select(self, index: int) -> None:
         self.selected = min(max(index, 0), len(self._entries) - 1) if self._entries else None
@@ -107,6 +110,8 @@ def _entry_lines(entry: Entry, width: int) -> tuple[Content, ...]:
             yield from wrap(plain(entry.aside, f"italic {MUTED}"), width, Content("  "))
         for reply in entry.replies:
             yield from wrap(plain(reply), width, plain("● ", MUTED))
+        for reply in entry.now:
+            yield from wrap(plain(reply, CHANGED), width, plain("≠ now: ", f"bold {CHANGED}"))
         for warning in entry.warnings:
             yield from wrap(plain(warning, BAD), width, plain("✗ ", BAD))
 

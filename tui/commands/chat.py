@@ -97,4 +97,4 @@ def chat(
     from dqchat.engine.chat_setup import Setup
     from dqchat.tui.chat.launch import new_chat
 
-    new_chat(Setup("domain", today or date.today(), domain=domain_dir), save, as_json)
+    new_chat(Setup("domain", today or date.today(), folder=domain_dir), save, as_json)

@@ -18,6 +18,7 @@ from dqchat.tui.commands.babi_options import (
     RecipeName,
 )
 from dqchat.tui.commands.groups import evaluate
+from dqchat.tui.terminal import on_terminal
 
 if TYPE_CHECKING:
     from dqchat.engine.restaurant.comparison import Plan
@@ -80,7 +81,13 @@ def eval_restaurant(
             raise InputError(f"an export must end in one of {', '.join(EXPORT_SUFFIXES)}", path)
         if path.suffix.lower() == ".jsonl" and len(plan.cells) > 1:
             raise InputError("predictions are exported for one task and one model at a time", path)
-    _print_scores(plan, export or [], as_json=as_json, as_list="all" in (task, model))
+    if on_terminal() and not (plain or as_json or export):
+        from dqchat.tui.workbench.babi import BabiBench
+        from dqchat.tui.workbench.launch import open_workbench
+
+        open_workbench(BabiBench(plan))
+    else:
+        _print_scores(plan, export or [], as_json=as_json, as_list="all" in (task, model))
 
 
 def _print_scores(plan: "Plan", exports: list[Path], *, as_json: bool, as_list: bool) -> None:

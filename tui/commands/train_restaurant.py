@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Annotated, Literal
@@ -48,18 +49,16 @@ def train_restaurant(
     from dqchat.engine.restaurant import runs
     from dqchat.engine.restaurant.corpora import find_corpus
     from dqchat.engine.restaurant.model import find_device
-    from dqchat.tui.progress import progress_bar
+    from dqchat.tui.progress import show_training
 
     run = runs.Run(find_corpus(corpus, data), task, model, not no_rdl, recipe or "default", seed)
     path = _unused(out or Path(), run.stem) if out is None or out.is_dir() else out
     if no_templates and run.corpus.name == "builtin":
         raise InputError("a checkpoint of the built-in corpus always carries its templates")
     before = _stamp(path)
+    work = partial(runs.train, run, path, with_templates=not no_templates, device=find_device(device))
     try:
-        with progress_bar() as observer:
-            score = runs.train(
-                run, path, with_templates=not no_templates, device=find_device(device), observer=observer
-            )
+        score = show_training(lambda observer: work(observer=observer), plain=plain or as_json)
     except KeyboardInterrupt:
         kept = f"the best checkpoint so far is {path}" if _stamp(path) != before else "nothing was saved yet"
         typer.echo(f"Stopped; {kept}", err=True)

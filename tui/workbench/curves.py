@@ -18,8 +18,8 @@ _MARKERS = "●■▲◆✚✖★"
 
 
 class Curves(Vertical):
-    def __init__(self, title: str, empty: str, *, id: str) -> None:
-        super().__init__(id=id)
+    def __init__(self, title: str, empty: str) -> None:
+        super().__init__()
         self.border_title = plain(title, "bold")
         self.series: Mapping[str, Points] = {}
         self._legend = Static(plain(empty, f"italic {MUTED}"))
