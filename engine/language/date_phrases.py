@@ -164,10 +164,10 @@ class DateReader:
         if words[start + 1] == words[start + 3] == "-" and 4 in (len(text), len(words[start + 4])):
             text, end = "/".join(words[start + i] for i in (0, 2, 4)), start + 5
         match = _NUMERIC.fullmatch(text)
-        if match is None or text == "24/7" or self.counts_things(end):
+        if match is None or text == "24/7":
             return None
         first, mark, second, third = match.groups()
-        if third is None and (mark == "." or len(first) > 2):
+        if third is None and (mark == "." or len(first) > 2 or self.counts_things(end)):
             return None
         if len(first) == 4:
             return Span(start, end, DatePhrase(int(third), int(second), int(first)))
@@ -216,7 +216,7 @@ class DateReader:
         in_digits = self.words[start].isdecimal()
         after_article = self.words[start - 1] in self.lexicon["article"]
         if self._is_ordinal(day):
-            if self.at("not_a_day", end):
+            if self.at("not_a_day", end) or (self.lang == "fr" and value > 1):  # "le 2ème" is never a day.
                 return False
             is_late = value > 3 and after_article  # "The second" is more often an offer than a day.
             return in_digits or sure or is_late or bool(self.before("before_day", start))

@@ -48,7 +48,7 @@ def find_date_phrases(tokens: Sequence[Token], lang: str = "en") -> list[Span[Da
         found.append(span)
         if span.value.day is not None:
             found += _bare_end(reader, span)
-    return found
+    return _lend_month(reader, found)
 
 
 def find_stays(tokens: Sequence[Token], lang: str = "en") -> list[Span[int]]:
@@ -92,7 +92,7 @@ def place(phrase: DatePhrase, today: date, arrival: date | None = None) -> date 
     if phrase.year is not None or phrase.next_year:
         return _date(today.year + 1 if phrase.year is None else phrase.year, phrase.month, phrase.day)
     # A departure just before the arrival stays there, to be queried, and does not slip a year.
-    earliest = today.toordinal() if arrival is None else arrival.toordinal() - 182
+    earliest = today.toordinal() if arrival is None else arrival.toordinal() - 90
     # 29 February is the next one only if that is at most a year away.
     years = range((arrival or today).year - 1, (arrival or today).year + 2)
     days = filter(None, (_date(year, phrase.month, phrase.day) for year in years))
@@ -192,6 +192,19 @@ def _prepare(tokens: Sequence[Token], lang: str) -> tuple[DateReader | None, lis
             words[i] = "we'd"  # Only its length still shows the apostrophe.
     near = sorted({i for mark in marks for i in range(max(0, mark - _LONGEST_LEAD), mark + 1)})
     return DateReader(words, lang), [i for i in near if texts[i] in openers or texts[i][0].isdecimal()]
+
+
+def _lend_month(reader: DateReader, found: list[Span[DatePhrase]]) -> list[Span[DatePhrase]]:
+    """ "In May, from the 3rd to the 6th": the month that stands apart is that of the first day."""
+    days = [i for i, span in enumerate(found) if span.value.day is not None]
+    if not days or any(span.value.month or span.value.months_on is not None for span in found):
+        return found
+    for position in range(len(reader.words)):
+        if (month := reader.at("months", position)) and reader.before("before_month", position):
+            first = found[days[0]]
+            found[days[0]] = first._replace(value=replace(first.value, month=month.value))
+            break
+    return found
 
 
 def _joins(reader: DateReader, first: Span[DatePhrase] | Span[int], second: int) -> bool:

@@ -28,7 +28,7 @@ def find_numbers(tokens: Sequence[Token], lang: str = "en") -> list[Span[float]]
             return None
         end = number.end
         touches = end < len(tokens) and tokens[end].start == tokens[end - 1].end
-        if touches and words[end] in suffixes and words[end] != "e":  # "80e" is a price.
+        if touches and words[end] in suffixes:
             return None
         if lang == "fr" and len(words[start]) == 1 and re.fullmatch(r"\d00", words[end]) and end == start + 1:
             return Span(start, end + 1, number.value * 1000 + int(words[end]))
@@ -140,19 +140,21 @@ def find_parties(tokens: Sequence[Token], lang: str = "en") -> list[Span[int]]:
 def _party_cues(lang: str) -> frozenset[str]:
     """Words of which every such head count holds at least one."""
     lexicon = phrases(lang, "parties")
-    names = ("companion", "pair", "couple", "kind", "whole", "speaker", "adding")
+    names = ("companion", "pair", "couple", "kind", "whole", "alone", "speaker", "adding")
     return frozenset(key[-1] for name in names for key in lexicon[name].values)
 
 
 @cache
 def _party_openers(lang: str) -> frozenset[str]:
     lexicon = phrases(lang, "parties")
-    names = ("companion", "whole", "speaker", "subject", "possessive", "article")
+    names = ("companion", "whole", "alone", "speaker", "subject", "possessive", "article")
     return _number_openers(lang).union(*(lexicon[name].first_words for name in names))
 
 
 def _read_party(words: Words, start: int, lang: str) -> Span[int] | None:
     lexicon = phrases(lang, "parties")
+    if words[start] in lexicon["alone"] and not words[start - 1].isalnum() and not words[start + 1].isalnum():
+        return Span(start, start + 1, 1)
     if whole := lexicon["whole"].at(words, start):
         # "just me and my son" goes on, and so does "un couple avec deux enfants".
         first = _Group(whole.end, _Who.SPEAKER, whole.value)
@@ -173,7 +175,7 @@ def _read_party(words: Words, start: int, lang: str) -> Span[int] | None:
     size = sum(group.size or 0 for group in groups)
     speaker_counted = any(group.who is _Who.SPEAKER for group in groups)
     if first.who is _Who.COMPANION and not speaker_counted and lexicon["bringing"].before(words, start):
-        return Span(start, end, size + 1)
+        return Span(start, end, size + (2 if words[start] in lexicon["shared"] else 1))  # "with our son"
     if len(groups) > 1 or whole:
         return Span(start, end, size)
     if first.who is _Who.SPEAKER:
@@ -195,6 +197,8 @@ def _read_list(words: Words, first: _Group, lang: str) -> list[_Group]:
         last = groups[-1]
         after_comma = last.end + (words[last.end] in (",", ":", "("))
         start = lexicon["joiner"].skip(words, after_comma)
+        if start == after_comma and len(groups) > 1:
+            start = _after_bridge(words, after_comma, lexicon)
         group = _read_group(words, start, lang)
         if group is None:
             break
@@ -222,6 +226,15 @@ def _read_list(words: Words, first: _Group, lang: str) -> list[_Group]:
     return groups
 
 
+def _after_bridge(words: Words, start: int, lexicon: dict[str, Phrases]) -> int:
+    """Past the verb in "my wife and I will be coming with our son"."""
+    position = start
+    while words[position] in lexicon["bridge"]:
+        position += 1
+    bringing = lexicon["bringing"].at(words, position)
+    return bringing.end if bringing else start
+
+
 def _counts_things(words: Words, position: int, lang: str) -> bool:
     return words[position].isalpha() and (
         words[position] in phrases(lang, "numbers")["counted"] or words[position].endswith("s")
@@ -243,6 +256,8 @@ def _read_group(words: Words, start: int, lang: str) -> _Group | None:
         owner = owner or lexicon["possessive"].at(words, count.end)
         position = max(count.end, owner.end if owner else 0)
     noun = _read_noun(words, position, lexicon)
+    if noun is None and owner and count is None and _stands_for_someone(words, start, position, lexicon):
+        return _Group(position + 1, _Who.COMPANION, 1)
     if noun is None:
         if count is None or owner:
             return None
@@ -259,6 +274,16 @@ def _read_group(words: Words, start: int, lang: str) -> _Group | None:
         size *= 2
     who = _Who.COMPANION if owner else _NOUNS[noun.value]
     return _Group(noun.end, who, size, plain=count is not None and size == count.value)
+
+
+def _stands_for_someone(words: Words, start: int, noun: int, lexicon: dict[str, Phrases]) -> bool:
+    """Any singular noun does in "me and my X" or "my X and I", unless it is a pet or luggage."""
+    if not words[noun].isalpha() or words[noun].endswith("s") or words[noun] in lexicon["no_guest"]:
+        return False
+    if words[start - 1] in lexicon["joiner"] and words[start - 2] in lexicon["speaker"]:
+        return not words[noun + 1].isalpha()
+    speaker = words[noun + 2] in lexicon["speaker"] or words[noun + 2] in lexicon["subject"]
+    return words[noun + 1] in lexicon["joiner"] and speaker and not words[start - 1].isalpha()
 
 
 def _read_noun(words: Words, start: int, lexicon: dict[str, Phrases]) -> Span[str] | None:

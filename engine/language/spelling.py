@@ -18,7 +18,7 @@ ONE_SLIP, FIRST_LETTER_SLIP, TWO_SLIPS = 4, 6, 8
 
 
 @cache
-def _ordinary_words(lang: str) -> frozenset[str]:
+def ordinary_words(lang: str) -> frozenset[str]:
     extra = read_lexicon(lang)["spelling"]["ordinary"]
     listed = json.loads(
         gzip.decompress((files("spellchecker") / "resources" / f"{lang}.json.gz").read_bytes())
@@ -30,7 +30,7 @@ def _ordinary_words(lang: str) -> frozenset[str]:
 
 def is_ordinary(word: str, lang: str = "en") -> bool:
     """Whether a token's text is a word of the language."""
-    return word in _ordinary_words(lang)
+    return word in ordinary_words(lang)
 
 
 class Speller:

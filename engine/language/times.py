@@ -125,8 +125,9 @@ class _TimeReader:
         if match := _CLOCK.fullmatch(words[start]):
             hour, minute = int(match[1]), int(match[3])
             clear = match[2] == ":" or (match[2] == "." and hour <= 24 and minute < 60)
-            if not match[2] and words[start - 1] not in ("at", "@") and not words[start + 1].isalpha():
-                return None
+            marked = any(self._at(name, start + 1) for name in ("am", "pm", "hours"))
+            if not (match[2] or marked or words[start - 1] in ("at", "@")):
+                return None  # "around 150"
             return Span(start, start + 1, (hour, minute, clear))
         first = read_whole(words, start, "en")
         if first is None or first.value > 99 or words[start] in ("a", "half", "couple"):

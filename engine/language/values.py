@@ -20,6 +20,7 @@ class ValueIndex(Generic[T]):
         self._lang = lang
         self._exact: dict[tuple[str, ...], tuple[T, ...]] = {}
         self._near: dict[tuple[str, ...], tuple[T, ...]] = {}
+        self._words: set[str] = set()
         self._prefixes: set[tuple[str, ...]] = set()
         self._run_together: dict[str, tuple[str, ...]] = {}
         self._speller: Speller | None = None
@@ -32,6 +33,7 @@ class ValueIndex(Generic[T]):
             key = tuple([word for _, word in _significant(key)])
             keys = {key, tuple([word for word in key if word[0].isalnum()]) or key}
         for key in filter(None, keys):
+            self._words.update(key)
             for table in (self._exact, self._near) if near else (self._exact,):
                 if meaning not in (meanings := table.get(key, ())):
                     table[key] = (*meanings, meaning)
@@ -59,6 +61,10 @@ class ValueIndex(Generic[T]):
                 found.append(Span(placed[start][0], placed[match.end - 1][0] + 1, match.value))
             start = match.end if match else start + 1
         return found
+
+    def knows(self, word: str) -> bool:
+        """Whether a token's text is in any of the phrases."""
+        return word in self._words
 
     def _longest(
         self, words: list[str], start: int, table: dict[tuple[str, ...], tuple[T, ...]]
@@ -88,7 +94,7 @@ class ValueIndex(Generic[T]):
     def _respell(self, word: str) -> str:
         if self._speller is None:
             self._speller = Speller({word for key in self._near for word in key}, self._lang)
-        return word if (word,) in self._exact else self._speller.correct(word)
+        return word if word in self._words else self._speller.correct(word)
 
 
 def _significant(words: Sequence[str]) -> list[tuple[int, str]]:

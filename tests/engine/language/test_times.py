@@ -44,7 +44,7 @@ TIMES = {
     "5 to 6 people": "",
     "half a dozen": "",
     "£7.50": "",
-    "around 100": "",
+    "around 150 please": "",
     "after 3 May": "",
     "look at one in town": "",
 }

@@ -1,0 +1,27 @@
+"""`dqchat train understanding`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dqchat.tui.commands.groups import train
+
+
+@train.command("understanding")
+def train_understanding(
+    lang: Annotated[str | None, typer.Option(help="en or fr. Both, if not given.")] = None,
+    turns: Annotated[int, typer.Option(min=1_000, max=500_000, help="Turns to generate.")] = 160_000,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    out: Annotated[Path, typer.Option(help="The folder to write to.")] = Path("understanding"),
+) -> None:
+    """Train the hotel agent's concept tagger and frame composer on generated turns."""
+    from dqchat.engine.language.lexicon import LANGUAGES, read_lexicon
+    from dqchat.engine.media.understanding.model import model_path
+    from dqchat.engine.media.understanding.training import train_model
+
+    for language in LANGUAGES if lang is None else (lang,):
+        read_lexicon(language)
+        model = train_model(language, turns, seed, report=lambda note: typer.echo(note, err=True))
+        model.save(model_path(out, language))
+        typer.echo(model_path(out, language))
