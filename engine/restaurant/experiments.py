@@ -8,7 +8,7 @@ from typing import Any
 from dqchat.engine.restaurant.checkpoints import Checkpoint, load_checkpoint
 from dqchat.engine.restaurant.corpora import Corpus
 from dqchat.engine.restaurant.episodes import Decision, Episode
-from dqchat.engine.restaurant.model import Model
+from dqchat.engine.restaurant.model import Model, use_one_thread
 from dqchat.engine.restaurant.published import published
 from dqchat.engine.restaurant.runs import (
     Observer,
@@ -16,7 +16,6 @@ from dqchat.engine.restaurant.runs import (
     Run,
     trained_checkpoint,
     unobserved,
-    use_one_thread,
 )
 from dqchat.engine.restaurant.scoring import Exam, Marks, mark
 from dqchat.engine.restaurant.trace import Step

@@ -23,6 +23,11 @@ NETWORKS: dict[str, Callable[[Architecture, Vocabulary, int], Network]] = {
 }
 
 
+def use_one_thread() -> None:
+    """Networks this small run no faster on several threads, and on one their results are repeatable."""
+    torch.set_num_threads(1)
+
+
 def find_device(name: str) -> torch.device:
     try:
         device = torch.device(name)

@@ -14,7 +14,7 @@ from dqchat.engine.restaurant.babi import BabiTask, train_on_babi
 from dqchat.engine.restaurant.checkpoints import Card
 from dqchat.engine.restaurant.corpora import HOW_TO_GET, Corpus
 from dqchat.engine.restaurant.dialogs import TASK_NAMES, candidates_file, kb_file, split_file
-from dqchat.engine.restaurant.model import CPU, NETWORKS
+from dqchat.engine.restaurant.model import CPU, NETWORKS, use_one_thread
 from dqchat.engine.restaurant.network import Architecture
 from dqchat.engine.restaurant.training import RECIPES, DevScore, Progress
 from dqchat.engine.storage import CHECKPOINTS
@@ -128,11 +128,6 @@ class Run:
             / "networks"
             / f"{self.stem}-{hashlib.sha256(key).hexdigest()[:16]}.safetensors"
         )
-
-
-def use_one_thread() -> None:
-    """Networks this small run no faster on several threads, and on one their results are repeatable."""
-    torch.set_num_threads(1)
 
 
 def train(
