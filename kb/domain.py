@@ -15,6 +15,7 @@ from dqchat.kb.files import SHIPPED, read_toml
 FORMAT = 1
 DOMAIN_FILE = "domain.toml"
 RESTAURANT = SHIPPED / "restaurant"
+EXAMPLE = SHIPPED / "plumbers"
 MAX_SLOTS = 12
 MAX_FACTS = 30
 RESERVED_KEYS = ("name", "NAME", "offer", "confirm", "goodbye", "kinds")
@@ -116,7 +117,8 @@ def _complete(domain: Domain) -> None:
         raise ValueError(
             f"the limits are {MAX_SLOTS} searched columns and details together, and {MAX_FACTS} facts"
         )
-    keys, tags, attributes = set(RESERVED_KEYS), {"NAME", *_SHARED_TAGS.values()}, set()
+    keys, tags = set(RESERVED_KEYS), {"NAME", *_SHARED_TAGS.values()}
+    attributes: set[str] = set()
     for section, kinds in _KINDS.items():
         for key, column in getattr(domain, section).items():
             where = f"[{section}.{key}]"

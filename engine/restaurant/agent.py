@@ -13,13 +13,23 @@ from dqchat.engine.restaurant.chat.corrections import ReplyCorrection, WordCorre
 from dqchat.engine.restaurant.chat.files import CHAT_CHECKPOINT, load_catalog, load_trained
 from dqchat.engine.restaurant.chat.lookups import look_up, result_lines
 from dqchat.engine.restaurant.chat.memory import Memory, act_of
-from dqchat.engine.restaurant.chat.standing import CALL, LOOKUPS, NEXT, Act, Standing, Wish, booking_slots
+from dqchat.engine.restaurant.chat.standing import (
+    CALL,
+    LOOKUPS,
+    NEXT,
+    QUESTIONS,
+    Act,
+    Standing,
+    Wish,
+    booking_slots,
+)
 from dqchat.engine.restaurant.chat.suggestions import things_to_try
 from dqchat.engine.restaurant.chat.teaching import Teacher
 from dqchat.engine.restaurant.chat.wording import Wording
 from dqchat.engine.restaurant.checkpoints import load_checkpoint
 from dqchat.engine.restaurant.dialogs import SILENCE, Dialog, Exchange
 from dqchat.engine.restaurant.episodes import NOTE, Choice
+from dqchat.engine.restaurant.model import use_one_thread
 from dqchat.engine.restaurant.trace import MemoryTrace, Step, Value
 from dqchat.kb.domain import RESTAURANT, Column, load_domain_file
 from dqchat.kb.errors import InputError
@@ -41,6 +51,7 @@ class DomainAgent:
     """An `Agent[MemoryTrace]` that can be taught."""
 
     def __init__(self, teacher: Teacher, today: date) -> None:
+        use_one_thread()
         self.teacher = teacher
         self.catalog = catalog = teacher.catalog
         self.model = teacher.model()
@@ -103,6 +114,10 @@ class DomainAgent:
         )
         return Turn(tuple(replies), trace)
 
+    def dialog(self) -> Dialog:
+        """The chat so far in bAbI's format, with its `api_` lines and results."""
+        return tuple(line for turn in self._turns for done in turn.steps for line in done.lines)
+
     def alternatives(self, turn: int, step: int) -> list[str]:
         """What could have been said at one step of one turn, both counted from 0."""
         memory = self._turns[turn].steps[step].before
@@ -139,7 +154,7 @@ class DomainAgent:
 
 def _asks(choice: Choice, standing: Standing) -> str | None:
     kind = choice.template.name.partition(":")[0]
-    return standing.asked if kind in ("ask", "unsure", "invalid", "offer", "offer_again", "confirm") else None
+    return standing.asked if kind in (*QUESTIONS, "offer", "offer_again", "confirm") else None
 
 
 def _value(slot: Column, wish: Wish) -> Value:

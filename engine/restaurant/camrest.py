@@ -90,7 +90,7 @@ def camrest_cases(folder: Path, split: str, checkpoint: Path = CHAT_CHECKPOINT) 
 
 
 class _LastValueWins:
-    """The rule to beat: each slot takes the last of its values in the text. It knows the values that we know."""
+    """The rule to beat: each slot takes the last of its values in the text, from the same lists as ours."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._patterns = {}

@@ -76,9 +76,7 @@ class Candidates:
     def fillable(self, scores: Scores, decisions: Sequence[Decision]) -> Scores:
         """Leave out the candidates that need something that is not at hand."""
         missing = torch.from_numpy(np.stack([self._missing(decision.at_hand) for decision in decisions]))
-        templates, fillers = missing.to(scores.templates.device).split(
-            [len(self.templates), len(self.fillers)], dim=1
-        )
+        templates, fillers = missing.to(scores.templates.device).tensor_split([len(self.templates)], dim=1)
         return Scores(
             scores.templates.masked_fill(templates, _LEFT_OUT),
             scores.fillers.masked_fill(fillers[:, None], _LEFT_OUT),

@@ -6,7 +6,13 @@ from pathlib import Path
 import torch
 
 from dqchat.engine.restaurant.chat.corpus import DIALOGS, SPLITS, generate
-from dqchat.engine.restaurant.chat.files import CHAT_CHECKPOINT, load_catalog, load_trained, model_path
+from dqchat.engine.restaurant.chat.files import (
+    CHAT_CHECKPOINT,
+    EXAMPLE_CHECKPOINT,
+    load_catalog,
+    load_trained,
+    model_path,
+)
 from dqchat.engine.restaurant.chat.generator import TASKS
 from dqchat.engine.restaurant.chat.lookups import row_facts
 from dqchat.engine.restaurant.chat.own_dialogs import OwnDialogs
@@ -18,11 +24,11 @@ from dqchat.engine.restaurant.chat.wishes import TODAY
 from dqchat.engine.restaurant.chat.wording import Wording
 from dqchat.engine.restaurant.checkpoints import Card, load_checkpoint
 from dqchat.engine.restaurant.dialogs import KB_FILE, split_file, write_dialogs, write_facts
-from dqchat.engine.restaurant.model import CPU
+from dqchat.engine.restaurant.model import CPU, use_one_thread
 from dqchat.engine.restaurant.scoring import Marks, mark
 from dqchat.engine.restaurant.training import DevScore, OnProgress, Recipe
 from dqchat.kb.catalog import Catalog
-from dqchat.kb.domain import RESTAURANT, load_domain_file
+from dqchat.kb.domain import EXAMPLE, RESTAURANT, load_domain_file
 from dqchat.kb.errors import InputError
 
 RECIPE = Recipe("domain", 8, learning_rate=0.003, batch_size=48, fillable_only=True, perfect_checks=0)
@@ -40,11 +46,17 @@ def train_domain(
     *,
     dialogs: Sequence[Path] = (),
     recipe: Recipe = RECIPE,
+    from_restaurant: bool = False,
     seed: int = 0,
     device: torch.device = CPU,
     on_progress: OnProgress = lambda progress: None,
 ) -> DevScore:
-    """Train a domain's model, starting from the restaurant's, on generated dialogs and any of the user's own."""
+    """Train a domain's model on generated dialogs and any of the user's own.
+
+    It starts from the shipped example's model, which has a column of every kind and started from the
+    restaurant's.
+    """
+    use_one_thread()
     catalog = _catalog(folder)
     domain = catalog.domain
     material = Material(
@@ -52,14 +64,16 @@ def train_domain(
     )
     torch.manual_seed(seed)
     model = material.new_model(device)
-    like = likenesses(model, domain, load_domain_file(RESTAURANT))
-    start_from(model, load_checkpoint(CHAT_CHECKPOINT).model(device=device), like)
+    elder, weights = (RESTAURANT, CHAT_CHECKPOINT) if from_restaurant else (EXAMPLE, EXAMPLE_CHECKPOINT)
+    like = likenesses(model, domain, load_domain_file(elder))
+    start_from(model, load_checkpoint(weights).model(device=device), like)
     card = Card("domain", 5, recipe, seed, domain.tags, domain=domain.fingerprint)
     return train_chat(model, material, card, model_path(folder), on_progress)
 
 
 def evaluate_domain(folder: Path, *, dialogs: Sequence[Path] = (), count: int = DIALOGS) -> Marks:
     """Score a domain's model on the given dialog files, or else on generated dialogs about unseen values."""
+    use_one_thread()
     catalog = _catalog(folder)
     model = load_trained(folder, catalog.domain).model()
     wording, reader = (

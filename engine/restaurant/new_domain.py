@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from dqchat.engine.language.spelling import is_ordinary
+from dqchat.engine.restaurant.chat.files import EXAMPLE_CHECKPOINT, model_path
 from dqchat.engine.restaurant.chat.templates import question_for
 from dqchat.kb.catalog import Catalog
 from dqchat.kb.domain import (
     DOMAIN_FILE,
+    EXAMPLE,
     FORMAT,
     MAX_FACTS,
     RESERVED_KEYS,
@@ -26,7 +28,6 @@ from dqchat.kb.files import SHIPPED, read_toml, write_atomically
 from dqchat.kb.table import Table, read_table
 from dqchat.kb.text import fold
 
-EXAMPLE = SHIPPED / "plumbers"
 MOST_SYNONYMS = 10
 _GENERIC_STEMS = ("table", "data", "db", "list", "export", "sheet", "file", "kb")
 
@@ -94,14 +95,19 @@ def create_domain(
 
 
 def copy_example(folder: Path) -> Path:
+    """Write the shipped example into `folder`, trained."""
     text = (EXAMPLE / DOMAIN_FILE).read_text(encoding="utf-8")
-    return _write(folder, text, EXAMPLE / load_domain_file(EXAMPLE).table)
+    path = _write(folder, text, EXAMPLE / load_domain_file(EXAMPLE).table)
+    write_atomically(model_path(folder), EXAMPLE_CHECKPOINT.read_bytes())
+    return path
 
 
 def _write(folder: Path, text: str, table: Path) -> Path:
     copy = folder / table.name
     in_place = copy.exists() and copy.samefile(table)
-    if taken := [path for path in (folder / DOMAIN_FILE, *[copy] * (not in_place)) if path.exists()]:
+    if taken := [
+        path for path in (folder / DOMAIN_FILE, model_path(folder), *[copy] * (not in_place)) if path.exists()
+    ]:
         raise InputError("this file exists already; name another folder", taken[0])
     if not in_place:
         write_atomically(copy, table.read_bytes())

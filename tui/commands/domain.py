@@ -50,9 +50,8 @@ def new(
         )
     else:
         path = copy_example(folder)
-    typer.echo(
-        f"Wrote {path}, beside the copy of the table that the agent reads.\nNext: dqchat train domain {folder}"
-    )
+    typer.echo(f"Wrote {path}, beside the copy of the table that the agent reads.")
+    typer.echo(f"Next: dqchat {'chat' if example else 'train domain'} {folder}")
 
 
 @train.command("domain")
@@ -62,6 +61,9 @@ def train_domain(
         list[Path] | None, typer.Option(help="Your own dialogs in bAbI's format; repeatable.")
     ] = None,
     epochs: Annotated[int | None, typer.Option(min=1, help="Train for more or fewer epochs.")] = None,
+    from_restaurant: Annotated[
+        bool, typer.Option("--from-restaurant", help="Start from the restaurant's model, not the example's.")
+    ] = False,
     seed: Seed = 0,
     device: Annotated[str, typer.Option(help="Where torch computes, such as cpu or cuda.")] = "cpu",
 ) -> None:
@@ -74,7 +76,13 @@ def train_domain(
     where = find_device(device)
     with training_bar("Training") as show:
         score = domains.train_domain(
-            folder, dialogs=dialogs or (), recipe=recipe, seed=seed, device=where, on_progress=show
+            folder,
+            dialogs=dialogs or (),
+            recipe=recipe,
+            from_restaurant=from_restaurant,
+            seed=seed,
+            device=where,
+            on_progress=show,
         )
     typer.echo(f"Dev split: {score.per_response:.2f}% per response, {score.per_dialog:.1f}% per dialog.")
     typer.echo(f"Next: dqchat chat {folder}")

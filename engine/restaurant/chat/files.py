@@ -14,6 +14,7 @@ from dqchat.kb.table import Table, read_table
 from dqchat.kb.text import fold
 
 CHAT_CHECKPOINT = CHECKPOINTS / "restaurant-chat.safetensors"
+EXAMPLE_CHECKPOINT = CHECKPOINTS / "plumbers-chat.safetensors"
 
 
 def model_path(folder: Path) -> Path:

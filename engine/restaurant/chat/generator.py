@@ -95,9 +95,9 @@ class Generator:
             yield Act("no_offer_yet")
         if self._standing.offer_too_small(self._domain):
             yield Act("too_small")
-        if act := self._decision(move, asked):
-            yield act
-            if self._wording.templates[act.name].waits:
+        if decided := self._decision(move, asked):
+            yield decided
+            if self._wording.templates[decided.name].waits:
                 return
         while not self._wording.templates[(act := self._prompt()).name].waits:
             yield act
@@ -133,7 +133,8 @@ class Generator:
             if status in ("lacking", "unknown") and slot in needed:
                 return Act(f"invalid:{key}")
             if status in ("lacking", "unknown") and not standing.named:
-                return Act(f"{'lacks' if status == 'lacking' else 'unknown'}:{key}")
+                kind = "lacks" if status == "lacking" else "unknown"
+                return Act(f"still_{kind}:{key}" if standing.asked == key else f"{kind}:{key}")
         if standing.stage == "found":
             return Act("offer", {NAME: Entity(NAME, best_first(standing.results.rows, domain)[0].name)})
         if standing.stage not in ("asking", "accepted"):

@@ -1,7 +1,8 @@
 """The chat's memory. The live agent and the replay of dialog files both build their episodes here.
 
 It extends the paper's in three ways: each system turn carries the query and the acts of the turn so far,
-the user's turn stays the query until the agent next waits, and after a search the memory restarts, renumbered, from its last turns.
+the user's turn stays the query until the agent next waits, and after a search the memory restarts,
+renumbered, from its last turns.
 """
 
 import copy

@@ -57,7 +57,9 @@ class WishMoves:
         return unmeetable or self.wishes.of(slot, row or self.goal, self.standing.asked)
 
     def some_slots(self, besides: Column | None = None) -> list[Column]:
-        share = self.rng.choice([0.3, 0.5, 0.7, 1.0])
+        share = self.rng.choice([0.3, 0.5, 0.7, 1.0]) * (
+            1 if self.messy else min(1, 4 / len(self.domain.search))
+        )
         others = [slot for slot in self.domain.slots.values() if slot is not besides]
         slots = [s for s in others if self.chance(share * (1 if s.key in self.domain.search else 0.4))]
         return slots or self.rng.sample(others, min(1, len(others)))
@@ -81,7 +83,8 @@ class WishMoves:
             return Move(
                 " ".join(text for pair in zip(["", *marks], parts, strict=True) for text in pair), changes
             )
-        adjectives, phrases, sentences, asides = [], [], [], []
+        adjectives, sentences, asides = [], [], []
+        phrases: list[str] = []
         for said in wishes:
             if said.adjective and self.chance(0.3 if said.slot.describe == "in {}" else 0.55):
                 adjectives.append(said.adjective)
@@ -90,7 +93,7 @@ class WishMoves:
             else:
                 sentences.append(self.sentence(said))
         if self.messy and self.chance(0.08):
-            phrases.insert(self.rng.randint(0, len(phrases)), self.beside_the_point("extra_phrase"))
+            phrases.insert(self.rng.randint(0, len(phrases)), self.book.apart_from_columns("extra_phrase"))
             asides = ["cannot_search"]
         np = book.say("noun_phrase", adjectives=" ".join(adjectives), phrases=" ".join(phrases))
         clauses = [book.say(rule, np=np, **blanks), *sentences]
@@ -98,16 +101,6 @@ class WishMoves:
             self.rng.shuffle(clauses)
         text = " ".join(f"{book.say('stop')} {c}" if number else c for number, c in enumerate(clauses))
         return Move(text, changes, asides=asides)
-
-    def beside_the_point(self, rule: str) -> str:
-        """A phrase of a rule for what the agent cannot do, which must not name what this domain can."""
-        columns = self.domain.columns.values()
-        own = [self.domain.thing, *(column.label for column in columns if column.kind != "people")]
-        for _ in range(10):
-            text = self.book.say(rule)
-            if not any(word in text for word in own if word != self.domain.thing or rule == "off_topic"):
-                break
-        return text
 
     def request(self) -> Move:
         if self.standing.stage != "asking":
@@ -121,7 +114,8 @@ class WishMoves:
     def answer(self) -> Move | None:
         if self.asked is None:
             return None
-        said = self.wish(self.asked)
+        is_hour = self.asked.kind == "time" and self.chance(0.3)
+        said = self.wishes.bare_hour(self.asked) if is_hour else self.wish(self.asked)
         bare = not (said.fragment or said.sentence)
         if said.answer and (bare or self.chance(0.5)):
             move = Move(said.answer, said.changes)
@@ -154,7 +148,8 @@ class WishMoves:
         return Move(self.wishes.indifferent(slot).sentence, {slot.key: "any"})
 
     def nothing_else_matters(self) -> Move | None:
-        if self.standing.stage != "asking":
+        unmet = any(wish.status in ("lacking", "unknown") for wish in self.standing.wishes.values())
+        if self.standing.stage != "asking" or unmet:
             return None
         move = self.request() if self.chance(0.6) else None
         unsettled = [s.key for s in self.optional if self.standing.wishes[s.key].status in ("open", "unsure")]

@@ -3,13 +3,15 @@
 import random
 from collections.abc import Sequence
 
-from dqchat.engine.restaurant.chat.reader import OR
+from dqchat.engine.restaurant.batches import UNKNOWN
+from dqchat.engine.restaurant.chat.reader import OR, STRANGE
 from dqchat.engine.restaurant.entities import NAME, Entity, LookupTable, Pieces
 from dqchat.kb.domain import Domain
 
 DECOY_SHARE = 0.07  # of turns: an everyday word is also some value ("a nice place")
 EVERYDAY_SHARE = 0.05  # of values: it is also an everyday word ("in Nice")
 TWO_TYPES_SHARE = 0.03  # of values: it is also a value of another column
+UNKNOWN_WORD_SHARE = 0.25  # of turns: strangers use words that no pattern has
 RENUMBERED_SHARE = 0.2
 
 
@@ -17,6 +19,7 @@ class Noise:
     def __init__(self, domain: Domain, words: Sequence[str], rng: random.Random) -> None:
         self._tags = [NAME, *(slot.tag for slot in domain.search.values() if slot.kind == "category")]
         self._words = [word for word in words if len(word) > 3]
+        self._nouns = {noun for slot in domain.search.values() for noun in (slot.label, *slot.nouns)}
         self._rng = rng
 
     def blur(self, pieces: Pieces) -> Pieces:
@@ -34,12 +37,24 @@ class Noise:
                 readings = [rng.choice(self._words), OR, piece]
             elif piece.tag in self._tags and len(pieces) > 3 and rng.random() < TWO_TYPES_SHARE:
                 twin = Entity(rng.choice(self._tags), piece.value)
-                readings = [piece, OR, twin][:: rng.choice([1, -1])] if twin != piece else readings
+                first, second = (piece, twin)[:: rng.choice([1, -1])]
+                readings = [first, OR, second] if twin != piece else readings
             blurred += readings
+        while len(pieces) > 1 and rng.random() < UNKNOWN_WORD_SHARE:
+            self._insert_unknown_word(blurred)
         return tuple(blurred)
 
+    def _insert_unknown_word(self, pieces: list[str | Entity]) -> None:
+        """Anywhere but where it would read as a value, or would part the readings of one phrase."""
+        word = self._rng.choice([UNKNOWN, UNKNOWN, STRANGE])
+        at = self._rng.randint(0, len(pieces))
+        before, after = pieces[max(at - 1, 0) : at], pieces[at : at + 1]
+        names_a_value = self._nouns.intersection(after) or (word == STRANGE and before == ["in"])
+        if OR not in before + after and not names_a_value:
+            pieces.insert(at, word)
+
     def table(self) -> LookupTable:
-        """A lookup table, at times with one type's first indices used up, so that high ones are learned too."""
+        """A lookup table, at times with a type's first indices used up, so that high ones are learned."""
         table = LookupTable()
         if self._rng.random() < RENUMBERED_SHARE:
             table.counts[self._rng.choice([NAME, NAME, "NUM", *self._tags])] = self._rng.randint(1, 6)

@@ -23,6 +23,11 @@ _SYLLABLES = [
 ]
 
 
+def columns_without_phrases(domain: Domain) -> list[Column]:
+    """The columns that the network knows by a mark in place of their names, and by general phrases."""
+    return [column for key, column in (domain.slots | domain.facts).items() if key not in domain.phrases]
+
+
 class Phrasebook:
     def __init__(self, domain: Domain, rng: random.Random) -> None:
         self.domain = domain
@@ -33,6 +38,7 @@ class Phrasebook:
             for name, patterns in _flattened(source):
                 rules[name] = rules.get(name, []) + patterns
         self._grammar = Grammar(rules)
+        self._labels = {noun for column in columns_without_phrases(domain) for noun in self.nouns(column)}
         self._common: dict[str, Blank] = {
             **{key: partial(rng.choice, slot.others) for key, slot in domain.search.items() if slot.others},
             "thing": domain.thing,
@@ -56,6 +62,14 @@ class Phrasebook:
             return filler if isinstance(filler, str) else filler()
 
         return " ".join(_BLANK.sub(fill, self._grammar.say(rule, self.rng)).split())
+
+    def apart_from_columns(self, rule: str) -> str:
+        """A phrase that happens to name none of this domain's columns, which would change its meaning."""
+        for _ in range(10):
+            text = self.say(rule)
+            if self._labels.isdisjoint(text.split()):
+                break
+        return text
 
     def has(self, column: Column, form: str) -> bool:
         return f"{column.key}.{form}" in self or f"kinds.{column.kind}.{form}" in self

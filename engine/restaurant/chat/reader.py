@@ -2,7 +2,7 @@
 
 import copy
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ from dqchat.engine.language.times import find_times
 from dqchat.engine.language.tokens import Span, Token, split_words, tokenize
 from dqchat.engine.language.values import ValueIndex
 from dqchat.engine.restaurant.batches import UNKNOWN, Vocabulary
+from dqchat.engine.restaurant.chat.comparisons import comparison_sign
+from dqchat.engine.restaurant.chat.phrasebook import columns_without_phrases
 from dqchat.engine.restaurant.chat.standing import INVALID
 from dqchat.engine.restaurant.entities import NAME, Entity, Pieces
 from dqchat.kb.catalog import Catalog, number_text
@@ -27,9 +29,16 @@ _ENDINGS = ("s", "es", "d", "ed", "ing", "ly")
 _ARTICLES = ("the", "a", "an")
 
 
+def noun_mark(key: str) -> str:
+    return f"<noun:{key}>"
+
+
 def plain_words(vocabulary: Vocabulary) -> list[str]:
     """The words that a user can type, as against placeholders and the memory's own marks."""
     return [word for word in vocabulary.words if word.isalpha() or len(word) == 1]
+
+
+_Readings = Sequence[str | Entity]  # of one phrase
 
 
 class _Meaning(NamedTuple):
@@ -55,6 +64,11 @@ class Reader:
             if slot.kind == "category":
                 self._add_category(slot, catalog.values(key))
         self._add_names(dict.fromkeys(catalog.names), catalog.domain.thing)
+        self._nouns: ValueIndex[str] = ValueIndex()
+        for column in columns_without_phrases(catalog.domain):
+            for noun in (column.label, column.key.replace("_", " "), *column.nouns):
+                for form in (noun, f"{noun}s", noun.removesuffix("s")):
+                    self._nouns.add(form, noun_mark(column.key))
         for phrase, entity in (taught or {}).items():
             self._index.add(phrase, _Meaning(entity, -1))
 
@@ -100,8 +114,8 @@ class Reader:
     def read(self, text: str) -> Pieces:
         tokens = tokenize(text)
         readings: dict[tuple[int, int], list[str | Entity]] = {}
-        for start, end, reading in self._spans(tokens):
-            readings.setdefault((start, end), []).extend(reading)
+        for start, end, found in self._spans(tokens):
+            readings.setdefault((start, end), []).extend(found)
         longest: dict[int, int] = {}
         taken: set[int] = set()
         for start, end in sorted(readings, key=lambda span: span[0] - span[1]):
@@ -123,7 +137,7 @@ class Reader:
                     pieces.append(word)
         return tuple(pieces) or (EMPTY,)
 
-    def _spans(self, tokens: list[Token]) -> Iterator[Span[list[str | Entity]]]:
+    def _spans(self, tokens: list[Token]) -> Iterator[Span[_Readings]]:
         for start, end, meanings in self._index.find(tokens):
             best = min(meaning.standing for meaning in meanings)
             # One reading for each type; and a value of the table outranks one that it lacks.
@@ -139,25 +153,34 @@ class Reader:
                 continue  # an amount of money, not a price range
             everyday = best >= 0 and self._words.issuperset(words) and (len(words) == 1 or best != 1)
             yield Span(start, end, [*([" ".join(words)] if everyday else []), *kept.values()])
+        yield from (Span(start, end, list(marks)) for start, end, marks in self._nouns.find(tokens))
         taken: set[int] = set()
         for span in self._quantities(tokens):
             if taken.isdisjoint(positions := range(span.start, span.end)):
                 taken.update(positions)
                 yield span
 
-    def _quantities(self, tokens: list[Token]) -> Iterator[Span[list[str | Entity]]]:
+    def _quantities(self, tokens: list[Token]) -> Iterator[Span[_Readings]]:
         """Dates, times and numbers, in the order in which they may claim a word."""
         for start, end, phrase in find_date_phrases(tokens) if "date" in self._kinds else ():
             day = place(phrase, self._today)  # each on its own: "from Friday to Thursday" is no range here
             yield Span(start, end, [Entity("DATE", str(day) if day and day >= self._today else INVALID)])
         counts = [*(find_parties(tokens) if "people" in self._kinds else ()), *find_numbers(tokens)]
-        numbers = {(start, end): Entity("NUM", number_text(count)) for start, end, count in counts}
+        numbers = {
+            (start, end): Entity("NUM", self._sign(tokens, start, end) + number_text(count))
+            for start, end, count in counts
+        }
         for start, end, clock in find_times(tokens) if "time" in self._kinds else ():
             readings: list[str | Entity] = [Entity("TIME", f"{clock:%H:%M}" if clock else INVALID)]
             if (start, end) in numbers:  # "around 7" may count people
                 readings.append(numbers[start, end])
             yield Span(start, end, readings)
         yield from (Span(start, end, [entity]) for (start, end), entity in numbers.items())
+
+    def _sign(self, tokens: list[Token], start: int, end: int) -> str:
+        return (
+            comparison_sign([token.text for token in tokens], start, end) if "number" in self._kinds else ""
+        )
 
     def _word(self, token: Token, text: str, *, opens_sentence: bool) -> str:
         word = self._speller.correct(token.text)

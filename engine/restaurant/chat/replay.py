@@ -29,7 +29,7 @@ def replay(
 ) -> Exam:
     """Each response as the live agent would face it, had it said all that the file says before."""
     memory = Memory(wording, new_table)
-    exam = Exam([], [])
+    exam = Exam([], [], dialog)
     for is_result, lines in groupby(dialog, key=lambda line: isinstance(line, Fact)):
         if is_result:
             memory.receive(read_results([line for line in lines if isinstance(line, Fact)], wording.domain))

@@ -17,9 +17,14 @@ CALL, NEXT, FIND, PREVIOUS, FIRST = LOOKUPS = (
     "api_previous",
     "api_first",
 )
+QUESTIONS = ("ask", "unsure", "still_lacks", "still_unknown", "invalid")  # each followed by ":" and a slot
 REMEMBERED_PROMPTS = ("no_results", "no_more", "confirm", "what_to_change", "anything_else", "goodbye")
 INVALID = "invalid"  # the value of a date or time that cannot be
-MATCH = ".match"  # `rent.match` is the hole that says how the rent's number is meant
+SIGNS: dict[str, Match] = {
+    "≤": "at_most",
+    "≥": "at_least",
+    "=": "equal",
+}  # a number's value may start with one
 LARGEST_PARTY = 500
 
 # "lacking" is a value that the table lacks or that cannot be; "unknown" is one that we cannot even name.
@@ -90,7 +95,7 @@ def after(standing: Standing, act: Act, catalog: Catalog) -> Standing:
         return replace(standing, offer=None, named=False, offered=(), asked="")
     if act.name in LOOKUPS:
         return replace(standing, named=standing.named or act.name == FIND, asked="")
-    if kind in ("ask", "unsure", "lacks", "unknown", "invalid"):
+    if kind in (*QUESTIONS, "lacks", "unknown"):
         return replace(standing, asked=key)
     match act.name:
         case "offer":
@@ -125,24 +130,26 @@ def _noted(standing: Standing, values: Mapping[str, Entity | str], catalog: Cata
     wishes = dict(standing.wishes)
     for key, slot in domain.slots.items():
         if key in values:
-            match = cast(Match, values.get(key + MATCH, slot.match))
-            wishes[key] = _wish(slot, values[key], match, catalog)
+            wishes[key] = _wish(slot, values[key], catalog)
     changed = [slot for key, slot in domain.slots.items() if wishes[key] != standing.wishes[key]]
     if not changed:
         return standing
     chosen = standing.named or standing.stage in ("accepted", "booked")
     if any(slot.key in domain.search and not (chosen and slot.kind == "people") for slot in changed):
-        return Standing(wishes, booking=standing.booking)
+        still_unmet = standing.asked in wishes and wishes[standing.asked].status in ("lacking", "unknown")
+        return Standing(wishes, asked=standing.asked if still_unmet else "", booking=standing.booking)
     stage = "accepted" if standing.stage == "booked" else standing.stage
     return replace(standing, wishes=wishes, stage=stage, asked="")
 
 
-def _wish(slot: Column, said: Entity | str, match: Match, catalog: Catalog) -> Wish:
+def _wish(slot: Column, said: Entity | str, catalog: Catalog) -> Wish:
     if isinstance(said, str):
         return Wish("set", said) if said in ("yes", "no") else Wish(cast(Status, said))
     value = said.value
     if slot.kind == "category":
         return Wish("set" if value in catalog.values(slot.key) else "lacking", value)
+    match = SIGNS.get(value[:1], slot.match) if slot.kind == "number" else slot.match
+    value = value.lstrip("".join(SIGNS))
     if slot.kind == "time" and said.tag != slot.tag:
         clock = time_from_hour(float(value))
         value = f"{clock:%H:%M}" if clock else INVALID

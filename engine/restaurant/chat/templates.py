@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import Any
 
-from dqchat.engine.restaurant.chat.standing import CALL, FIND, FIRST, MATCH, NEXT, PREVIOUS, booking_slots
+from dqchat.engine.restaurant.chat.standing import CALL, FIND, FIRST, NEXT, PREVIOUS, booking_slots
 from dqchat.engine.restaurant.entities import NAME, placeholder
 from dqchat.engine.restaurant.episodes import NOTE, SAME, Template
 from dqchat.kb.domain import Column, Domain
@@ -13,6 +13,7 @@ from dqchat.kb.files import SHIPPED, read_toml
 
 INDICES = 12  # of each entity type, between two restarts of the memory
 FIELD = re.compile(r"\{(\w+)\}")
+_ABOUT_VALUES = ("unsure", "lacks", "unknown", "still_lacks", "still_unknown", "choices")
 GO_ON = "steps"  # at hand until a turn has used up its steps
 
 # What each field, and each template that acts, is filled from.
@@ -56,8 +57,6 @@ def holes_of(domain: Domain) -> dict[str, list[str]]:
         statuses += {"category": ["unsure", "unknown"], "flag": ["yes", "no"]}.get(slot.kind, [])
         tags = (slot.tag, "NUM") if slot.kind == "time" else (slot.tag,)
         holes[key] = [f"{key}:{status}" for status in statuses] + indexed(*tags)
-        if slot.kind == "number" and key in domain.search:
-            holes[key + MATCH] = [f"{key}{MATCH}:{match}" for match in (SAME, "at_most", "at_least", "equal")]
     return holes
 
 
@@ -84,7 +83,7 @@ def templates_for(domain: Domain) -> list[Template]:
         build(name, texts[name], group == "prompts") for group in groups[:2] for name in stock[group]
     ]
     for key, slot in domain.slots.items():
-        kinds = ["unsure", "lacks", "unknown", "choices"] if slot.kind == "category" else ["invalid"]
+        kinds = _ABOUT_VALUES if slot.kind == "category" else ("invalid",)
         templates += [
             build(f"{kind}:{key}", texts[kind], kind != "choices", slot) for kind in ("ask", *kinds)
         ]
@@ -97,7 +96,7 @@ def _template(name: str, text: str, waits: bool) -> Template:
     kind = name.partition(":")[0]
     fields = FIELD.findall(text)
     own = {"offer": {"row", "about"}, FIND: {"row"}, "tell": {"fact"}}.get(kind, set())
-    if kind in ("unsure", "lacks", "unknown", "choices"):
+    if kind in _ABOUT_VALUES:
         own = {"value", "choices"}
     if strange := set(fields) - own - {"query", "relax", "name", "booking"}:
         raise InputError(f"the reply {kind!r} cannot use {{{min(strange)}}}")

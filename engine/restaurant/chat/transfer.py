@@ -1,14 +1,16 @@
 """A new chat model's start from a trained one, which already knows English and how a dialog goes."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
-from itertools import cycle
+from functools import partial
 
 import torch
 
 from dqchat.engine.language.tokens import split_words
+from dqchat.engine.restaurant.chat.reader import noun_mark
 from dqchat.engine.restaurant.model import Model
-from dqchat.kb.domain import Domain
+from dqchat.kb.domain import Column, Domain
 
 JITTER = 0.5  # of a vector's own spread: what sets apart two words that start from the same one
 
@@ -42,23 +44,24 @@ def start_from(model: Model, elder: Model, like: Likenesses) -> None:
 
 
 def likenesses(model: Model, domain: Domain, elder: Domain) -> Likenesses:
-    """Pair each column with one of the elder's of a like kind, and with it all its marks, replies and nouns."""
+    """Pair each column with one of the elder's of a like kind, and with it all its marks and replies."""
     like = Likenesses(dict.fromkeys(split_words(domain.thing)[-1:], elder.thing), jitter=JITTER)
-    people = next(key for key, slot in elder.slots.items() if slot.kind == "people")
     for ours, theirs in ((domain.slots, elder.slots), (domain.facts, elder.facts)):
-        others = cycle([old for old in theirs.values() if old.kind in ("category", "text")])
+        uses: Counter[str] = Counter()
         for key, column in ours.items():
-            same_kind = [
-                old for old in theirs.values() if old.kind == column.kind in ("people", "date", "time")
-            ]
-            old = same_kind[0] if same_kind else next(others)
-            like.holes[key] = people if column.kind == "number" else old.key
-            for noun in (column.label, *column.nouns):
-                like.words.update(dict.fromkeys(split_words(noun)[-1:], old.key))
-            mark = re.compile(rf"(<\w+:|asked:|){re.escape(key)}(>|:\w+|)")
+            old = min(theirs.values(), key=partial(_unlikeness, column, uses))
+            uses[old.key] += 1
+            like.holes[key] = old.key
+            like.words[noun_mark(key)] = old.key if old.key in elder.phrases else noun_mark(old.key)
+            mark = re.compile(rf"(<(?!noun)\w+:|asked:|){re.escape(key)}(>|:\w+|)")
             for word in model.vocabulary.words:
                 if word != key and (match := mark.fullmatch(word)):
                     like.words[word] = match[1] + old.key + match[2]
-                elif column.kind == "category" and word.startswith(f"[{column.tag}-"):
+                elif column.kind == old.kind == "category" and word.startswith(f"[{column.tag}-"):
                     like.words[word] = word.replace(column.tag, old.tag)
     return like
+
+
+def _unlikeness(column: Column, uses: Counter[str], old: Column) -> tuple[bool, bool, int, bool]:
+    both_count = {column.kind, old.kind} == {"number", "people"}
+    return old.kind != column.kind, not both_count, uses[old.key], old.match != column.match

@@ -6,26 +6,38 @@ from collections.abc import Callable, Mapping
 from dqchat.engine.restaurant.chat.moves import Move, WishMoves
 from dqchat.engine.restaurant.chat.standing import Standing
 
-# How likely each move is, by what the agent said last. These can come at any point:
+# How likely each move is at any point,
+# fmt: off
 ANY_TIME = {
-    "one_wish": 3, "change": 3, "request": 2, "rule_out": 2, "relax": 1.5, "reopen": 1, "restate": 1, "facts": 1.5,
-    "choices": 1, "by_name": 1, "off_topic": 2, "extra_wish": 1, "chatter": 2, "gibberish": 1.2, "help": 0.6,
-    "hello": 0.4, "thanks": 1, "again": 1, "start_over": 0.4, "cancel": 0.3, "bye": 0.7, "yes": 0.7, "reject": 0.5,
-}  # fmt: skip
-WHEN = {
-    "opening": {"request": 85, "hello": 8, "vague_request": 6, "one_wish": 8, "nothing_else_matters": 3, "by_name": 2},
-    "question": {"answer": 75, "no_preference": 20, "nothing_else_matters": 2, "rule_out": 2, "choices": 2},
-    "offer": {
-        "yes": 20, "accept": 20, "no": 6, "reject": 16, "facts": 20, "check": 4, "no_such_fact": 4, "change": 10,
-        "go_back": 3, "thanks": 2, "bye": 2, "unsure": 1.5, "reopen": 1,
+    "one_wish": 3, "change": 4, "request": 2, "rule_out": 3, "relax": 1.5, "reopen": 1, "restate": 1,
+    "facts": 1.5, "choices": 1, "by_name": 1, "off_topic": 2, "extra_wish": 1, "chatter": 2,
+    "gibberish": 1.2, "help": 0.6, "hello": 0.4, "thanks": 1, "again": 1, "start_over": 0.4, "cancel": 0.3,
+    "bye": 0.7, "yes": 0.7, "reject": 0.5,
+}
+# and how much likelier after what the agent said last.
+WHEN: dict[str, dict[str, float]] = {
+    "opening": {
+        "request": 85, "hello": 8, "vague_request": 6, "one_wish": 8, "nothing_else_matters": 3, "by_name": 2,
     },
-    "stuck": {"relax": 30, "change": 35, "request": 15, "accept": 5, "go_back": 5, "no": 2, "yes": 2, "unsure": 1},
-    "confirm": {"yes": 25, "correct": 15, "accept": 12, "no": 5, "wrong": 5, "change": 20, "facts": 3, "reopen": 3},
+    "question": {"answer": 75, "no_preference": 20, "nothing_else_matters": 2, "rule_out": 3, "choices": 2},
+    "offer": {
+        "yes": 20, "accept": 20, "no": 6, "reject": 16, "facts": 20, "check": 4, "no_such_fact": 4,
+        "change": 10, "go_back": 3, "thanks": 2, "bye": 2, "unsure": 1.5, "reopen": 1,
+    },
+    "stuck": {
+        "relax": 30, "change": 35, "request": 15, "accept": 5, "go_back": 5, "no": 2, "yes": 2, "unsure": 1,
+    },
+    "confirm": {
+        "yes": 25, "correct": 15, "accept": 12, "no": 5, "wrong": 5, "change": 20, "facts": 3, "reopen": 3,
+    },
     "change": {"change": 50, "reopen": 15, "one_wish": 15, "correct": 8, "reject": 5, "no": 2},
     "booked": {"bye": 50, "thanks": 15, "facts": 15, "no": 10, "change": 4, "cancel": 3, "no_such_fact": 3},
-}  # fmt: skip
-TIDY_STRAYING = 0.3
-_PLAIN_INTENTS = {"yes": "yes", "correct": "yes", "no": "no", "wrong": "no", "bye": "bye", "start_over": "start_over", "cancel": "cancel"}  # fmt: skip
+}
+# fmt: on
+TIDY_STRAYING = 0.3  # of ANY_TIME, for a user who is not messy
+_PLAIN_INTENTS = {"correct": "yes", "wrong": "no"} | {
+    n: n for n in ("yes", "no", "bye", "start_over", "cancel")
+}
 _PLAIN_ASIDES = {"hello": "hello", "thanks": "welcome", "help": "help"}
 
 
@@ -78,6 +90,13 @@ class User(WishMoves):
         offer = self.standing.offer
         if offer is None:
             return None
+        held = [
+            w.value
+            for key, w in self.standing.wishes.items()
+            if w.value and self.domain.slots[key].kind == "category"
+        ]
+        if held and not self.standing.named and self.chance(0.08):
+            return Move(self.book.say("another_such", adjective=self.rng.choice(held)), intent="reject")
         rule = "reject" if self.standing.asked == "offer" else "another"
         return Move(
             self.book.say("reject_name" if self.chance(0.08) else rule, name=offer.name), intent="reject"
@@ -152,7 +171,7 @@ class User(WishMoves):
             return None
         if self.chance(0.15):
             return Move(self.book.say("tell_more"))
-        return Move(self.beside_the_point("no_such_fact"), asides=["no_such_fact"])
+        return Move(self.book.apart_from_columns("no_such_fact"), asides=["no_such_fact"])
 
     def choices(self) -> Move | None:
         slots = [slot for slot in self.optional if slot.kind == "category"]
@@ -164,14 +183,14 @@ class User(WishMoves):
         return Move(self.book.say("choices", noun=self.book.noun(slot)), asides=[f"choices:{slot.key}"])
 
     def off_topic(self) -> Move:
-        return Move(self.beside_the_point("off_topic"), asides=["off_topic"])
+        return Move(self.book.apart_from_columns("off_topic"), asides=["off_topic"])
 
     def extra_wish(self) -> Move:
-        return Move(self.beside_the_point("extra_wish"), asides=["cannot_search"])
+        return Move(self.book.apart_from_columns("extra_wish"), asides=["cannot_search"])
 
     def chatter(self) -> Move | None:
         text = self._ramble()
-        return None if set(text.split()).isdisjoint(self.book.words) else Move(text)
+        return None if len(set(text.split()).intersection(self.book.words)) < 2 else Move(text)
 
     def gibberish(self) -> Move:
         about_choices = self.asked is not None and self.asked.kind == "category"
@@ -202,7 +221,7 @@ class User(WishMoves):
             text = f"{text} {book.say('tail')}"
         elif move.intent in ("yes", "accept", "reject") and self.chance(0.2):
             text = f"{text} {book.say('polite')}"
-        while self.messy and (move.changes or move.facts or move.intent) and self.chance(0.13):
+        while self.messy and (move.changes or move.facts or move.intent) and self.chance(0.2):
             parts = [text, self._ramble()][:: self.rng.choice([1, -1, -1])]
             text = f" {book.say('stop')} ".join(parts)
         if (move.changes or name == "vague_request") and self.chance(0.03 if self.standing.asked else 0.3):
@@ -224,6 +243,10 @@ class User(WishMoves):
         if agrees and move.intent == "accept" and self.chance(0.2):
             second = self.facts() if self.chance(0.7) else self.change()
             return self.both(move, second) if second and not second.name else move
+        if agrees and self.chance(0.15):
+            return self.both(
+                move, Move(book.say("bye_word" if asked == "confirm" and self.chance(0.3) else "thanks"))
+            )
         if name in ("facts", "no_such_fact") and self.chance(0.25):
             # "Great, what's the address?" is no decision yet.
             move.text = (

@@ -9,7 +9,7 @@ from dqchat.engine.language.numbers import find_numbers, find_parties
 from dqchat.engine.language.times import find_times
 from dqchat.engine.language.tokens import tokenize
 from dqchat.engine.restaurant.chat.phrasebook import Phrasebook
-from dqchat.engine.restaurant.chat.standing import INVALID, MATCH
+from dqchat.engine.restaurant.chat.standing import INVALID, SIGNS
 from dqchat.engine.restaurant.entities import Entity
 from dqchat.kb.catalog import Catalog, Row, number_text
 from dqchat.kb.domain import Column
@@ -65,7 +65,7 @@ class Wishes:
             case "people":
                 return self._people(slot, int(float(cell or 12)), asked)
             case "date" | "time":
-                return self._moment(slot, asked)
+                return self._moment(slot)
         return self.indifferent(slot)
 
     def surface(self, slot: Column, value: str) -> str:
@@ -83,7 +83,7 @@ class Wishes:
         answer = (
             book.about(slot, "any_answer")
             if book.has(slot, "any_answer") and own[1]
-            else book.say("any_asked")
+            else book.apart_from_columns("any_asked")
         )
         return Said(
             slot,
@@ -105,7 +105,7 @@ class Wishes:
             return None
         if self._lacking[slot.key] and self._rng.random() < 0.55:
             return self._category(slot, self._rng.choice(self._lacking[slot.key]))
-        strange = self._rng.random() < 0.6
+        strange = self._rng.random() < 0.6 or not book.has(slot, "unknown_adjective")
         word = book.strange_word().title() if strange else book.unknown_word()
         said = Said(slot, {slot.key: "unknown"}, sentence=book.about(slot, "unknown", value=word))
         if book.has(slot, "unknown_phrase") and (strange or book.has(slot, "unknown_adjective")):
@@ -138,14 +138,11 @@ class Wishes:
 
     def _number(self, slot: Column, value: str, asked: str) -> Said:
         book, rng = self._book, self._rng
-        changes: Changes = {slot.key: Entity(slot.tag, value)}
         match = "same"
         if slot.key in book.domain.search:
-            match = rng.choice(
-                ["same", "same", slot.match, "at_most", "at_least", "at_most", "at_least", "equal"]
-            )
-        if match != "same":
-            changes[slot.key + MATCH] = match
+            match = rng.choice(["same", "same", slot.match, slot.match, "at_most", "at_least", "equal"])
+        sign = next((sign for sign, meaning in SIGNS.items() if meaning == match), "")
+        changes: Changes = {slot.key: Entity(slot.tag, sign + value)}
         number = self._spelt(value)
         priced = book.about(slot, "value", n=number) if slot.match == "at_most" else number
         amount = book.about(slot, match, value=priced, unit="")
@@ -170,21 +167,25 @@ class Wishes:
             }
             return Said(slot, {slot.key: Entity(slot.tag, number_text(size))}, **forms)
         size = rng.randint(1, max(1, min(most, rng.choice([4, 8, 20]))))
-        value = self._spelt(str(size)) if size > 1 or asked == slot.key else "1"
+        value = self._spelt(str(size))
         said = self._forms(slot, Entity(slot.tag, str(size)), value)
         said.answer = book.about(slot, "answer", value=value)
+        if size == 1 and rng.random() < 0.5:
+            said.phrase, said.answer = book.about(slot, "one"), book.about(slot, "one_answer")
         asked_slot = book.domain.slots.get(asked)
         if asked_slot and asked_slot.kind in ("time", "date", "number"):  # a bare number would answer that
             said.value, said.phrase = "", book.about(slot, "explicit", value=value)
             said.fragment = said.phrase
         return said
 
-    def _moment(self, slot: Column, asked: str) -> Said:
+    def bare_hour(self, slot: Column) -> Said:
+        """A time that only the question before it makes one."""
+        hour = self._book.about(slot, "hour")
+        entity = Entity("NUM", number_text(find_numbers(tokenize(hour))[0].value))
+        return Said(slot, {slot.key: entity}, answer=self._book.about(slot, "answer", value=hour))
+
+    def _moment(self, slot: Column) -> Said:
         book = self._book
-        if slot.kind == "time" and asked == slot.key and self._rng.random() < 0.3:
-            hour = book.about(slot, "hour")
-            entity = Entity("NUM", number_text(find_numbers(tokenize(hour))[0].value))
-            return Said(slot, {slot.key: entity}, answer=book.about(slot, "answer", value=hour))
         text = book.about(slot, "value")
         if slot.kind == "date":
             return self._forms(slot, Entity(slot.tag, str(find_dates(tokenize(text), TODAY)[0].value)), text)
@@ -192,7 +193,7 @@ class Wishes:
 
     def _spelt(self, number: str) -> str:
         names = self._book.say("number_names").split()
-        small = number.isdecimal() and int(number) < len(names)
+        small = number.isdecimal() and 1 < int(number) < len(names)  # "one" is mostly a pronoun
         return names[int(number)] if small and self._rng.random() < 0.4 else number
 
 

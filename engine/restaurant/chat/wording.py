@@ -7,7 +7,7 @@ from itertools import islice
 from typing import cast
 
 from dqchat.engine.language.dates import spell_date
-from dqchat.engine.restaurant.chat.standing import FIND, INVALID, MATCH, Act, Standing, Wish, booking_slots
+from dqchat.engine.restaurant.chat.standing import FIND, INVALID, Act, Standing, Wish, booking_slots
 from dqchat.engine.restaurant.chat.templates import FIELD, listed, stock_replies
 from dqchat.engine.restaurant.entities import NAME, Entity
 from dqchat.engine.restaurant.episodes import NOTE, Template
@@ -59,8 +59,6 @@ class Wording:
         for hole, value in zip(parts[::2], parts[1::2], strict=True):
             if re.fullmatch(r"<[a-z_]+>", value):
                 values[hole] = value[1:-1]
-            elif hole.endswith(MATCH) and hole not in self.domain.slots:
-                return None
             else:
                 slot = self.domain.slots[hole]
                 as_hour = slot.kind == "time" and ":" not in value and value != INVALID

@@ -1,0 +1,163 @@
+"""From a table to a working agent."""
+
+import csv
+import json
+import random
+from dataclasses import replace
+
+import pytest
+
+from dqchat.engine.restaurant import domains
+from dqchat.engine.restaurant.agent import load_domain
+from dqchat.engine.restaurant.chat.comparisons import comparison_sign
+from dqchat.engine.restaurant.new_domain import copy_example, create_domain
+from dqchat.kb.domain import load_domain_file
+from dqchat.kb.errors import InputError
+
+
+def write_csv(path, rows):
+    columns = list(dict.fromkeys(key for row in rows for key in row))
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, columns)
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+@pytest.fixture
+def flats(tmp_path):
+    rng = random.Random(0)
+    areas = ["Camden", "Notting Hill", "Soho", "Ealing", "Brixton"]
+    rows = [
+        {
+            "Name": f"Flat {chr(65 + n % 26)}{n}",
+            "Area": areas[n % 5],
+            "Rent (€)": 500 + 7 * n,
+            "Pets": rng.choice(["oui", "non"]),
+        }
+        for n in range(100)
+    ]
+    return write_csv(tmp_path / "flats.csv", rows)
+
+
+@pytest.fixture
+def train_briefly(monkeypatch):
+    monkeypatch.setattr(domains, "DIALOGS_AN_EPOCH", 220)
+    return lambda folder, **options: domains.train_domain(
+        folder, recipe=replace(domains.RECIPE, epochs=3), **options
+    )
+
+
+def first_offer(agent, opening):
+    trace = agent.respond(opening).trace
+    while trace.asks in agent.catalog.domain.search:
+        assert len(agent.dialog()) < 50
+        trace = agent.respond("any").trace
+    return trace
+
+
+def test_new_guesses_kinds_and_writes_no_file_twice(flats, tmp_path):
+    folder = tmp_path / "domain"
+    create_domain(folder, flats, "name", ["area", "rent", "pets"], "rent:asc", details=["date"])
+    domain = load_domain_file(folder)
+    assert {key: slot.kind for key, slot in domain.slots.items()} == {
+        "area": "category", "rent": "number", "pets": "flag", "date": "date",
+    }  # fmt: skip
+    assert (domain.thing, domain.ranking, domain.search["rent"].match) == ("flat", ("rent", True), "at_most")
+    with pytest.raises(InputError, match="exists already"):
+        create_domain(folder, flats, "name", ["area"])
+    with pytest.raises(InputError, match="not trained yet"):
+        load_domain(folder)
+
+
+@pytest.mark.parametrize(
+    ("search", "rank", "cause"),
+    [
+        (["garden"], "", "lacks the column 'garden'"),
+        (["name"], "", "different columns"),
+        (["pets"], "area", "cannot rank"),
+    ],
+)
+def test_new_names_a_mistake_and_writes_nothing(flats, tmp_path, search, rank, cause):
+    with pytest.raises(InputError, match=cause):
+        create_domain(tmp_path / "domain", flats, "name", search, rank)
+    assert not (tmp_path / "domain").exists()
+
+
+def test_a_new_domain_works_learns_own_dialogs_and_follows_its_files(flats, tmp_path, train_briefly):
+    folder, own = tmp_path / "domain", tmp_path / "own.txt"
+    create_domain(folder, flats, "name", ["area", "rent", "pets"], "rent:asc")
+    own.write_text(
+        "1 do you charge a commission\tNo, it is {free}.\n2 <SILENCE>\tWhich area would you like?\n"
+    )
+    train_briefly(folder, dialogs=[own])
+    trace = first_offer(load_domain(folder), "a flat in notting hill under 900")
+    assert (trace.query, trace.offer) == ({"area": "Notting Hill", "rent": 900, "pets": None}, "Flat B1")
+    assert load_domain(folder).respond("do you charge a commission").replies[0] == "No, it is {free}."
+    assert domains.evaluate_domain(folder, dialogs=[own]).per_dialog == 100
+
+    with (folder / "flats.csv").open("a", encoding="utf-8") as table:
+        table.write("The Attic,Crouch End,450,oui\n")
+    assert first_offer(load_domain(folder), "something in crouch end").offer == "The Attic"
+    domain_file = folder / "domain.toml"
+    domain_file.write_text(domain_file.read_text().replace("Which area", "What area"))
+    with pytest.raises(InputError, match="has changed since training; retrain"):
+        load_domain(folder)
+
+
+@pytest.mark.parametrize(
+    ("source", "search", "opening", "wanted"),
+    [
+        (
+            "multiwoz/hotel_db.json",
+            "area,pricerange,parking",
+            "a cheap one in the north with parking",
+            ["north", "cheap", True],
+        ),
+        (
+            "camrest676/CamRestDB.json",
+            "food,area,pricerange",
+            "expensive thai food in the west",
+            ["thai", "west", "expensive"],
+        ),
+    ],
+)
+def test_a_public_table_gets_a_correct_first_offer(
+    public_data, tmp_path, train_briefly, source, search, opening, wanted
+):
+    rows = json.loads((public_data / source).read_text())
+    create_domain(
+        tmp_path / "domain", write_csv(tmp_path / "db.csv", rows), "name", keys := search.split(",")
+    )
+    train_briefly(tmp_path / "domain")
+    trace = first_offer(load_domain(tmp_path / "domain"), opening)
+    assert list(trace.query.values()) == wanted
+    cells = ["yes" if value is True else value for value in wanted]
+    assert trace.offer == next(row["name"] for row in rows if [row.get(key) for key in keys] == cells)
+
+
+def test_the_example_comes_trained_and_books_a_visit(tmp_path):
+    copy_example(tmp_path)
+    agent = load_domain(tmp_path)
+    trace = first_offer(agent, "a plumber for my boiler in millbrook, under 80 an hour")
+    assert [trace.query[key] for key in ("job", "district", "rate")] == ["boilers", "Millbrook", 80]
+    booking = [agent.respond(text).trace.booking for text in ("yes", "3 May 2099", "9am", "yes")][-1]
+    assert booking == {"name": trace.offer, "date": "2099-05-03", "time": "09:00"}
+
+
+@pytest.mark.parametrize(
+    ("text", "sign"),
+    [
+        ("under € N", "≤"),
+        ("no less than N", "≥"),
+        ("N bedrooms or more", "≥"),
+        ("N euros a month max", "≤"),
+        ("i dont want to pay more than N", "≤"),
+        ("not soho , more than N", "≥"),
+        ("N bedrooms max 900", ""),
+        ("N , at most", ""),
+    ],
+)
+def test_words_around_a_number_say_how_it_is_meant(text, sign):
+    words = text.split()
+    assert comparison_sign(words, words.index("N"), words.index("N") + 1) == sign
