@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -61,6 +60,8 @@ class _Line(Generic[T]):
 
 
 def write_chat(path: Path, setup: Setup, exchanges: Iterable[Exchange[Any]]) -> None:
+    from importlib.metadata import version  # slow to import, and not needed for the first screen
+
     header = {
         "kind": KIND,
         "format": FORMAT,

@@ -1,5 +1,6 @@
 """The `dqchat` command."""
 
+import gc
 import importlib
 import io
 import pkgutil
@@ -15,6 +16,8 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
+    # Starting up makes many objects and no garbage. Looking for it less often makes the first screen sooner.
+    gc.set_threshold(20_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # as we read, whatever the locale
     try:

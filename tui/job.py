@@ -13,7 +13,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 
 from dqchat.kb.errors import InputError
-from dqchat.tui.drawing import MUTED, bar, percent, plain
+from dqchat.tui.drawing import MUTED, bar, percent, plain, wrap
 from dqchat.tui.pane import Pane
 from dqchat.tui.shell import Shell
 
@@ -33,7 +33,7 @@ class Monitor:
         self.label, self.done = "Starting…", 0.0
         self.points: list[tuple[str, str, float, float]] = []  # chart, line, x and y
         self.stopped = False
-        self._started = time.monotonic()
+        self.started = time.monotonic()
 
     def report(self, label: str, done: float) -> None:
         if self.stopped:
@@ -41,7 +41,7 @@ class Monitor:
         self.label, self.done = label, done
 
     def draw(self, width: int) -> list[Content]:
-        minutes, seconds = divmod(int(time.monotonic() - self._started), 60)
+        minutes, seconds = divmod(int(time.monotonic() - self.started), 60)
         gauge = bar(self.done, max(4, width - 13)) + f" {percent(self.done)} "
         return [plain(self.label), gauge + plain(f"{minutes}:{seconds:02}", MUTED)]
 
@@ -55,6 +55,7 @@ class Job(Generic[T]):
 
     async def run(self) -> T:
         """The work's result. If the screen that waits for it closes, the work stops."""
+        self.monitor.started = time.monotonic()
         threads = ThreadPoolExecutor(1)
         self.future = threads.submit(self._perform)
         threads.shutdown(wait=False)
@@ -74,10 +75,17 @@ class ProgressPane(Pane):
     def __init__(self, title: str, monitor: Monitor, note: str = "") -> None:
         super().__init__(title, "", id="progress")
         self.can_focus = False
+        self._monitor = monitor
         self.show(monitor.draw, note)
 
     def on_mount(self) -> None:
-        self.set_interval(REFRESH_SECONDS, self.redraw)
+        self._ticker = self.set_interval(REFRESH_SECONDS, self.redraw)
+
+    def settle(self) -> None:
+        """Drop the bar, and keep the last label as a caption."""
+        self._ticker.stop()
+        self.show(lambda width: wrap(plain(self._monitor.label, MUTED), width))
+        self.border_title = None
 
 
 class Working(ModalScreen[T]):

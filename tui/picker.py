@@ -15,6 +15,8 @@ from dqchat.tui.menu import Menu
 
 T = TypeVar("T")
 
+ROWS = 13
+
 
 class Picker(ModalScreen[T]):
     """Closes with the value of the chosen option, or with None."""
@@ -38,6 +40,7 @@ class Picker(ModalScreen[T]):
             id="options",
         )
         self._menu.can_focus = False
+        self._menu.styles.height = 1 + min(max(1, len(options)), ROWS)
         self._menu.offer(self._options)
 
     def compose(self) -> ComposeResult:

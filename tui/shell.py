@@ -1,6 +1,8 @@
 """What every dqchat app has: the stylesheet, the keys to quit, zoom and change theme, and notices."""
 
+import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, ClassVar
 
 from textual.app import App
@@ -16,7 +18,6 @@ from dqchat.tui.text import printable
 
 class Shell(App[InputError]):
     TITLE = "dqchat"
-    CSS_PATH = "dqchat.tcss"
     ENABLE_COMMAND_PALETTE = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]  # noqa: RUF012
@@ -26,8 +27,8 @@ class Shell(App[InputError]):
         Binding("ctrl+l", "toggle_dark", show=False, priority=True),
     ]
 
-    def __init__(self, first_screen: Callable[[], Screen[Any]]) -> None:
-        super().__init__()
+    def __init__(self, first_screen: Callable[[], Screen[Any]], *stylesheets: Path) -> None:
+        super().__init__(css_path=[Path(__file__).with_name("dqchat.tcss"), *stylesheets])
         self._first_screen = first_screen
 
     def get_default_screen(self) -> Screen[Any]:
@@ -38,6 +39,7 @@ class Shell(App[InputError]):
 
     def run_to_the_end(self) -> None:
         """Run the app, and raise the error that closed it once the terminal is back to normal."""
+        sys.setswitchinterval(0.001)  # so that keys are answered promptly while a thread computes
         if error := self.run():
             raise error
         if self.return_code:

@@ -1,3 +1,4 @@
+import asyncio
 import threading
 from contextlib import asynccontextmanager
 
@@ -8,7 +9,9 @@ from dqchat.engine.agent import Turn
 from dqchat.engine.chat_setup import Setup
 from dqchat.engine.restaurant.trace import MemoryTrace, Step
 from dqchat.kb.errors import InputError
+from dqchat.tui.picker import Picker
 from dqchat.tui.shell import Shell
+from dqchat.tui.workbench.launch import STYLESHEET
 
 
 class Parrot:
@@ -69,8 +72,14 @@ class User:
         while calm < 3:
             await self.pilot.pause(0.003)
             nodes = [self.app, *self.app.screen.walk_children(with_self=True)] if self.app.is_running else []
-            busy = self.app.workers or any(node.message_queue_size for node in nodes)
+            asking = isinstance(self.app.screen if nodes else None, Picker)  # a worker waits for the answer
+            busy = (self.app.workers and not asking) or any(node.message_queue_size for node in nodes)
             calm = 0 if busy else calm + 1
+
+    async def waits_for(self, *texts):
+        async with asyncio.timeout(60):
+            while not all(text in self.sees() for text in texts):
+                await self.pilot.pause(0.05)
 
     async def presses(self, *keys):
         for key in keys:
@@ -80,6 +89,12 @@ class User:
     async def enters(self, *lines):
         for line in lines:
             self.app.focused.value = line
+            await self.presses("enter")
+
+    async def picks(self, *choices):
+        for choice in choices:
+            self.app.focused.value = choice
+            await self.waits()
             await self.presses("enter")
 
     def sees(self, selector=None):
@@ -97,7 +112,7 @@ def at():
 
     @asynccontextmanager
     async def run(screen, size=(80, 24), wait=True):
-        async with Shell(screen).run_test(size=size, notifications=True) as pilot:
+        async with Shell(screen, STYLESHEET).run_test(size=size, notifications=True) as pilot:
             user = User(pilot)
             await (user.waits() if wait else pilot.pause(0.05))
             yield user

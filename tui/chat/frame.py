@@ -26,6 +26,7 @@ from dqchat.tui.text import counted
 
 T = TypeVar("T")
 
+SETTLING_FRAMES = 3
 KEYS = {
     "↑ ↓": "Recall what you typed",
     "PgUp PgDn": "Select an earlier or later turn, and see its trace (or click it)",
@@ -90,10 +91,12 @@ class ChatScreen(Page):
     async def on_mount(self) -> None:
         self.redraw()
         await self._turnstile.acquire()  # so that what is typed meanwhile waits for the agent
-        self.call_after_refresh(self._load)
+        self._load()
 
     @work
     async def _load(self) -> None:
+        for _ in range(SETTLING_FRAMES):  # importing torch would hold up the rest of the first screen
+            await self.wait_for_refresh()
         await self._start_agent()
         self._turnstile.release()
         if self._failure and not self.conversation.exchanges and not self.nested:

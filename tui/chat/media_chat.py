@@ -13,6 +13,13 @@ from dqchat.tui.drawing import plain, wrap
 from dqchat.tui.pane import Pane
 
 
+def entry_of(exchange: Exchange[MediaTrace]) -> Entry:
+    trace = exchange.turn.trace
+    top = trace.heard[0].label if trace.heard else "nothing"
+    aside = "" if trace.said in (None, top) else f"misheard as {top}"
+    return Entry(exchange.said.text, exchange.turn.replies, aside=aside)
+
+
 class MediaChat(ChatScreen):
     panes: BeliefPanes
     summary: Pane
@@ -30,10 +37,7 @@ class MediaChat(ChatScreen):
         self.panes.show(trace)
 
     def entry(self, exchange: Exchange[MediaTrace]) -> Entry:
-        trace = exchange.turn.trace
-        top = trace.heard[0].label if trace.heard else "nothing"
-        aside = "" if trace.said in (None, top) else f"misheard as {top}"
-        return Entry(exchange.said.text, exchange.turn.replies, aside=aside)
+        return entry_of(exchange)
 
     def facts(self) -> list[str]:
         setup = self.conversation.setup

@@ -17,6 +17,13 @@ _COLOURS = ("#2b7de9", "#e6550d", "#1f9e4a", "#a05be0", "#b58900", "#00a3a3", "#
 _MARKERS = "●■▲◆✚✖★"
 
 
+def _limits(values: Sequence[float]) -> tuple[float, float]:
+    """A little room around the values, so that a flat line or a single point has a scale too."""
+    low, high = min(values), max(values)
+    margin = (high - low) / 20 or abs(high) / 20 or 1.0
+    return max(0.0, low - margin) if low >= 0 else low - margin, high + margin
+
+
 class Curves(Vertical):
     def __init__(self, title: str, empty: str) -> None:
         super().__init__()
@@ -48,4 +55,5 @@ class Curves(Vertical):
             stride = 1 + len(points) // 15
             self._plot.scatter(x[::stride], y[::stride], marker=marker, marker_style=colour)
             keys.append(plain(marker, colour) + plain(f"\u00a0{name}"))
+        self._plot.set_ylimits(*_limits([y for points in self.series.values() for _, y in points]))
         self._legend.update(Content("  ").join(keys))

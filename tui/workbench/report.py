@@ -22,7 +22,7 @@ from dqchat.tui.shell import Page, title_line
 from dqchat.tui.text import one_line
 
 
-class Grid(DataTable[Text]):
+class Figures(DataTable[Text]):
     def show(self, table: ResultTable) -> None:
         """Take new contents, with the cursor where it was."""
         row, column = self.cursor_coordinate
@@ -38,7 +38,7 @@ class Grid(DataTable[Text]):
 class ReportScreen(Page):
     """The work sets `table` from its thread, and the screen catches up a few times a second."""
 
-    AUTO_FOCUS = "Grid"
+    AUTO_FOCUS = "Figures"
     KEYS: ClassVar[dict[str, str]] = {}
     EXPORT_HINT = "A .csv file has every figure with its settings. A .md file has the table as shown."
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -52,7 +52,7 @@ class ReportScreen(Page):
         self.table = table
         self.finished = False
         self.job = Job(self.perform)
-        self.grid = Grid(fixed_columns=1, id="grid")
+        self.grid = Figures(fixed_columns=1, id="grid")
         self.notes = Pane("Notes", "None.", id="notes")
         self.progress = ProgressPane("Working", self.job.monitor)
         self._subject = subject
@@ -85,7 +85,8 @@ class ReportScreen(Page):
         except Stopped:
             pass
         else:
-            self.finished, self.progress.display = True, False
+            self.finished = True
+            await self.progress.remove()
             self.catch_up()
 
     def catch_up(self) -> None:
@@ -107,12 +108,13 @@ class ReportScreen(Page):
     def action_export(self) -> None:
         self.app.push_screen(FilePrompt("Export", self.EXPORT_HINT, "results.csv", self.export))
 
+    def table_to_export(self) -> ResultTable | None:
+        return self.table
+
     def export(self, path: Path) -> Callable[[], Any] | None:
-        if self.table is None:
+        if (table := self.table_to_export()) is None:
             raise InputError("there are no results yet")
         if path.suffix.lower() not in (".csv", ".md"):
             raise InputError(f"Choose another ending. {self.EXPORT_HINT}")
-        write_atomically(
-            path, self.table.to_csv() if path.suffix.lower() == ".csv" else self.table.to_markdown()
-        )
+        write_atomically(path, table.to_csv() if path.suffix.lower() == ".csv" else table.to_markdown())
         return None

@@ -41,10 +41,12 @@ def network_observer(monitor: Monitor, prefix: str = "") -> "Observer":
 class LiveCurves(Horizontal):
     """Charts that follow a monitor's points."""
 
-    def __init__(self, monitor: Monitor, charts: Sequence[str], *, id: str | None = None) -> None:
-        super().__init__(id=id)
+    def __init__(
+        self, monitor: Monitor, charts: Sequence[str], empty: str = "The first point is on its way."
+    ) -> None:
+        super().__init__()
         self._monitor = monitor
-        self._charts = {title: Curves(title, "The first point is on its way.") for title in charts}
+        self._charts = {title: Curves(title, empty) for title in charts}
         self._drawn = 0
 
     def compose(self) -> ComposeResult:

@@ -1,0 +1,60 @@
+"""Stories of someone reading the hotel policies' results."""
+
+import csv
+
+from dqchat.engine.media.evaluation import evaluate
+from dqchat.engine.sweep import Cell, Grid, Sweep, load_sweep, run_sweep
+from dqchat.tui.workbench import media_tabs
+from dqchat.tui.workbench.media import MediaBench
+from dqchat.tui.workbench.media_dialog import play_again
+from dqchat.tui.workbench.sweep import SweepScreen, charts_of
+
+
+def score(policy, noise, dialogs, progress):
+    return evaluate(policy, noise, dialogs, progress=progress)
+
+
+def test_a_dialog_played_again_ends_as_it_was_scored():
+    run = evaluate("hc", 0.35, 6, mix=0.3, bare_product=True)
+    for outcome in run.outcomes:
+        exchanges, _, verdict = play_again(run, outcome)
+        assert len(exchanges) == outcome.turns
+        assert (outcome.fault or "meets the goal") in verdict
+
+
+async def test_two_keys_lead_from_a_figure_to_a_failed_dialog(at):
+    cause = next(iter(evaluate("baseline", 0.4, 10).failures()))
+    async with at(lambda: MediaBench(["baseline"], 0.4, 10, score), (140, 40)) as user:
+        assert "72.0 / 7.8" in user.sees("#grid")
+        await user.presses("enter", "enter")
+        assert f"Failed: {cause}" in user.sees("#transcript")
+        assert "RESERVATION" in user.sees("#belief")
+        await user.presses("escape")
+        assert cause in user.sees("#failures")
+
+
+async def test_the_other_tabs_and_their_export(at, tmp_path, monkeypatch):
+    monkeypatch.setattr(media_tabs, "NOISES", (0.0, 0.3))
+    async with at(lambda: MediaBench(["cluster"], 0.2, 3, score)) as user:
+        await user.presses("2")
+        await user.waits_for("Reward by iteration", "●\u00a0cluster")
+        await user.presses("4", "down")
+        assert "favoured action" in user.sees("#typical")
+        await user.presses("3")
+        await user.waits_for("Completion by noise", "3 dialogs a point")
+        await user.presses("ctrl+s")
+        await user.enters(str(tmp_path / "noise.csv"))
+    rows = csv.DictReader((tmp_path / "noise.csv").read_text().splitlines())
+    assert [row["noise"] for row in rows] == ["0.0", "0.3"]
+
+
+async def test_a_sweep_opens_with_a_curve_along_its_number(at, tmp_path):
+    cells = [Cell({"policy": name, "clusters": count}, 0, "") for name in ("a", "b") for count in (50, 14)]
+    works = [lambda cell=cell: [{"reward": cell.settings["clusters"] / 10}] for cell in cells]
+    run_sweep(Sweep(Grid("Clusters", ["reward"], cells, []), works), tmp_path / "sweep.jsonl")
+    table = load_sweep(tmp_path / "sweep.jsonl")
+    line = [(14, 1.4), (50, 5.0)]
+    assert charts_of(table.records) == {"Reward by clusters": {"a": line, "b": line}}
+    async with at(lambda: SweepScreen(table)) as user:
+        assert "5.00" in user.sees("#grid")
+        assert "■\u00a0b" in user.sees("Curves")
