@@ -1,9 +1,11 @@
 """The rules that list the legal master actions, with their baseline scores Q⁰ (§3.3, eq. 7)."""
 
 from collections.abc import Mapping
+from itertools import compress, count
+from operator import ne
 from typing import NamedTuple
 
-from dqchat.engine.media.belief import Belief
+from dqchat.engine.media.belief import Belief, NBest
 from dqchat.engine.media.frames import ANY, Value
 from dqchat.engine.media.goal import CITY, INDEX, MAX_NIGHTS, SLOTS, Pairs, Search, known, stay
 from dqchat.engine.media.state import ACCEPTED, CONFIRMED, DISPUTED, STATED, Action, State, Values
@@ -55,9 +57,11 @@ class Situation(NamedTuple):
     doubt: Doubt
     missing: list[str]
     turn: int
+    clarity: float  # the probability of the top entry of the last n-best list
+    length: int  # that entry's number of concepts
 
 
-def assess(belief: Belief, asked: Mapping[str, int], turn: int) -> Situation:
+def assess(belief: Belief, asked: Mapping[str, int], turn: int, heard: NBest) -> Situation:
     top, confidence = belief[0]
     values, status = top.values, top.deal.status
     consent = 1.0
@@ -70,7 +74,7 @@ def assess(belief: Belief, asked: Mapping[str, int], turn: int) -> Situation:
             consent -= q * (state.deal.status != status)
             continue
         agrees = True
-        for slot in [slot for slot, value in enumerate(other) if value != values[slot]]:
+        for slot in compress(count(), map(ne, other, values)):
             own, rival = values[slot], other[slot]
             if rival is not None and rival != ANY:
                 if own is None and slot not in _NEVER_ASKED:
@@ -86,7 +90,7 @@ def assess(belief: Belief, asked: Mapping[str, int], turn: int) -> Situation:
         weakest = max(against, key=against.__getitem__)
         doubt = Doubt(weakest, 1.0 - against[weakest], rivals.get(weakest))
     missing = [slot for slot in unanswered(values) if not out_of_patience(slot, asked)]
-    return Situation(belief, top, confidence, consent, doubt, missing, turn)
+    return Situation(belief, top, confidence, consent, doubt, missing, turn, heard[0][1], len(heard[0][0]))
 
 
 def out_of_patience(slot: str | None, asked: Mapping[str, int]) -> bool:

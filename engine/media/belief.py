@@ -2,14 +2,19 @@
 
 from collections.abc import Sequence
 from operator import itemgetter
+from typing import Any
 
-from dqchat.engine.media.state import Action, Concepts, Deal, Move, State, Updater, Values, negotiate
+from dqchat.engine.media.state import Action, Concepts, Deal, State, Updater, Values, negotiate
 
 Belief = tuple[tuple[State, float], ...]  # likeliest first
 NBest = Sequence[tuple[Concepts, float]]  # what its probabilities leave over is the chance of none of them
 
-KEEP = 8
+KEEP = 6
 NEGLIGIBLE = 0.004  # of the likeliest state's probability
+UNWORTHY = 0.001  # of the likeliest pair's q·p: a pair below it is not worked out
+
+# A new graph's total weight, then the weight, state and move of its likeliest pair, and its own key.
+_Merged = list[Any]
 
 
 def update_belief(belief: Belief, heard: NBest, action: Action, updater: Updater, keep: int = KEEP) -> Belief:
@@ -23,31 +28,27 @@ def update_belief(belief: Belief, heard: NBest, action: Action, updater: Updater
     if unheard > 1e-6:
         heard = [*heard, ((), unheard)]
     revise = updater.revise
-    totals: dict[tuple[Values, Deal], float] = {}
-    sources: dict[tuple[Values, Deal], tuple[float, State, Move]] = {}
+    least = UNWORTHY * belief[0][1] * max(heard, key=itemgetter(1))[1]
+    merged: dict[tuple[Values, Deal], _Merged] = {}
     for utterance, p in heard:
         move = updater.read(utterance, action, spoken)
         for state, q in belief:
+            if q * p < least:
+                break
             values, likelihood = revise(state.values, move)
             weight = q * p * likelihood
             key = values, negotiate(state, values, move, action, spoken)
-            if key in totals:
-                totals[key] += weight
-                if weight <= sources[key][0]:
-                    continue
-            else:
-                totals[key] = weight
-            sources[key] = weight, state, move
+            entry = merged.setdefault(key, [0.0, 0.0, state, move, key])
+            entry[0] += weight
+            if weight > entry[1]:
+                entry[1:4] = weight, state, move
 
-    ranked = sorted(totals.items(), key=itemgetter(1), reverse=True)[:keep]
-    ranked = [entry for entry in ranked if entry[1] >= NEGLIGIBLE * ranked[0][1]]
-    total = sum(weight for _, weight in ranked)
+    ranked = sorted(merged.values(), key=itemgetter(0), reverse=True)[:keep]
+    ranked = [entry for entry in ranked if entry[0] >= NEGLIGIBLE * ranked[0][0]]
+    total = sum([entry[0] for entry in ranked])
     updated = []
-    for key, weight in ranked:
-        values, deal = key
-        _, state, move = sources[key]
+    for weight, _, state, move, (values, deal) in ranked:
         matches = state.matches if values is state.values else updater.count(values)
-        updated.append(
-            (State(values, deal, updater.ground(state, values, move, spoken), matches), weight / total)
-        )
+        marks = updater.ground(state, values, move, spoken)
+        updated.append((State(values, deal, marks, matches), weight / total))
     return tuple(updated)

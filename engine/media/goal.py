@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import date, timedelta
 from functools import lru_cache
+from itertools import compress
 from math import ceil
 
 from dqchat.engine.media.acts import inform, withdraw
@@ -18,14 +19,15 @@ MAX_NIGHTS = hotel_ontology().limits["nights"][1]
 CITY, ARRIVAL, DEPARTURE, NIGHTS = (INDEX[slot] for slot in ("city", "arrival", "departure", "nights"))
 # The wishes that can be relaxed, those that people give up most readily first.
 WISHES = ("price_min", "stars", *FACILITIES, "price_max", "hotel")
-_SEARCHED = tuple((INDEX[slot], slot) for slot in ("city", *WISHES))
+_PLACES = range(len(SLOTS))
+_SEARCHED = frozenset(("city", *WISHES))
 
 Pairs = tuple[tuple[str, Value], ...]
 
 
 def known(values: Values) -> Pairs:
     """The slots that hold a value other than "no preference"."""
-    return tuple([pair for pair in zip(SLOTS, values, strict=True) if pair[1] is not None and pair[1] != ANY])  # type: ignore[misc]
+    return tuple([pair for pair in compress(zip(SLOTS, values, strict=True), values) if pair[1] != ANY])  # type: ignore[misc]
 
 
 @lru_cache(maxsize=1 << 14)
@@ -67,8 +69,12 @@ class Search:
 
     def __init__(self, hotels: Hotels) -> None:
         self.hotels = hotels
-        self._having = lru_cache(maxsize=1 << 12)(hotels.having)
+        self._allowed = lru_cache(maxsize=1 << 12)(self._allowed_by)
         self._free = lru_cache(maxsize=1 << 14)(self._free_during)
+
+    def _allowed_by(self, slot: int, value: Value) -> int:
+        searched = SLOTS[slot] in _SEARCHED and value != ANY
+        return self.hotels.having(SLOTS[slot], value) if searched else self.hotels.all
 
     def _free_during(self, arrival: Value | None, departure: Value | None, nights: Value | None) -> int:
         first, last = stay_of(arrival, departure, nights)
@@ -76,10 +82,8 @@ class Search:
 
     def mask(self, values: Values) -> int:
         mask = self._free(values[ARRIVAL], values[DEPARTURE], values[NIGHTS])
-        for index, slot in _SEARCHED:
-            value = values[index]
-            if value is not None and value != ANY:
-                mask &= self._having(slot, value)
+        for slot in compress(_PLACES, values):
+            mask &= self._allowed(slot, values[slot])
         return mask
 
     def count(self, values: Values) -> int:
@@ -90,7 +94,7 @@ class Search:
 
         There are none where no hotel in the city is free on those dates.
         """
-        wishes = [(slot, self._having(slot, value)) for slot, value in known(values) if slot in WISHES]
+        wishes = [(slot, self.hotels.having(slot, value)) for slot, value in known(values) if slot in WISHES]
         wishes.sort(key=lambda wish: WISHES.index(wish[0]))
         base = self.mask(
             tuple(None if slot in WISHES else value for slot, value in zip(SLOTS, values, strict=True))

@@ -1,4 +1,4 @@
-"""The hand-made summary (§5.1.1): nine categories by rule, the number of matches, and the belief's entropy."""
+"""The hand-made summary (§5.1.1): nine categories by rule, the number of matches and the belief's entropy."""
 
 from math import log2
 
@@ -38,7 +38,7 @@ class HandMade:
     state_count = len(CATEGORIES) * len(MATCHES)
     observation_count = state_count * len(ENTROPIES)
 
-    def state(self, true: State, situation: Situation) -> int:
+    def state(self, true: State, situation: Situation, noise: float = 0.0) -> int:
         return category(true) * len(MATCHES) + min(true.matches, 2)
 
     def observation(self, situation: Situation) -> int:

@@ -13,6 +13,7 @@ from dqchat.engine.media.trace import Summary
 from dqchat.kb.hotels import Hotels
 
 SummaryBelief = tuple[tuple[int, float], ...]  # the possible summary states and their probabilities
+SILENCE: NBest = [((), 1.0)]
 
 
 class Decision(NamedTuple):
@@ -48,12 +49,12 @@ class Manager:
         self.policy = policy
         self.search = Search(hotels)
         self.updater = Updater(hotel_ontology(), self.search.count, Likelihood() if bare_product else None)
-        self.start = Dialog(assess(((self.updater.start, 1.0),), {}, 0), (), Decision(()), GREET, {})
+        self.start = Dialog(assess(((self.updater.start, 1.0),), {}, 0, SILENCE), (), Decision(()), GREET, {})
 
     def step(self, dialog: Dialog, heard: NBest) -> Dialog:
         restated = [(self.restate(utterance, dialog), p) for utterance, p in heard]
         return self._decide(
-            dialog, update_belief(dialog.situation.belief, restated, dialog.action, self.updater)
+            dialog, update_belief(dialog.situation.belief, restated, dialog.action, self.updater), heard
         )
 
     def restate(self, utterance: Concepts, dialog: Dialog) -> Concepts:
@@ -65,13 +66,13 @@ class Manager:
         """The next turn when the user has said nothing usable: the same action, while it is worth repeating."""
         action, asked = dialog.action, _count_question(dialog)
         if action.form == "greet" or (action.form == "ask" and out_of_patience(action.asks, asked)):
-            dialog = self._decide(dialog, dialog.situation.belief)
+            dialog = self._decide(dialog, dialog.situation.belief, SILENCE)
             return dialog._replace(action=dialog.action._replace(topics=()))
         return dialog._replace(action=action._replace(topics=()), asked=asked)
 
-    def _decide(self, dialog: Dialog, belief: Belief) -> Dialog:
+    def _decide(self, dialog: Dialog, belief: Belief, heard: NBest) -> Dialog:
         asked = _count_question(dialog)
-        situation = assess(belief, asked, dialog.situation.turn + 1)
+        situation = assess(belief, asked, dialog.situation.turn + 1, heard)
         options = legal_actions(situation, self.search, asked)
         decision = self.policy.decide(situation, options, dialog)
         best = max(range(len(options)), key=decision.scores.__getitem__)

@@ -12,7 +12,7 @@ from dqchat.kb.hotels import FACILITIES, MAX_STARS, Hotels, cheapest
 _STAY = frozenset(("arrival", "departure", "nights"))
 _BOUNDS = ("price_min", "price_max")
 _FACILITY = frozenset(FACILITIES)
-_SPECIAL = frozenset(("price_level", "price_about", "hotel", "cheaper", "better", "another", "children"))
+_SPECIAL = frozenset(("price_level", "price_about", "hotel", "cheaper", "better", "another"))
 _ALL_NAMED = no_preference("facilities")
 
 
@@ -26,6 +26,9 @@ def restate(utterance: Concepts, action: Action, hotels: Hotels, offered: int | 
         elif act == "ask" and slot in _FACILITY and offered is None and not _names_hotel(utterance):
             # "Is there a pool?", with no hotel in view, is a wish.
             restated.append(inform(slot))
+        elif value == 0:
+            # No children, or at least no stars. States hold no zeros.
+            restated.append(withdraw(slot))
         elif value == ANY and (slot in _STAY or slot in _FACILITY):
             # Nothing can be booked for "any date", and "any pool" is no wish.
             restated += [withdraw(slot)] if slot in _FACILITY else []
@@ -65,14 +68,12 @@ def _expand(concept: Concept, utterance: Concepts, hotels: Hotels, offered: int 
         if act == "inform" and mask.bit_count() == 1 and "city" not in given:
             return [inform("city", hotels.rows[cheapest(mask)].city), concept]
         return [concept]
-    if slot == "children":
-        return [withdraw(slot) if value == 0 else concept]
     if offered is None:
         return _bounds(inform("price_level", "cheap"), given) if concept == CHEAPER and not given else []
     hotel = hotels.rows[offered]
     implied = [concept] if "hotel" in given else [concept, withdraw("hotel")]
     if concept == CHEAPER and not given & {"price_max", "price_about"}:
-        implied += [withdraw("price_min"), inform("price_max", ceil(hotel.price) - 1)]
+        implied += [withdraw("price_min"), inform("price_max", max(1, ceil(hotel.price) - 1))]
     if concept == BETTER and "stars" not in given:
         implied.append(inform("stars", min(int(hotel.stars or 0) + 1, MAX_STARS)))
     return implied

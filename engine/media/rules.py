@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dqchat.engine.media.actions import Option, Situation
+from dqchat.engine.media.frames import ANY
 from dqchat.engine.media.handmade import HandMade
 from dqchat.engine.media.manager import Decision, Dialog
+from dqchat.engine.media.state import ECHOED, REPEATED, STATED
 from dqchat.engine.media.trace import Summary, SummaryState
 
 URGENT = 11.0  # above every fixed priority
@@ -32,15 +34,17 @@ class Baseline:
 
 
 class Thresholds(NamedTuple):
-    """The confidences below which `tuned` checks what it has heard."""
+    """The confidences below which `tuned` checks what it has heard. Tuning starts from these."""
 
     early: float = 0.0  # of the weakest slot, while there are questions left
     late: float = 0.0  # of the weakest slot, once there are none
     repeat: float = 0.0  # of a slot being checked: ask for it again rather than confirm it
-    before_offer: float = 0.0  # of the whole goal: read it back before an offer
-    before_booking: float = 0.0  # the same, before booking
-    consent: float = 0.0  # of the yes to an offer: offer again
-    deadline: float = 25  # the turn from which nothing is checked
+    before_offer: float = 0.9  # of the whole goal: read it back before an offer
+    again: float = 0.8  # the same, where the user has confirmed all of it
+    before_relax: float = 0.0  # the same, before saying that nothing matches
+    before_booking: float = 0.6  # the same, before booking
+    consent: float = 0.5  # of the yes to an offer: offer again
+    deadline: float = 22  # the turn from which nothing is checked
 
 
 class Tuned(Baseline):
@@ -65,9 +69,17 @@ class Tuned(Baseline):
             return checks
         if weakest < (limits.early if onward == "ask" else limits.late):
             checks += ["repeat", "confirm"] if weakest < limits.repeat else ["confirm"]
-        if situation.confidence < {"offer": limits.before_offer, "book": limits.before_booking}.get(
-            onward, 0
-        ):
+        confirmed = not {STATED, ECHOED, REPEATED} & {
+            mark
+            for value, mark in zip(situation.top.values, situation.top.marks, strict=True)
+            if value != ANY
+        }
+        before = {
+            "offer": limits.again if confirmed else limits.before_offer,
+            "relax": limits.before_relax,
+            "book": limits.before_booking,
+        }
+        if situation.confidence < before.get(onward, 0):
             checks.append("read_back")
         if onward == "book" and situation.consent < limits.consent:
             checks.append("offer")

@@ -130,8 +130,10 @@ class Updater:
         checked = list(spoken.items()) if action.confirms and answer in ("yes", "no") else ()
         if checked and answer == "yes":
             sets = [(slot, value, 1.0, 1.0) for slot, value in checked]
-        elif len(checked) == 1:
-            drops = [(*checked[0], 1.0)]
+        elif checked:
+            drops = [(*checked[0], 1.0)] if len(checked) == 1 else []
+            # A no that comes with a correction is about the corrected values alone.
+            checked = () if edits else checked
         asked = index.get(action.asks or "")
         responds = bool(answer or questions or refuses)
         for act, name, value in edits:
@@ -216,7 +218,7 @@ def negotiate(state: State, values: Values, move: Move, action: Action, spoken: 
         status = None if not stands else ACCEPTED if move.answer == "yes" else OFFERED
     elif values != state.values:
         status = None
-    elif move.whole and move.answer == "no":
+    elif move.whole and move.checked and move.answer == "no":
         status = DISPUTED
     elif status == DISPUTED and move.answer:
         status = None

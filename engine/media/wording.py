@@ -75,5 +75,5 @@ class Wording:
             ends = (("arrival", arrival), ("departure", departure))
             parts = [self(f"phrase.{end}", value=self.day(day)) for end, day in ends if day]
             parts += [self("phrase.nights", value=said["nights"])] if "nights" in said else []
-        party = [self(f"phrase.{slot}", value=said[slot]) for slot in PARTY_SLOTS if slot in said]
-        return ", ".join(filter(None, (*parts, " ".join(party))))
+        parts += [self(f"phrase.{slot}", value=said[slot]) for slot in PARTY_SLOTS if slot in said]
+        return ", ".join(parts)

@@ -1,0 +1,185 @@
+"""The mapping functions M_s and M_o (eq. 5 and 6) that are learned by clustering (§5.1.2)."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from math import prod
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from scipy import sparse
+
+from dqchat.engine.media.actions import Situation
+from dqchat.engine.media.belief import Belief
+from dqchat.engine.media.clustering import Means, Medoids, Points, k_means, k_medoids
+from dqchat.engine.media.ged import Costs, Embedding, Floats
+from dqchat.engine.media.goal import known
+from dqchat.engine.media.shapes import Shape, describe, every_node, shape_graph, shape_of
+from dqchat.engine.media.state import State
+
+Mixture = tuple[tuple[Shape, float], ...]  # a belief over shapes
+# The fields of a Situation that can be binned, in words.
+MEASURES = {"confidence": "confidence", "clarity": "last turn heard at", "length": "concepts in it"}
+
+
+class Summarizer(Protocol):
+    @property
+    def state_count(self) -> int: ...
+
+    @property
+    def observation_count(self) -> int: ...
+
+    def state(self, true: State, situation: Situation, noise: float) -> int:
+        """M_s. It reads the true state and noise, which only training knows."""
+
+    def observation(self, situation: Situation) -> int:
+        """M_o."""
+
+    def describe_state(self, state: int) -> str: ...
+
+    def describe_observation(self, observation: int) -> str: ...
+
+
+class Cluster(NamedTuple):
+    size: int
+    description: str
+    typical: Shape  # its commonest member
+
+
+def mixture(belief: Belief) -> Mixture:
+    shares: dict[Shape, float] = defaultdict(float)
+    for state, q in belief:
+        shares[shape_of(state)] += q
+    return tuple(shares.items())
+
+
+class Space:
+    """Shapes as vectors."""
+
+    def __init__(self, costs: Costs) -> None:
+        self.embedding = Embedding(every_node(), costs)
+        self._vectors: dict[Shape, Floats] = {}
+
+    def vector(self, shape: Shape) -> Floats:
+        if shape not in self._vectors:
+            self._vectors[shape] = self.embedding.embed([shape_graph(shape)])[0]
+        return self._vectors[shape]
+
+    def points(self, belief: Mixture) -> Points:
+        return Points(np.array([self.vector(shape) for shape, _ in belief]), np.array([q for _, q in belief]))
+
+
+class Partition:
+    """Clusters of shapes or of beliefs. Their centres are means (d₃) or member beliefs (d₂)."""
+
+    def __init__(self, space: Space, centres: Means | Sequence[Mixture], clusters: Sequence[Cluster]) -> None:
+        self.space = space
+        self.centres = centres
+        self.clusters = clusters
+        self._finder = centres if isinstance(centres, Means) else Medoids([*map(space.points, centres)])
+        self._of_shape: dict[Shape, int] = {}
+        count = len(centres.sizes) if isinstance(centres, Means) else len(centres)
+        if count != len(clusters) or self.of_shape(Shape()) >= count:
+            raise ValueError("the centres do not fit the clusters")
+
+    def of_shape(self, shape: Shape) -> int:
+        if shape not in self._of_shape:
+            self._of_shape[shape] = self.of_belief(((shape, 1.0),))
+        return self._of_shape[shape]
+
+    def of_belief(self, belief: Mixture) -> int:
+        return self._finder.nearest(self.space.points(belief))
+
+
+def learn_partition(
+    beliefs: Sequence[Mixture], k: int, space: Space, seed: int, distance: str = "d3"
+) -> Partition:
+    """At most `k` clusters: fewer where the data has fewer distinct beliefs, or a cluster loses its members."""
+    columns: dict[Shape, int] = {}
+    indices = [columns.setdefault(shape, len(columns)) for belief in beliefs for shape, _ in belief]
+    weights = [q for belief in beliefs for _, q in belief]
+    table = sparse.csr_array((weights, indices, np.cumsum([0, *map(len, beliefs)])))
+    graphs = np.array([space.vector(shape) for shape in columns])
+    centres: Means | list[Mixture]
+    if distance == "d2":
+        medoids, labels = k_medoids(graphs, table, k, seed)
+        centres = [beliefs[row] for row in medoids]
+    else:
+        centres, labels = k_means(graphs, table, k, seed)
+    shapes = list(columns)
+    membership = sparse.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels))))) @ table
+    clusters = []
+    for size, row in zip(np.bincount(labels), membership.toarray(), strict=True):
+        members = {shapes[column]: float(row[column]) for column in np.flatnonzero(row)}
+        clusters.append(Cluster(int(size), describe(members), shapes[int(row.argmax())]))
+    return Partition(space, centres, clusters)
+
+
+class Clustered:
+    """The paper's: the cluster of the true state, and the cluster of the whole belief."""
+
+    def __init__(self, states: Partition, observations: Partition) -> None:
+        self.states = states
+        self.observations = observations
+        self.state_count = len(states.clusters)
+        self.observation_count = len(observations.clusters)
+
+    def state(self, true: State, situation: Situation, noise: float) -> int:
+        return self.states.of_shape(shape_of(true))
+
+    def observation(self, situation: Situation) -> int:
+        return self.observations.of_belief(mixture(situation.belief))
+
+    def describe_state(self, state: int) -> str:
+        return self.states.clusters[state].description
+
+    def describe_observation(self, observation: int) -> str:
+        return self.observations.clusters[observation].description
+
+
+class Crossed:
+    """The cluster of the top hypothesis, crossed with bins of confidence.
+
+    The state adds two hidden things, which the summary belief has to infer from the dialog so far: whether
+    the top hypothesis is right, and how noisy the line is.
+    """
+
+    def __init__(
+        self, states: Partition, bins: Mapping[str, Sequence[float]], noises: Iterable[float]
+    ) -> None:
+        self.states = states
+        self._bins = [(name, MEASURES[name], sorted(map(float, edges))) for name, edges in bins.items()]
+        self._noises = sorted(set(map(float, noises)))
+        self.observation_count = len(states.clusters) * prod(len(edges) + 1 for edges in bins.values())
+        self.state_count = self.observation_count * len(self._noises) * 2
+
+    def state(self, true: State, situation: Situation, noise: float) -> int:
+        # A wish too many does no harm, so the top is right if it holds all that the user has said.
+        right = set(known(true.values)) <= set(known(situation.top.values))
+        level = min(bisect_left(self._noises, noise), len(self._noises) - 1)
+        return (self.observation(situation) * len(self._noises) + level) * 2 + right
+
+    def observation(self, situation: Situation) -> int:
+        number = self.states.of_shape(shape_of(situation.top))
+        for name, _, edges in self._bins:
+            number = number * (len(edges) + 1) + bisect_right(edges, getattr(situation, name))
+        return number
+
+    def describe_state(self, state: int) -> str:
+        level, right = divmod(state % (2 * len(self._noises)), 2)
+        return f"top is {'right' if right else 'wrong'}, noise {self._noises[level]:g}"
+
+    def describe_observation(self, observation: int) -> str:
+        parts = []
+        for _, words, edges in reversed(self._bins):
+            observation, at = divmod(observation, len(edges) + 1)
+            low, high = (None, *edges, None)[at : at + 2]
+            span = (
+                f"under {high:g}"
+                if low is None
+                else f"{low:g} or more"
+                if high is None
+                else f"{low:g}–{high:g}"
+            )
+            parts.append(f"{words} {span}")
+        return f"{self.states.clusters[observation].description}; {', '.join(reversed(parts))}"
