@@ -1,0 +1,112 @@
+"""`dqchat sweep`."""
+
+import json
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+
+from dqchat.kb.errors import InputError
+from dqchat.tui.commands.babi_options import AsJson, CorpusName, DataFolder, NoRdl, RecipeName
+from dqchat.tui.commands.groups import app
+
+T = TypeVar("T")
+
+MAX_CELLS = 10_000
+INTERRUPTED = 130
+
+
+@app.command()
+def sweep(
+    task: Annotated[str, typer.Option(help="bAbI tasks, such as 1,5, or all. 5 by default.")] = "",
+    model: Annotated[str, typer.Option(help="Networks, such as memnn,qrn, or all. dqmemnn by default.")] = "",
+    no_rdl: NoRdl = False,
+    recipe: RecipeName = None,
+    corpus: CorpusName = None,
+    data: DataFolder = None,
+    policy: Annotated[str, typer.Option(help="Hotel policies, such as tuned,best, or all.")] = "",
+    noise: Annotated[str, typer.Option(help="Noise levels, such as 0,0.2,0.35.")] = "",
+    clusters: Annotated[str, typer.Option(help="Cluster counts to train with, such as 14,100.")] = "",
+    distance: Annotated[str, typer.Option(help="Distances between beliefs to train with: d2,d3.")] = "",
+    dialogs: Annotated[
+        int | None,
+        typer.Option(min=1, max=1_000_000, help="Simulated dialogs for each cell; 10,000 by default."),
+    ] = None,
+    seeds: Annotated[int, typer.Option(min=1, max=1_000, help="How many seeds, counted from 0.")] = 3,
+    out: Annotated[Path, typer.Option(help="The file that keeps the finished cells.")] = Path("sweep.jsonl"),
+    jobs: Annotated[int, typer.Option(min=1, max=256, help="Worker processes on this machine.")] = 1,
+    scheduler: Annotated[
+        str | None, typer.Option(help="A Dask scheduler's address, in place of --jobs.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a grid of experiments over seeds, and print means and intervals. Run it again to resume."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    from dqchat.engine.sweep import run_sweep
+
+    for_media = any([policy, noise, clusters, distance, dialogs])
+    for_babi = any([task, model, no_rdl, recipe, corpus, data])
+    if for_media == for_babi:
+        raise InputError(
+            "sweep either networks (--task, --model) or hotel policies (--policy, --noise, --clusters)"
+        )
+    if scheduler and jobs > 1:
+        raise InputError("give --jobs or --scheduler, not both")
+    if (
+        seeds * math.prod(text.count(",") + 1 for text in (task, model, policy, noise, clusters, distance))
+        > MAX_CELLS
+    ):
+        raise InputError(f"the grid has more cells than the limit of {MAX_CELLS:,}")
+    if for_media:
+        from dqchat.engine.media.evaluation import DIALOGS
+        from dqchat.engine.media.noise import DEFAULT_NOISE
+        from dqchat.engine.media.recipes import POLICIES
+        from dqchat.engine.media.sweep_grid import media_sweep
+
+        policy = policy or ("cluster" if clusters or distance else "all")
+        grid = media_sweep(
+            list(POLICIES) if policy == "all" else _listed(policy, str, "--policy"),
+            _listed(noise, float, "--noise") or [DEFAULT_NOISE],
+            seeds,
+            dialogs or DIALOGS,
+            _listed(clusters, int, "--clusters"),
+            _listed(distance, str, "--distance"),
+        )
+    else:
+        from dqchat.engine.restaurant.corpora import find_corpus
+        from dqchat.engine.restaurant.runs import MODEL_NAMES
+        from dqchat.engine.restaurant.sweep_grid import restaurant_sweep
+
+        source = find_corpus(corpus or "babi", data)
+        tasks = source.tasks if task == "all" else _listed(task, int, "--task") or [5]
+        models = list(MODEL_NAMES) if model == "all" else _listed(model, str, "--model") or ["dqmemnn"]
+        grid = restaurant_sweep(source, tasks, models, seeds, rdl=not no_rdl, recipe=recipe or "default")
+
+    console = Console(stderr=True)
+    columns = "Cells", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    try:
+        with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+            bar = progress.add_task("")
+
+            def show(done: int, total: int) -> None:
+                progress.update(bar, completed=done, total=total)
+                if not console.is_terminal:
+                    typer.echo(f"{done} of {total} cells", err=True)
+
+            table = run_sweep(grid, out, jobs=jobs, scheduler=scheduler, on_progress=show)
+    except KeyboardInterrupt:
+        typer.echo(f"Stopped. The finished cells are in {out}; run the same command to resume.", err=True)
+        raise typer.Exit(INTERRUPTED) from None
+    typer.echo(json.dumps(table.records) if as_json else table.to_text())
+    typer.echo(f"To see the curves and export the table: dqchat eval sweep {out}", err=True)
+
+
+def _listed(text: str, convert: Callable[[str], T], option: str) -> list[T]:
+    try:
+        return list(dict.fromkeys(convert(part.strip().lower()) for part in text.split(",") if part.strip()))
+    except ValueError:
+        raise InputError(f"{option} takes numbers with commas between them, not {text!r}") from None
