@@ -52,7 +52,7 @@ class Hotels:
         self._masks: dict[tuple[str, object], int] = {}
 
     def having(self, column: str, value: object) -> int:
-        """The hotels with this city, name ("hotel") or facility, at least these stars, or within this price."""
+        """The hotels with this city, name ("hotel") or facility, or that meet these stars or this price."""
         key = column, value
         if key not in self._masks:
             if column == "price_max" and isinstance(value, int):

@@ -156,7 +156,7 @@ def _onward(situation: Situation, said: Pairs, search: Search, asked: Mapping[st
 
 
 def _next_hotel(state: State, search: Search) -> int:
-    """The hotel on offer while it fits and is not refused, else the cheapest such, else the refused in turn."""
+    """The hotel on offer if it fits and is not refused, else the cheapest such, else the refused in turn."""
     mask = search.mask(state.values)
     status, last, refused, _ = state.deal
     if last is None:

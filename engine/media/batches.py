@@ -1,4 +1,4 @@
-"""Running many dialogs, in one process or several. Each dialog has its own seed, so the results are the same."""
+"""Running many dialogs. Each has its own seed, so the results are the same in one process or several."""
 
 import pickle
 from collections.abc import Callable, Iterator

@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from math import exp, isfinite
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -47,9 +47,7 @@ def dstc2_ontology() -> Ontology:
 def read_calls(folder: Path) -> list[Call]:
     if not folder.is_dir():
         raise InputError("there is no such folder", folder)
-    calls = [
-        _parse(path, lambda log, path=path: _call(log, path)) for path in sorted(folder.rglob("log.json"))
-    ]  # type: ignore[misc]
+    calls = [_parse(path, partial(_call, path=path)) for path in sorted(folder.rglob("log.json"))]
     if not any(call.turns for call in calls):
         raise InputError("there is no DSTC2 dialog (a log.json with turns) under this folder", folder)
     return calls

@@ -119,7 +119,8 @@ def fit_evidence(values: Mapping[str, Sequence[str]], turns: Iterable[tuple[LogT
 
     blank = Evidence(values, {})
     columns: dict[str, int] = {}
-    entries, groups, chosen = [], [], []
+    groups: list[int] = []
+    entries, chosen = [], []
     for group, (choice, said) in enumerate((c, said) for turn, said in turns for c in blank.choices(turn)):
         truth = next((concept for concept in said if concept in choice), None)
         for concept, features in choice.items():

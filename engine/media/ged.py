@@ -58,7 +58,7 @@ def load_costs(name: str) -> Costs:
 
 
 def edit_distance(one: Frame, other: Frame, costs: Costs, *, same_role: bool = True) -> float:
-    """The cheapest edit path, by a binary linear program. Without `same_role`, any node may replace any other.
+    """The cheapest edit path, by a binary linear program. Without `same_role`, any node replaces any.
 
     A variable says that a node replaces another, or that an edge is kept. The program maximizes what those
     save over deleting one graph and inserting the other.
@@ -109,10 +109,10 @@ def _tree(frame: Frame) -> tuple[list[Node], list[int]]:
 
 
 class Embedding:
-    """Vectors x(g) for which d₁(g, h) = ½‖x(g) − x(h)‖², where only nodes in the same role replace each other.
+    """Vectors x(g) for which d₁(g, h) = ½‖x(g) − x(h)‖², where a node replaces only one in its role.
 
     Two such nodes save a fixed amount by being matched, and more if their labels or groundings agree. Each
-    saving is a feature that both graphs have. It holds for graphs in which no role occurs twice, as in states.
+    saving is a feature that both graphs have. It holds where no role occurs twice in a graph, as in states.
     """
 
     def __init__(self, graphs: Iterable[Frame], costs: Costs) -> None:

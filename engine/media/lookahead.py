@@ -25,7 +25,7 @@ class _Plans(NamedTuple):
 
 
 class TabledLookahead:
-    """The Q values of `Lookahead`, with all that does not depend on the belief worked out once an observation."""
+    """The Q values of `Lookahead`, with all but the belief worked out once for each observation."""
 
     def __init__(self, model: Pomdp, values: ValueFunction) -> None:
         self._model = model

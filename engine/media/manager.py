@@ -63,7 +63,7 @@ class Manager:
         return restate(utterance, action, self.hotels, offered)
 
     def insist(self, dialog: Dialog) -> Dialog:
-        """The next turn when the user has said nothing usable: the same action, while it is worth repeating."""
+        """After a turn with nothing usable in it: the same action, while it is worth repeating."""
         action, asked = dialog.action, _count_question(dialog)
         if action.form == "greet" or (action.form == "ask" and out_of_patience(action.asks, asked)):
             dialog = self._decide(dialog, dialog.situation.belief, SILENCE)

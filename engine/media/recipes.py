@@ -36,10 +36,10 @@ RECIPES = {
     "cluster": Recipe("clustered"),
     "best": Recipe(
         "crossed",
-        dialogs=8_000,
+        dialogs=6_000,
         reweigh=False,
         noises=(0.0, DEFAULT_NOISE, DEFAULT_NOISE, DEFAULT_NOISE, 0.35, 0.35),
-        clusters=24,
+        clusters=30,
         bins={"confidence": (0.7,), "clarity": (0.6, 0.8, 0.93, 0.99), "length": (2,)},
     ),
 }

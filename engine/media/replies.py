@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from dqchat.engine.media.goal import INDEX, MAX_NIGHTS, Search, known, stay
+from dqchat.engine.media.frames import ANY
+from dqchat.engine.media.goal import CITY, INDEX, MAX_NIGHTS, Search, known, stay
 from dqchat.engine.media.state import DISPUTED, Action, Concepts, State
 from dqchat.engine.media.wording import STAY_SLOTS, Wording
 from dqchat.kb.hotels import FACILITIES, Hotel, cheapest, dearest
@@ -55,7 +56,7 @@ class Replies:
         return [" ".join(dict.fromkeys(sentences))] if topics else []
 
     def _spoken(self, action: Action, state: State) -> str:
-        """The values that an action speaks. Any part of a stay brings the rest, so that a misreading shows."""
+        """The values that an action speaks. Part of a stay brings the rest, so that a misreading shows."""
         said = dict(action.says)
         if said.keys() & STAY_SLOTS:
             said = {slot: value for slot, value in known(state.values) if slot in STAY_SLOTS} | said
@@ -114,7 +115,8 @@ class Replies:
             return self._hotels[cheapest(self._search.mask(state.values))]
         if name := state.values[INDEX["hotel"]]:
             return self._hotels[cheapest(self._search.hotels.having("hotel", name))]
-        return None if state.deal.hotel is None else self._hotels[state.deal.hotel]
+        last = None if state.deal.hotel is None else self._hotels[state.deal.hotel]
+        return last if last and state.values[CITY] in (last.city, ANY) else None
 
     def _answer(self, topic: str, hotel: Hotel | None, state: State) -> str:
         words = self._words

@@ -38,15 +38,13 @@ def restate(utterance: Concepts, action: Action, hotels: Hotels, offered: int | 
             continue
         elif slot == "skip" and action.proposes:
             restated += action.proposes
-        elif slot == "skip" and action.asks in _FACILITY:
-            restated.append(withdraw(action.asks))
         else:
             restated.append(concept)
     if action.form == "ask" and action.asks in OPTIONAL:
         if utterance == (NO,):
             return (SKIP,)
         if action.asks == "facilities" and any(
-            slot in _FACILITY or slot in ("stars", "no") for _, slot, _ in utterance
+            slot in _FACILITY or slot == "stars" for _, slot, _ in utterance
         ):
             restated.append(_ALL_NAMED)
     return tuple(restated)

@@ -16,7 +16,7 @@ Concepts = tuple[Concept, ...]
 STATED, ECHOED, REPEATED, CONFIRMED, DENIED = "stated", "echoed", "repeated", "confirmed", "denied"
 OFFERED, ACCEPTED, DISPUTED = "offered", "accepted", "disputed"
 
-# The grounding state machine, for events that leave a value as it is. A new value is STATED, a denied one DENIED.
+# The grounding state machine, for events that leave a value as it is. A new value starts as STATED.
 GROUNDING: dict[tuple[str | None, str], str] = {
     (STATED, "echo"): ECHOED,
     (STATED, "inform"): REPEATED,
@@ -101,29 +101,9 @@ class Updater:
         return {self._index[slot]: value for slot, value in action.says}
 
     def read(self, utterance: Concepts, action: Action, spoken: dict[int, Value]) -> Move:
-        """Resolve yes, no and "don't care" against the action, and look up the slots."""
+        """Look up the slots that an utterance edits, and weigh each edit against what was asked."""
         odds, index = self.likelihood, self._index
-        answer, refuses, weight = None, False, 1.0
-        questions: tuple[str, ...] = ()
-        edits = []
-        for concept in utterance:
-            act = concept[0]
-            if act == "answer":
-                if answer != "no":  # Beside a yes, a no is the safer reading.
-                    answer = concept[1]
-            elif act == "ask":
-                questions += (concept[1],)
-            elif act == "alternative":
-                refuses = True
-            elif act in ("inform", "deny", "withdraw"):
-                edits.append(concept)
-        if answer == "yes":
-            edits[:0] = action.proposes
-        elif answer == "skip" and action.asks and all(edit[1] != action.asks for edit in edits):
-            edits.append(Concept("inform", action.asks, ANY))
-        elif answer == "no" and action.hotel is not None and not edits:
-            refuses = True
-
+        edits, answer, refuses, questions = _interpret(utterance, action)
         sets: list[tuple[int, Value, float, float]] = []
         drops: list[tuple[int, Value | None, float]] = []
         voids = []
@@ -134,12 +114,11 @@ class Updater:
             drops = [(*checked[0], 1.0)] if len(checked) == 1 else []
             # A no that comes with a correction is about the corrected values alone.
             checked = () if edits else checked
+        weight = 1.0 if edits or answer or questions or refuses or action.form == "greet" else odds.silent
         asked = index.get(action.asks or "")
-        responds = bool(answer or questions or refuses)
         for act, name, value in edits:
             slot = index[name]
             prompted = slot == asked or slot in spoken
-            responds = responds or prompted
             conflicts = 1.0 if prompted else odds.conflicts
             if act != "inform":
                 drops.append((slot, value if act == "deny" else None, conflicts))
@@ -152,11 +131,8 @@ class Updater:
             if slot in self._replaces:
                 given = [index[edit[1]] for edit in edits]
                 voids += [(slot, other) for other in self._replaces[slot] if other not in given]
-        if not responds and not edits and action.form != "greet":
-            weight *= odds.silent
-        return Move(
-            sets, drops, voids, checked, action.form == "read_back", answer, refuses, questions, weight
-        )
+        whole = action.form == "read_back"
+        return Move(sets, drops, voids, checked, whole, answer, refuses, questions, weight)
 
     def revise(self, old: Values, move: Move) -> tuple[Values, float]:
         """The values after a move, and how likely the move is where the values were `old`."""
@@ -203,6 +179,32 @@ class Updater:
             if values[other] is None:
                 marks[other] = None
         return tuple(marks)
+
+
+def _interpret(
+    utterance: Concepts, action: Action
+) -> tuple[list[Concept], str | None, bool, tuple[str, ...]]:
+    """The edits, the answer, whether the offer is refused, and the questions, given what the system said."""
+    answer, refuses = None, False
+    questions: tuple[str, ...] = ()
+    edits = []
+    for concept in utterance:
+        act = concept.act
+        if act in ("inform", "deny", "withdraw"):
+            edits.append(concept)
+        elif act == "answer" and answer != "no":  # Beside a yes, a no is the safer reading.
+            answer = concept.slot
+        elif act == "ask":
+            questions += (concept.slot,)
+        elif act == "alternative":
+            refuses = True
+    if answer == "yes":
+        edits[:0] = action.proposes
+    elif answer == "skip" and action.asks and all(edit.slot != action.asks for edit in edits):
+        edits.append(Concept("inform", action.asks, ANY))
+    elif answer == "no" and action.hotel is not None and not edits:
+        refuses = True
+    return edits, answer, refuses, questions
 
 
 def negotiate(state: State, values: Values, move: Move, action: Action, spoken: dict[int, Value]) -> Deal:

@@ -94,7 +94,7 @@ class Partition:
 def learn_partition(
     beliefs: Sequence[Mixture], k: int, space: Space, seed: int, distance: str = "d3"
 ) -> Partition:
-    """At most `k` clusters: fewer where the data has fewer distinct beliefs, or a cluster loses its members."""
+    """At most `k` clusters: fewer where there are fewer distinct beliefs, or one loses its members."""
     columns: dict[Shape, int] = {}
     indices = [columns.setdefault(shape, len(columns)) for belief in beliefs for shape, _ in belief]
     weights = [q for belief in beliefs for _, q in belief]

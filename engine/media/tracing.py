@@ -19,7 +19,7 @@ def awaited(dialog: Dialog) -> tuple[str | None, FlatGoal | None]:
     asks = "confirm" if action.confirms else action.asks and _GOAL_KEY.get(action.asks, action.asks)
     if asks != "confirm":
         return "offer" if action.form == "offer" else asks, None
-    # A length of stay reads back as a departure, and a number of adults as guests, given the rest of the goal.
+    # Given the rest of the goal, nights read back as a departure, and adults as guests.
     rest = [pair for pair in known(dialog.situation.top.values) if pair[0] not in FACILITIES]
     keys = {_GOAL_KEY.get(slot, slot) for slot, _ in action.says}
     return asks, {key: value for key, value in flat_goal([*rest, *action.says]).items() if key in keys}

@@ -1,0 +1,159 @@
+"""The hotel manager: graph distances, clustering, simulated dialogs, and growth with the KB and the n-best list."""
+
+import math
+import random
+import time
+from dataclasses import replace
+from datetime import date
+
+import networkx as nx
+from harness import Figure, cpu_seconds, peak_megabytes
+
+from dqchat.engine.media.agent import load_media
+from dqchat.engine.media.batches import play
+from dqchat.engine.media.episode import Episode
+from dqchat.engine.media.ged import Embedding, distances, load_costs
+from dqchat.engine.media.manager import Manager
+from dqchat.engine.media.noise import DEFAULT_NOISE
+from dqchat.engine.media.ontology import hotel_ontology
+from dqchat.engine.media.policies import load_policy
+from dqchat.engine.media.rules import Baseline
+from dqchat.engine.media.state import state_graph
+from dqchat.engine.media.summaries import Space, learn_partition, mixture
+from dqchat.kb.hotels import Hotels, load_hotels
+
+GRAPHS, PAIRS, CLUSTERS, DIALOGS = 10_000, 20, 100, 10_000
+
+
+def figures():
+    beliefs = collect_beliefs()
+    yield all_distances(beliefs)
+    yield from clustering(beliefs)
+    yield from larger_kb()
+    yield from longer_nbest()
+    yield from dialogs()
+
+
+def collect_beliefs():
+    manager, beliefs, seed = Manager(load_hotels(), Baseline()), [], 0
+    while len(beliefs) < GRAPHS:
+        episode, seed = Episode(manager, DEFAULT_NOISE, seed), seed + 1
+        while not episode.over:
+            episode.step()
+            beliefs.append(episode.dialog.situation.belief)
+    return beliefs[:GRAPHS]
+
+
+def all_distances(beliefs):
+    """Whole state graphs, values included. Our time includes making the vectors."""
+    graphs, costs = (
+        [state_graph(belief[0][0], hotel_ontology()) for belief in beliefs],
+        load_costs("weighted"),
+    )
+    pairs = [random.Random(seed).sample(range(1_000), 2) for seed in range(PAIRS)]
+    ours = []
+
+    def by_vectors():
+        vectors = Embedding(graphs, costs).embed(graphs)
+        for top in range(0, GRAPHS, 1_000):
+            block = distances(vectors[top : top + 1_000], vectors)
+            if not top:
+                ours.extend(block[one, other] for one, other in pairs)
+
+    def own(node):
+        return costs.of(tuple(filter(None, node["role"].split("."))))
+
+    def substitute(one, other):
+        if one["role"] != other["role"]:
+            return 1_000
+        relabel = own(one).relabel * (one["label"] != other["label"])
+        return relabel + own(one).reground * (one["grounding"] != other["grounding"])
+
+    theirs, trees = [], [[graphs[number].to_networkx() for number in pair] for pair in pairs]
+    settings = dict.fromkeys(("node_del_cost", "node_ins_cost"), lambda node: own(node).insert)
+    settings |= dict.fromkeys(("edge_del_cost", "edge_ins_cost"), lambda edge: costs.edge)
+    fast = cpu_seconds(by_vectors)
+    slow = cpu_seconds(
+        lambda: theirs.extend(
+            nx.graph_edit_distance(*pair, node_subst_cost=substitute, **settings) for pair in trees
+        )
+    )
+    assert all(math.isclose(a, b, abs_tol=1e-6) for a, b in zip(ours, theirs, strict=True)), (ours, theirs)
+    work = f"All distances among {GRAPHS:,} state graphs, a pair"
+    peer = f"networkx on {PAIRS} pairs, with the same answers"
+    return Figure(work, 1e6 * fast / GRAPHS**2, peer, 1e6 * slow / PAIRS, "µs", "10,000× less")
+
+
+def clustering(beliefs):
+    """The large set is the small one ten times over, with each copy's probabilities disturbed."""
+    small, draw = [mixture(belief) for belief in beliefs], random.Random(0)
+
+    def disturbed(belief):
+        weights = [q * draw.uniform(0.5, 2) for _, q in belief]
+        return tuple(
+            (shape, weight / sum(weights)) for (shape, _), weight in zip(belief, weights, strict=True)
+        )
+
+    def cluster(data):
+        return lambda: learn_partition(data, CLUSTERS, Space(load_costs("weighted")), 0)
+
+    large = [disturbed(belief) for belief in small * 10]
+    work, against = f"Clustering {len(large):,} beliefs into {CLUSTERS}", f"{len(small):,}"
+    times = cpu_seconds(cluster(large)), cpu_seconds(cluster(small))
+    yield Figure(work, times[0], against, times[1], target="at most 12× as much")
+    memory = peak_megabytes(cluster(large)), peak_megabytes(cluster(small))
+    yield Figure(f"{work}, memory", memory[0], against, memory[1], "MB", "under 2,000 MB")
+
+
+def larger_kb():
+    rows = load_hotels().rows
+    many = [
+        replace(hotel, name=f"{hotel.name} {copy}", price=hotel.price + copy)
+        for hotel in rows
+        for copy in range(10)
+    ]
+
+    def run(hotels, count):
+        def work():
+            manager = Manager(Hotels(hotels), Baseline())
+            return [Episode(manager, DEFAULT_NOISE, seed).play() for seed in range(count)]
+
+        return work
+
+    work, against = f"dialogs over {len(many):,} hotels, indexing included", f"{len(rows)} hotels"
+    yield Figure(f"500 {work}", cpu_seconds(run(many, 500)), against, cpu_seconds(run(rows, 500)))
+    yield Figure(
+        f"Memory of 100 {work}", peak_megabytes(run(many, 100)), against, peak_megabytes(run(rows, 100)), "MB"
+    )
+
+
+def longer_nbest():
+    agent, cities = load_media(today=date(2027, 3, 1)), load_hotels().cities
+
+    def turns(length):
+        def work():
+            agent.reset()
+            for wording in ("a hotel in {} for {} nights", "in {} with a pool for {} people"):
+                agent.respond_nbest(
+                    [(wording.format(cities[n % 25], 2 + n // 25), 1 / length) for n in range(length)]
+                )
+
+        return work
+
+    turns(50)()
+    times = [500 * cpu_seconds(turns(length), 3) for length in (50, 5, 1)]
+    yield Figure("A typed turn", times[2], "the limit", 50, "ms")
+    yield Figure("A turn with a 50-best list", times[0], "a 5-best list", times[1], "ms")
+    yield Figure("Its memory", peak_megabytes(turns(50)), "a 5-best list", peak_megabytes(turns(5)), "MB")
+
+
+def dialogs():
+    def timed(jobs):
+        policy = load_policy("best", DEFAULT_NOISE)
+        wall, cpu = time.perf_counter(), time.process_time()
+        play(policy, DEFAULT_NOISE, range(DIALOGS), jobs)
+        return time.perf_counter() - wall, time.process_time() - cpu
+
+    (alone, cpu), (shared, _) = timed(1), timed(2)
+    yield Figure("A simulated dialog with best", 1e3 * cpu / DIALOGS, "500 a second", 2, "ms", "no more")
+    yield Figure(f"{DIALOGS:,} dialogs with 2 jobs, by the clock", shared, "1 job", alone, target="1.7× less")
