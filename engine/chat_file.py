@@ -69,8 +69,7 @@ def write_chat(path: Path, setup: Setup, exchanges: Iterable[Exchange[Any]]) -> 
         "setup": setup.with_paths(Path.resolve),
         "folder": path.resolve().parent,
     }
-    first = msgspec.json.encode(header, enc_hook=os.fspath) + b"\n"
-    write_atomically(path, first + b"".join(map(_encode, exchanges)))
+    write_atomically(path, _json_line(header) + b"".join(map(_encode, exchanges)))
 
 
 def append_turn(path: Path, exchange: Exchange[Any]) -> None:
@@ -93,15 +92,18 @@ def read_chat(path: Path) -> SavedChat:
     setup = _read_header(path, *lines[0])
     if len(lines) > 1 and not text.endswith("\n") and not _is_json(lines[-1][1]):
         lines.pop()  # a crash cut this turn short before it was shown
-    line_type = _Line[setup.trace_type()]  # type: ignore[misc,valid-type]
+    line_type: Any = _Line[setup.trace_type()]  # type: ignore[misc,valid-type]
     turns = [_decode(line_type, "this turn is damaged", path, *line) for line in lines[1:]]
     return SavedChat(setup, tuple(Exchange(turn.said, Turn(turn.replies, turn.trace)) for turn in turns))
 
 
 def _encode(exchange: Exchange[Any]) -> bytes:
-    line = msgspec.to_builtins(_Line(exchange.said, exchange.turn.replies, exchange.turn.trace))
+    return _json_line(_Line(exchange.said, exchange.turn.replies, exchange.turn.trace))
+
+
+def _json_line(value: object) -> bytes:
     # All ASCII, so that a line cut short by a crash never ends in half a character.
-    return json.dumps(line).encode() + b"\n"
+    return json.dumps(msgspec.to_builtins(value, enc_hook=os.fspath)).encode() + b"\n"
 
 
 def _read_header(path: Path, number: int, line: str) -> Setup:

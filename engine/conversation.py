@@ -86,6 +86,7 @@ class Conversation:
         self._next_file = next_file
         self._in_step = False  # whether the file holds exactly these turns, so that one can be appended
         self._opened_turns = 0
+        self._size = _size_of(path)  # as we left it
         self._retold: tuple[Exchange[Any], ...] | None = None
 
     @classmethod
@@ -169,13 +170,15 @@ class Conversation:
         """Write the dialog to this file, and keep it there from now on."""
         write_chat(path, self.setup, self.exchanges)
         self.path, self._in_step, self.write_error = path, True, None
-        self._opened_turns = 0
+        self._opened_turns, self._size = 0, _size_of(path)
 
     def _leave_file(self) -> None:
         # What was in a file when it was opened may be someone's regression test, so it is only added to.
         self.path, self._in_step, self._opened_turns = None, False, 0
 
     def _write(self, latest: Exchange[Any] | None = None) -> None:
+        if _size_of(self.path) not in (None, self._size):  # another dqchat is writing there
+            self._leave_file()
         if self.path is None and self._next_file is not None:
             self.path = self._next_file(self.setup)
         if self.path is None:
@@ -189,12 +192,20 @@ class Conversation:
             self._in_step, self.write_error = False, error
         else:
             self._in_step, self.write_error = True, None
+        self._size = _size_of(self.path)
 
 
 def numbered_files(first: Path) -> Callable[[Setup], Path]:
     """Names for the dialogs that follow the one in chat.jsonl: chat-2.jsonl, chat-3.jsonl and so on."""
     names = (first.with_stem(f"{first.stem}-{number}") for number in count(2))
     return lambda _: next(name for name in names if not name.exists())
+
+
+def _size_of(path: Path | None) -> int | None:
+    try:
+        return path.stat().st_size if path else None
+    except OSError:
+        return None
 
 
 def _ask(agent: Host, said: Said) -> Exchange[Any]:

@@ -126,6 +126,8 @@ async def test_an_opened_chat_shows_what_was_said_then_and_what_is_said_now(at, 
     async with at(screen) as user:
         assert "● heard 1: one" in user.sees()
         assert "≠ now: caught 1: one" in user.sees()
+        await user.presses("up", "enter")
+        assert "● caught 1: one" in user.sees() and "● caught 2: one" in user.sees()
 
 
 async def test_a_chat_whose_agent_is_gone_can_still_be_read(at, parrot, tmp_path, monkeypatch):
@@ -134,6 +136,16 @@ async def test_a_chat_whose_agent_is_gone_can_still_be_read(at, parrot, tmp_path
     async with at(screen) as user:
         assert "in [LOC-1]" in user.sees("#seen")
         assert "can be read but not" in user.sees()
+
+
+async def test_a_click_selects_a_turn_and_a_tiny_window_does_no_harm(at, parrot):
+    async with at(new_chat) as user:
+        await user.enters("one", "two")
+        await user.pilot.click("#transcript", (4, 3))
+        await user.waits_for("▌❯ one")
+        await user.pilot.resize_terminal(12, 5)
+        await user.presses("x", "enter")
+        assert parrot.heard == ["one", "two", "x"]
 
 
 async def test_help_zoom_and_hiding_the_panes(at, parrot):

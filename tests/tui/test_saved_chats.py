@@ -53,6 +53,13 @@ def test_a_chat_that_has_changed_goes_on_in_another_file(chat, parrot):
     assert read_chat(conversation.path).exchanges[0].turn.replies == ("caught 1: one",)
 
 
+def test_two_windows_on_one_chat_lose_no_turn(chat):
+    first, second = talk(Conversation.open(chat)), talk(Conversation.open(chat))
+    first.say(Said("first"))
+    second.say(Said("second"))
+    assert (said_in(chat), said_in(second.path)) == (["one", "twö", "first"], ["one", "twö", "second"])
+
+
 def test_a_failed_write_costs_no_turn(chat):
     conversation = talk(Conversation.open(chat), "three")
     chat.unlink()
@@ -75,10 +82,10 @@ def test_a_chat_moved_with_its_kb_uses_the_copy(parrot, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format":1', '"format":2', "line 1: this chat has format 2"),
-        ('"kind":"dqchat chat",', "", "line 1: this is not a saved chat"),
+        ('"format": 1', '"format": 2', "line 1: this chat has format 2"),
+        ('"kind": "dqchat chat",', "", "line 1: this is not a saved chat"),
         ('"restaurant"', '"cinema"', "line 1: the header is damaged"),
-        ('"kb":null', '"kb":3', "line 1: the header is damaged"),
+        ('"kb": null', '"kb": 3', "line 1: the header is damaged"),
         ('"probability": 0.9', '"probability": "high"', "line 2: this turn is damaged.*probability"),
         ('"text": "tw', '"text": tw', "line 3: this turn is damaged"),
     ],

@@ -60,7 +60,7 @@ class ChatScreen(Page):
         self.conversation = conversation
         self.panes, self.summary = panes, summary
         self.transcript = Transcript()
-        self.prompt = Prompt([exchange.said for exchange in conversation.exchanges])
+        self.prompt = Prompt([exchange.said.text for exchange in conversation.exchanges])
         self.ready = False
         self.opening: list[str] = []  # said for the user once the agent has loaded
         self._heading = Static(id="title")

@@ -1,12 +1,13 @@
 """Starting a chat: the app on a terminal, and a pipe elsewhere."""
 
+import os
 import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dqchat.engine.chat_setup import Setup
-from dqchat.engine.conversation import Conversation, numbered_files, unnamed_chat
+from dqchat.engine.conversation import Conversation, chats_folder, numbered_files, unnamed_chat
 from dqchat.kb.errors import InputError
 from dqchat.tui.terminal import on_terminal
 from dqchat.tui.text import printable
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 def new_chat(setup: Setup, save: Path | None, as_json: bool, show_belief: bool = False) -> None:
     if save is None:
         conversation = Conversation(setup, None, unnamed_chat if on_terminal() and not as_json else None)
-    elif save.exists():
+    elif os.path.lexists(save):
         raise InputError("this file exists; give --save a new name, or continue it with `dqchat open`", save)
     else:
         conversation = Conversation(setup, save, numbered_files(save))
@@ -32,7 +33,8 @@ def run_chat(conversation: Conversation, as_json: bool, show_belief: bool = True
     from dqchat.tui.chat.pipe import chat_through_pipe, print_simulation
 
     if changes := conversation.start():
-        print(f"dqchat: the agent now answers turn {changes[0].turn} differently", file=sys.stderr)
+        note = f"the agent now answers turn {changes[0].turn} differently, so this goes on in a new file"
+        print(printable(f"dqchat: {note} in {chats_folder()}"), file=sys.stderr)
     (print_simulation if conversation.setup.simulate else chat_through_pipe)(conversation, as_json)
 
 

@@ -39,7 +39,8 @@ class MemoryChat(ChatScreen):
     def show_trace(self, trace: MemoryTrace | None) -> None:
         self.panes.show(trace)
         self.summary.show(
-            trace and partial(understood, trace), f"asks: {trace.asks}" if trace and trace.asks else ""
+            partial(understood, trace) if trace else None,
+            f"asks: {trace.asks}" if trace and trace.asks else "",
         )
 
     def facts(self) -> list[str]:

@@ -81,7 +81,7 @@ class HeatMap(Pane):
         self._strongest = 0
 
     def show_step(self, step: Step | None, note: str) -> None:
-        self.show(step and partial(self._draw, step), note)
+        self.show(partial(self._draw, step) if step else None, note)
 
     def redraw(self) -> None:
         super().redraw()
@@ -133,10 +133,10 @@ class MemoryPanes(Vertical):
 
     def show(self, trace: MemoryTrace | None) -> None:
         self.trace = trace
-        self.seen.show(trace and partial(wrap, tinted(trace.delexicalized)))
+        self.seen.show(partial(wrap, tinted(trace.delexicalized)) if trace else None)
         used = " ".join([trace.delexicalized, *(step.template for step in trace.steps)]) if trace else ""
         size = str(len(trace.entities) or "") if trace else ""
-        self.lookup.show(trace and partial(lookup_table, trace.entities, used), size)
+        self.lookup.show(partial(lookup_table, trace.entities, used) if trace else None, size)
         self.select_step(-1)
 
     def select_step(self, index: int) -> None:
@@ -145,7 +145,7 @@ class MemoryPanes(Vertical):
         step = steps[self.step] if steps else None
         note = f"step {self.step + 1} of {len(steps)} (F3)" if len(steps) > 1 else ""
         self.heat_map.show_step(step, note)
-        self.templates.show(step and partial(ranking, step))
+        self.templates.show(partial(ranking, step) if step else None)
         self.steps.show(lambda _: (self._step_line(number, each) for number, each in enumerate(steps)))
 
     def _step_line(self, number: int, step: Step) -> Content:

@@ -62,7 +62,7 @@ def print_simulation(conversation: Conversation, as_json: bool) -> None:
 
 def _lines() -> Iterator[bytes]:
     """Standard input's lines, each cut off just past the limit so that none can fill the memory."""
-    while line := sys.stdin.buffer.readline(MAX_LINE_BYTES + 1):
+    while sys.stdin and (line := sys.stdin.buffer.readline(MAX_LINE_BYTES + 1)):
         rest = line
         while len(rest) > MAX_LINE_BYTES and not rest.endswith(b"\n"):
             rest = sys.stdin.buffer.readline(MAX_LINE_BYTES + 1)

@@ -91,7 +91,9 @@ class Lesson:
         teacher = self._agent.teacher
         options = [(str(correction), correction) for correction in teacher.corrections()]
         correction = await self._pick("Corrections: pick one to remove", options)
-        if correction and await self._pick(str(correction), [("Keep it", False), ("Remove it", True)]):
+        if correction is None:
+            return
+        if await self._pick(str(correction), [("Keep it", False), ("Remove it", True)]):
             teacher.remove(correction)
             await self._chat.restart()
             again = " Apply the others again to train them back in." if len(options) > 1 else ""

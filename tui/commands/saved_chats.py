@@ -57,6 +57,8 @@ def replay(
         try:
             conversation = Conversation.open(path)
             saved = conversation.setup
+            if (kb and saved.folder) or (checkpoint and saved.agent == "domain"):
+                raise InputError(f"this chat takes its table and model from {saved.folder}", path)
             conversation.setup = replace(saved, kb=kb or saved.kb, checkpoint=checkpoint or saved.checkpoint)
             changes = conversation.start()
         except InputError as error:

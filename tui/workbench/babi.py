@@ -179,5 +179,7 @@ class BabiBench(ReportScreen):
             return True
 
         result = await self._selected_result()
-        if result and await self.app.push_screen_wait(Working("Exporting", partial(write, result))):
+        if result is None:
+            return
+        if await self.app.push_screen_wait(Working("Exporting", partial(write, result))):
             self.app.tell(f"Saved to {path}")

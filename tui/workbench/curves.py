@@ -55,5 +55,7 @@ class Curves(Vertical):
             stride = 1 + len(points) // 15
             self._plot.scatter(x[::stride], y[::stride], marker=marker, marker_style=colour)
             keys.append(plain(marker, colour) + plain(f"\u00a0{name}"))
-        self._plot.set_ylimits(*_limits([y for points in self.series.values() for _, y in points]))
+        xs, ys = zip(*(point for points in self.series.values() for point in points), strict=True)
+        self._plot.set_xlimits(0, max(xs) * 1.03 or 1)
+        self._plot.set_ylimits(*_limits(ys))
         self._legend.update(Content("  ").join(keys))

@@ -85,7 +85,7 @@ class LearningTab(Tab):
                 (COMPLETION, policy, iteration, completion),
             ]
         self.table = _plain_table("Learning curves", [{"policy": name, **e._asdict()} for name, e in epochs])
-        caption = "Each policy's training dialogs, at its own noise and with exploration. Iteration 0 is the baseline."
+        caption = "Training dialogs, at each policy's own noise and with exploration. 0 is the baseline."
         monitor.label = caption if epochs else "A policy of rules has no learning curve."
 
 
