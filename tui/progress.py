@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+INTERRUPTED = 130
+
 
 def show_training(work: Callable[["Observer"], T], *, plain: bool) -> T:
     """Train under live curves on a terminal, and under a progress bar elsewhere."""
@@ -24,6 +28,22 @@ def show_training(work: Callable[["Observer"], T], *, plain: bool) -> T:
         return watch_network_training(work)
     with progress_bar() as observer:
         return work(observer)
+
+
+@contextmanager
+def keeping_the_best(checkpoint: Path) -> Iterator[None]:
+    """On Ctrl-C, say what training has left at this path."""
+
+    def stamp() -> int | None:
+        return checkpoint.stat().st_mtime_ns if checkpoint.exists() else None
+
+    before = stamp()
+    try:
+        yield
+    except KeyboardInterrupt:
+        kept = f"the best checkpoint so far is {checkpoint}" if stamp() != before else "nothing was saved yet"
+        typer.echo(f"Stopped; {kept}", err=True)
+        raise typer.Exit(INTERRUPTED) from None
 
 
 @contextmanager

@@ -75,6 +75,7 @@ class User:
             asking = isinstance(self.app.screen if nodes else None, Picker)  # a worker waits for the answer
             busy = (self.app.workers and not asking) or any(node.message_queue_size for node in nodes)
             calm = 0 if busy else calm + 1
+            await asyncio.sleep(0.03 if busy else 0)
 
     async def waits_for(self, *texts):
         async with asyncio.timeout(60):

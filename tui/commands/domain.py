@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from dqchat.kb.errors import InputError
+from dqchat.tui.commands.babi_options import Plain
 from dqchat.tui.commands.groups import app, evaluate, train
 
 Folder = Annotated[Path, typer.Argument(metavar="DOMAIN_DIR", help="The domain's folder.")]
@@ -66,24 +67,32 @@ def train_domain(
     ] = False,
     seed: Seed = 0,
     device: Annotated[str, typer.Option(help="Where torch computes, such as cpu or cuda.")] = "cpu",
+    plain: Plain = False,
 ) -> None:
     """Generate dialogs for a domain and train its agent."""
     from dqchat.engine.restaurant import domains
+    from dqchat.engine.restaurant.chat.files import model_path
     from dqchat.engine.restaurant.model import find_device
-    from dqchat.tui.progress import training_bar
+    from dqchat.engine.restaurant.runs import Observer, Report
+    from dqchat.engine.restaurant.training import DevScore
+    from dqchat.tui.progress import keeping_the_best, show_training
 
     recipe = replace(domains.RECIPE, epochs=epochs or domains.RECIPE.epochs)
     where = find_device(device)
-    with training_bar("Training") as show:
-        score = domains.train_domain(
+
+    def work(observer: Observer) -> DevScore:
+        return domains.train_domain(
             folder,
             dialogs=dialogs or (),
             recipe=recipe,
             from_restaurant=from_restaurant,
             seed=seed,
             device=where,
-            on_progress=show,
+            on_progress=lambda progress: observer(Report("Training", progress.done, progress)),
         )
+
+    with keeping_the_best(model_path(folder)):
+        score = show_training(work, plain=plain)
     typer.echo(f"Dev split: {score.per_response:.2f}% per response, {score.per_dialog:.1f}% per dialog.")
     typer.echo(f"Next: dqchat chat {folder}")
 

@@ -21,8 +21,6 @@ from dqchat.tui.commands.babi_options import (
 )
 from dqchat.tui.commands.groups import train
 
-INTERRUPTED = 130
-
 
 @train.command("restaurant")
 def train_restaurant(
@@ -49,20 +47,15 @@ def train_restaurant(
     from dqchat.engine.restaurant import runs
     from dqchat.engine.restaurant.corpora import find_corpus
     from dqchat.engine.restaurant.model import find_device
-    from dqchat.tui.progress import show_training
+    from dqchat.tui.progress import keeping_the_best, show_training
 
     run = runs.Run(find_corpus(corpus, data), task, model, not no_rdl, recipe or "default", seed)
     path = _unused(out or Path(), run.stem) if out is None or out.is_dir() else out
     if no_templates and run.corpus.name == "builtin":
         raise InputError("a checkpoint of the built-in corpus always carries its templates")
-    before = _stamp(path)
     work = partial(runs.train, run, path, with_templates=not no_templates, device=find_device(device))
-    try:
+    with keeping_the_best(path):
         score = show_training(lambda observer: work(observer=observer), plain=plain or as_json)
-    except KeyboardInterrupt:
-        kept = f"the best checkpoint so far is {path}" if _stamp(path) != before else "nothing was saved yet"
-        typer.echo(f"Stopped; {kept}", err=True)
-        raise typer.Exit(INTERRUPTED) from None
     if as_json:
         typer.echo(json.dumps({"checkpoint": str(path), "dev": asdict(score)}))
     else:
@@ -74,7 +67,3 @@ def train_restaurant(
 def _unused(folder: Path, stem: str) -> Path:
     paths = (folder / f"{stem}{f'-{number}' if number > 1 else ''}.safetensors" for number in count(1))
     return next(path for path in paths if not path.exists())
-
-
-def _stamp(path: Path) -> int | None:
-    return path.stat().st_mtime_ns if path.exists() else None
