@@ -154,6 +154,10 @@ def new_model(
         for tag, count in episode.table.counts.items():
             indices[tag] = max(indices.get(tag, LEAST_INDICES), count)
     fillers = {tag: [placeholder(tag, n) for n in range(1, count + 1)] for tag, count in indices.items()}
+    for choice in dict.fromkeys(choice for e in episodes for d in e.decisions for choice in d.right):
+        for hole, filler in zip(choice.template.holes, choice.fillers, strict=True):
+            if filler not in fillers.setdefault(hole, []):
+                fillers[hole].append(filler)  # a value that a reply is the first to name
     sentences = dict.fromkeys([*(m for e in episodes for m in e.memories), *(t.words for t in templates)])
     words = [word for sentence in sentences for word in sentence if not PLACEHOLDER.fullmatch(word)]
     vocabulary = Vocabulary([*words, *(filler for options in fillers.values() for filler in options)])

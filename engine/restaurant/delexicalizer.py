@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dqchat.engine.language.tokens import Span, Token, split_words, tokenize
 from dqchat.engine.language.values import ValueIndex
 from dqchat.engine.restaurant.dialogs import NO_RESULT, SILENCE, Dialog, Exchange, Fact
-from dqchat.engine.restaurant.entities import NAME, Entity, LookupTable, Pieces
+from dqchat.engine.restaurant.entities import NAME, Entity, LookupTable, Pieces, Sentence
 from dqchat.engine.restaurant.episodes import Choice, Decision, Episode, Template
 from dqchat.kb.text import fold
 
@@ -82,7 +82,9 @@ class Delexicalizer:
 
         def parse_exchange(line: Exchange) -> ParsedExchange:
             replies = line.replies(separator)
-            return ParsedExchange(self.read(line.user, own), tuple(self.read(r, own) for r in replies))
+            return ParsedExchange(
+                self.read(line.user, own), tuple(_without_lists(self.read(r, own)) for r in replies)
+            )
 
         return [line if isinstance(line, Fact) else parse_exchange(line) for line in _grouped(dialog)]
 
@@ -109,11 +111,12 @@ class Delexicalizer:
             query = table.delexicalize(line.user.pieces)
             if len(at_hand) != len(table.entities):
                 at_hand = frozenset(table.entities)
-            replies = [_as_template(reply, table) for reply in line.replies]
-            right = tuple([Choice(reply.template, table.delexicalize(reply.entities)) for reply in replies])
+            right = tuple(
+                [Choice(reply.template, _recalled(reply.entities, table)) for reply in line.replies]
+            )
             episode.decisions.append(Decision(query, len(episode.memories), at_hand, right))
             episode.replies.append(len(episode.memories) + 1)
-            episode.memories.extend((query, table.delexicalize(replies[0].pieces)))
+            episode.memories.extend((query, _recalled(line.replies[0].pieces, table)))
         return episode
 
 
@@ -128,15 +131,17 @@ def _grouped(dialog: Dialog) -> list[Exchange | Fact]:
     return lines
 
 
-def _as_template(reply: Utterance, table: LookupTable) -> Utterance:
-    """Keep as words what the table could not supply: new values, and lists such as "cheap or dear"."""
-    literal = [
-        entity
-        for entity in reply.entities
-        if not table.find(entity)
-        or any(other.tag == entity.tag and other != entity for other in reply.entities)
-    ]
-    return reply.with_words_for(literal) if literal else reply
+def _without_lists(reply: Utterance) -> Utterance:
+    """Keep a list such as "cheap or dear" as words, because holes of one type all take the same filler."""
+    if len(reply.entities) < 2 or len(set(reply.template.holes)) == len(set(reply.entities)):
+        return reply
+    tags = [entity.tag for entity in set(reply.entities)]
+    return reply.with_words_for([entity for entity in reply.entities if tags.count(entity.tag) > 1])
+
+
+def _recalled(pieces: Pieces, table: LookupTable) -> Sentence:
+    """A reply brings no new entity: a value that the table lacks is a word, which the network must know."""
+    return tuple([piece if isinstance(piece, str) else table.find(piece) or piece.value for piece in pieces])
 
 
 def _utterance(text: str, tokens: list[Token], spans: list[Span[tuple[Entity, ...]]]) -> Utterance:

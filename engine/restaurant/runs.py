@@ -98,7 +98,11 @@ class Run:
     def settings(self) -> tuple[Architecture, Card]:
         architecture = Architecture(self.model)
         tags = load_domain_file(RESTAURANT).tags if self.rdl else {}
-        card = Card(self.corpus.name, self.task, RECIPES[self.recipe], self.seed, tags)
+        recipe = RECIPES[self.recipe]
+        if self.task == 6 and self.recipe != "paper":
+            # Real callers are noisy, and without this the dev loss rises from the tenth epoch.
+            recipe = replace(recipe, epochs=15, weight_decay=0.2, fillable_only=True)
+        card = Card(self.corpus.name, self.task, recipe, self.seed, tags)
         return replace(architecture, dim=PAPER_DIM) if self.recipe == "paper" else architecture, card
 
     def data_digest(self, splits: Iterable[str]) -> str:

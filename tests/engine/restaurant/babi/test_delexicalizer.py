@@ -40,7 +40,8 @@ def test_what_the_table_cannot_supply_stays_words():
         Exchange("sao paulo or lima", "Porto or São Paulo ?"),
         Exchange("lima", "search lima"),
     )
-    assert replies(read) == [["just ask {now} about [LOC-1]"], ["Porto or São Paulo ?"], ["search lima"]]
+    assert replies(read) == [["just Ask {now} about [LOC-1]"], ["Porto or São Paulo ?"], ["search lima"]]
+    assert read.decisions[0].right[0].fillers == ("Ask", "[LOC-1]")
     assert "NAME-1" not in read.table.to_json()
 
 
