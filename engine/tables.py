@@ -67,6 +67,6 @@ def _inert(cell: object) -> object:
 def _flattened(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
     if isinstance(value, Mapping | list | tuple):
         for key, part in value.items() if isinstance(value, Mapping) else enumerate(value):
-            yield from _flattened(part, f"{name}.{key}" if name else key)
+            yield from _flattened(part, f"{name}.{key}" if name else str(key))
     elif value is not None:
         yield name, value

@@ -53,14 +53,14 @@ def on_cluster(works: Mapping[int, Callable[[], T]], address: str) -> Generator[
     except ImportError:
         raise InputError("--scheduler needs Dask: install dqchat with its `cluster` extra") from None
     try:
-        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     with client:
         try:
             client.wait_for_workers(1, timeout=WAIT_FOR_WORKER_SECONDS)
             futures = [client.submit(_perform, *piece, pure=False) for piece in works.items()]
-            for future in distributed.as_completed(futures, loop=client.loop):
+            for future in distributed.as_completed(futures, loop=client.loop):  # type: ignore[no-untyped-call]
                 result = future.result()
                 # Or else it would be worked out again if the worker that holds it died.
                 future.release()

@@ -32,8 +32,8 @@ def media_sweep(
         raise InputError("--clusters needs the policy cluster or best, and --distance needs cluster")
     cells, works = [], []
     for policy in policies:
-        own_clusters = clusters if policy in ("cluster", "best") else ()
-        own_distances = distances if policy == "cluster" else ()
+        own_clusters: Sequence[int | None] = clusters if policy in ("cluster", "best") else ()
+        own_distances: Sequence[str | None] = distances if policy == "cluster" else ()
         for distance, count in product(own_distances or [None], own_clusters or [None]):
             check_cell(policy, count, distance)
             fingerprint = _fingerprint(policy, count, distance)

@@ -6,7 +6,7 @@ lower bound at every belief, whenever the work stops.
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,7 +48,9 @@ def perseus(
     deadline = time.monotonic() + seconds
     random = np.random.default_rng(seed)
     solver = _Solver(model, blind_policies(model))
-    given = [] if visited is None else visited.toarray() if isinstance(visited, sparse.csr_array) else visited
+    given: Iterable[Floats] = (
+        [] if visited is None else visited.toarray() if isinstance(visited, sparse.csr_array) else visited
+    )
     solver.add(iter([model.start, *given]), math.inf, deadline)
     tolerance *= min(1.0, abs(model.rewards).max())
     for round_ in range(1, rounds + 1):

@@ -34,7 +34,7 @@ class Lookahead:
         actions, observations, states, chances = model.outcomes(belief)
         branches, rows = np.unique(actions * model.observation_count + observations, return_inverse=True)
         joint = sparse.coo_array((chances, (rows, states)), shape=(len(branches), model.state_count))
-        best = (joint @ self._vectors).reshape(len(branches), -1).max(axis=1)
+        best = np.asarray(joint @ self._vectors).reshape(len(branches), -1).max(axis=1)
         future = np.bincount(branches // model.observation_count, best, model.action_count)
         return np.asarray(model.rewards @ belief + model.discount * future)
 

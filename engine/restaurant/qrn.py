@@ -44,7 +44,7 @@ class QRN(Network):
         # Every decision needs a pass of its own, so those of like length go together.
         order = visible.argsort()
         states, gates = [], []
-        for rows in order.split(DECISIONS_AT_ONCE):
+        for rows in torch.split(order, DECISIONS_AT_ONCE):
             length = int(visible[rows[-1]]) + 1
             x, q = F.embedding(stories[rows, :length], sentences), F.embedding(queries[rows, None], sentences)
             state, z = self._reduce(x, q, slots[:length] > visible[rows, None])
