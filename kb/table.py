@@ -24,10 +24,12 @@ DELIMITERS = ",;\t|"
 # A few stray words do not turn a column of numbers into text: `numbers` then names their lines.
 TYPED_SHARE = 0.9
 
-# Control characters other than white space, and invisible marks that hide or reorder text.
+# Colour codes, control characters other than white space, and invisible marks that hide or reorder text.
 _UNPRINTABLE = re.compile(
-    "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"
 )
+
+_FOOTERS = frozenset({"total", "totals", "grand total", "totaux", "sum", "average", "```"})
 
 Kind = Literal["number", "flag", "text"]
 
@@ -69,7 +71,10 @@ class Table:
         """As `texts`, with the commonest spelling standing for all that fold alike."""
         texts = self.texts(column)
         by_fold: dict[str, str] = {}
-        spelling = {text: by_fold.setdefault(fold(text), text) for text, _ in Counter(texts).most_common()}
+        spelling = {
+            text: by_fold.setdefault(fold(text).rstrip(".") or text, text)
+            for text, _ in Counter(texts).most_common()
+        }
         return [spelling[text] for text in texts]
 
     def flags(self, column: str) -> list[bool | None]:
@@ -152,9 +157,17 @@ def read_table(path: Path, required: Sequence[str]) -> Table:
             rows.append(tuple(cells))
             if len(rows) > MAX_ROWS:
                 raise InputError(f"the table has more rows than the limit of {MAX_ROWS:,}", path)
+    while rows and _is_footer(rows[-1]):
+        del rows[-1], lines[-1]
     if not rows:
         raise InputError("there are no rows under the header", path, header_line)
     return Table(path, tuple(header[index] for index in named), lines, rows)
+
+
+def _is_footer(row: Sequence[str]) -> bool:
+    """Whether a last row is a spreadsheet's totals, or the fence that closes a pasted table."""
+    label, *rest = (fold(cell) for cell in row if cell.strip())
+    return label.rstrip(" :") in _FOOTERS and all(map(parse_number, rest))
 
 
 def _records(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, list[str]]]:

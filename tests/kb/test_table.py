@@ -26,6 +26,7 @@ def column(read):
     "text",
     [
         "name,price,sea_view\nLe Phare,120.5,yes\nÉcume,80,no\n",
+        "```csv\nname,price,sea_view\n\x1b[32mLe Phare\x1b[0m,120.5,yes\nÉcume,80,no\nTotal:,200.5,\n```\n",
         "\ufeffName;PRICE;Sea view\r\nLe Phare;120,5;oui\r\nÉcume;80;non\r\n",
         "name\tprice\tsea-view\rLe Phare\t120,50 €\tx\rE\u0301cume\t80 euros\t0",
         "sep=;\nName, price;;\n;;\n name ; Price (€) ;sea_view\n\nLe  Phare ;120.5;1\n;;\nÉcume;80;0\n",
@@ -40,6 +41,10 @@ def test_a_table_reads_the_same_however_it_was_saved(read, text):
     assert table.flags("sea_view") == [True, False]
     assert "sea_view" in table
     assert "pool" not in table
+
+
+def test_a_row_may_be_called_total(read):
+    assert read("name,price,city\nTotal,1,Lyon\n").texts("name") == ["Total"]
 
 
 def test_rows_know_their_lines(read):
@@ -98,7 +103,7 @@ def test_kind(column, cells, kind):
 
 
 def test_categories_take_the_commonest_spelling(column):
-    assert column("NIMES", "Nîmes", "", "Nîmes").categories("price") == ["Nîmes", "Nîmes", "", "Nîmes"]
+    assert column("NIMES.", "Nîmes", "", "Nîmes").categories("price") == ["Nîmes", "Nîmes", "", "Nîmes"]
 
 
 @pytest.mark.parametrize(
