@@ -29,7 +29,7 @@ _UNPRINTABLE = re.compile(
     "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"
 )
 
-_FOOTERS = frozenset({"total", "totals", "grand total", "totaux", "sum", "average", "```"})
+_FOOTERS = frozenset({"total", "totals", "grand total", "totaux", "sum", "average", fold("```")})
 
 Kind = Literal["number", "flag", "text"]
 
