@@ -112,6 +112,8 @@ class DateReader:
             return Span(start, found.end, DatePhrase(days_on=found.value))
         if found := self.at("day_after", start):
             return Span(start, found.end, DatePhrase(days_on=1, follows=True))
+        if found := self.at("month_end", start):
+            return Span(start, found.end, DatePhrase(day=1, months_on=1, days_on=-1))
         if found := self.at("weekend", start):
             return Span(start, found.end, DatePhrase(weekday=found.value, may_be_today=True))
         if found := self.at("holidays", start):
@@ -167,7 +169,9 @@ class DateReader:
         if match is None or text == "24/7":
             return None
         first, mark, second, third = match.groups()
-        if third is None and (mark == "." or len(first) > 2 or self.counts_things(end)):
+        # "19.03" is a date, where "19.05" is more likely a time and "4.5" a number.
+        dotted_number = mark == "." and (len(second) < 2 or int(second) % 5 == 0 or int(second) > 12)
+        if third is None and (dotted_number or len(first) > 2 or self.counts_things(end)):
             return None
         if len(first) == 4:
             return Span(start, end, DatePhrase(int(third), int(second), int(first)))
@@ -216,7 +220,10 @@ class DateReader:
         in_digits = self.words[start].isdecimal()
         after_article = self.words[start - 1] in self.lexicon["article"]
         if self._is_ordinal(day):
-            if self.at("not_a_day", end) or (self.lang == "fr" and value > 1):  # "le 2ème" is never a day.
+            owned = self.words[start - 1] in phrases(self.lang, "parties")["possessive"]  # "our 25th"
+            if (
+                owned or self.at("not_a_day", end) or (self.lang == "fr" and value > 1)
+            ):  # "le 2ème" is never a day.
                 return False
             is_late = value > 3 and after_article  # "The second" is more often an offer than a day.
             return in_digits or sure or is_late or bool(self.before("before_day", start))
@@ -234,6 +241,9 @@ class DateReader:
         position = end + (self.words[end] in (",", "."))
         if _YEAR.fullmatch(self.words[position]) and not self.counts_things(position + 1):
             return Span(start, position + 1, replace(phrase, year=int(self.words[position])))
+        # "21 March, Sunday" names one day, if it ends there.
+        if (weekday := self.at("weekdays", position)) and not self.words[weekday.end][:1].isdecimal():
+            return Span(start, weekday.end, phrase)
         if later := self.at("next_year", end):
             return Span(start, later.end, replace(phrase, next_year=True))
         return Span(start, self.skip("next_after", end) if self.lang == "fr" else end, phrase)

@@ -12,7 +12,18 @@ from dqchat.engine.language.tokens import Span, Token, Words, scan
 
 # "The 28th to the 3rd" runs into the next month, but "the 15th to the 10th" is more likely a slip.
 LONGEST_IMPLIED_STAY = 20
-_CUES = ("relative", "weekdays", "weekend", "months", "holidays", "ordinals", "units", "day_after", "stays")
+_CUES = (
+    "month_end",
+    "relative",
+    "weekdays",
+    "weekend",
+    "months",
+    "holidays",
+    "ordinals",
+    "units",
+    "day_after",
+    "stays",
+)
 _LONGEST_LEAD = 5
 
 
@@ -86,7 +97,8 @@ def place(phrase: DatePhrase, today: date, arrival: date | None = None) -> date 
     except OverflowError:
         return None
     if phrase.months_on is not None:
-        return _date(*_month_after(today, phrase.months_on), phrase.day)
+        day = _date(*_month_after(today, phrase.months_on), phrase.day)
+        return day and day + timedelta(phrase.days_on)
     if phrase.month is None:
         return _place_lone_day(phrase.day, phrase.weekday, today, arrival)
     if phrase.year is not None or phrase.next_year:

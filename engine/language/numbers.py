@@ -141,7 +141,8 @@ def _party_cues(lang: str) -> frozenset[str]:
     """Words of which every such head count holds at least one."""
     lexicon = phrases(lang, "parties")
     names = ("companion", "pair", "couple", "kind", "whole", "alone", "speaker", "adding")
-    return frozenset(key[-1] for name in names for key in lexicon[name].values)
+    cues = {key[-1] for name in names for key in lexicon[name].values}
+    return frozenset(cues | lexicon["groups_of"].first_words)
 
 
 @cache
@@ -209,7 +210,8 @@ def _read_list(words: Words, first: _Group, lang: str) -> list[_Group]:
             break
         if words[start] in lexicon["subject"] and not (joined and last.who is _Who.COMPANION):
             break
-        if group.who is _Who.EVERYONE and not (added or (joined and last.who is _Who.SPEAKER)):
+        adds = added or (joined and last.who in (_Who.SPEAKER, _Who.COMPANION) and len(groups) == 1)
+        if group.who is _Who.EVERYONE and not adds:
             break
         if (
             first.who is _Who.SPEAKER
@@ -219,6 +221,18 @@ def _read_list(words: Words, first: _Group, lang: str) -> list[_Group]:
         ):
             break  # "find me 2 adult tickets"
         groups.append(group)
+    # In "for 7, and my brother has just married", the last one starts a sentence of its own.
+    last, follower = groups[-1], words[groups[-1].end]
+    if (
+        len(groups) > 1
+        and last.who is _Who.COMPANION
+        and follower.isalpha()
+        and follower not in lexicon["after_party"]
+    ):
+        counted = first.who in (_Who.NUMBER, _Who.EVERYONE)
+        joiner = lexicon["joiner"].at(words, groups[-2].end + (words[groups[-2].end] == ","))
+        if counted or not (joiner or _after_bridge(words, groups[-2].end, lexicon) > groups[-2].end):
+            groups.pop()
     # "4 people, me and three friends" restates the count, and only "and" or "plus" adds to it.
     restated = first.who is _Who.EVERYONE and not lexicon["joiner"].at(words, first.end)
     if restated and first.size != sum(group.size or 0 for group in groups[1:]):
@@ -256,8 +270,10 @@ def _read_group(words: Words, start: int, lang: str) -> _Group | None:
         owner = owner or lexicon["possessive"].at(words, count.end)
         position = max(count.end, owner.end if owner else 0)
     noun = _read_noun(words, position, lexicon)
-    if noun is None and owner and count is None and _stands_for_someone(words, start, position, lexicon):
-        return _Group(position + 1, _Who.COMPANION, 1)
+    if noun is None and position > start and _stands_for_someone(words, start, position, lang):
+        noun = Span(position, position + 1, "companion")
+    if count and (each := _size_of_each(words, position, lang)):
+        return _Group(each.end, _Who.KIND, count.value * each.value)
     if noun is None:
         if count is None or owner:
             return None
@@ -276,12 +292,27 @@ def _read_group(words: Words, start: int, lang: str) -> _Group | None:
     return _Group(noun.end, who, size, plain=count is not None and size == count.value)
 
 
-def _stands_for_someone(words: Words, start: int, noun: int, lexicon: dict[str, Phrases]) -> bool:
-    """Any singular noun does in "me and my X" or "my X and I", unless it is a pet or luggage."""
-    if not words[noun].isalpha() or words[noun].endswith("s") or words[noun] in lexicon["no_guest"]:
+def _size_of_each(words: Words, position: int, lang: str) -> Span[int] | None:
+    """The four of "two families of four"."""
+    groups = phrases(lang, "parties")["groups_of"].at(words, position)
+    return groups and read_whole(words, groups.end, lang)
+
+
+def _stands_for_someone(words: Words, start: int, noun: int, lang: str) -> bool:
+    """Whether an unlisted noun is a person: "me and my X", "my X and I", "18 students and 2 teachers"."""
+    lexicon, word = phrases(lang, "parties"), words[noun]
+    is_thing = word in lexicon["no_guest"] or word.removesuffix("s") in lexicon["no_guest"]
+    if len(word) < 3 or not word.isalpha() or is_thing or word in phrases(lang, "numbers")["counted"]:
         return False
-    if words[start - 1] in lexicon["joiner"] and words[start - 2] in lexicon["speaker"]:
-        return not words[noun + 1].isalpha()
+    if word in lexicon["after_party"] or word in lexicon["joiner"] or read_number(words, noun, lang):
+        return False
+    if words[start - 1] in lexicon["joiner"] and words[start - 1] not in lexicon["bringing"]:
+        if words[noun + 1].isalpha() and words[noun + 1] not in lexicon["after_party"]:
+            return False
+        if words[start - 2] in lexicon["speaker"] or words[start - 2] in lexicon["subject"]:
+            return True
+        endings = tuple(ending for (ending,) in lexicon["person_endings"].values)
+        return words[start - 2] in lexicon["kind"] and word.endswith(endings)
     speaker = words[noun + 2] in lexicon["speaker"] or words[noun + 2] in lexicon["subject"]
     return words[noun + 1] in lexicon["joiner"] and speaker and not words[start - 1].isalpha()
 
