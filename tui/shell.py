@@ -1,5 +1,6 @@
 """What every dqchat app has: the stylesheet, the keys to quit, zoom and change theme, and notices."""
 
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -33,6 +34,14 @@ class Shell(App[InputError]):
 
     def get_default_screen(self) -> Screen[Any]:
         return self._first_screen()
+
+    def on_mount(self) -> None:
+        # Worker processes cannot start under Textual's stand-in for stderr, which has no file descriptor.
+        # Textual puts the real one back when the app ends.
+        sys.stderr = self._nowhere = Path(os.devnull).open("w")  # noqa: SIM115
+
+    def on_unmount(self) -> None:
+        self._nowhere.close()
 
     def tell(self, message: str, severity: SeverityLevel = "information") -> None:
         self.notify(printable(message), severity=severity, markup=False, timeout=4 + len(message) / 30)

@@ -1,9 +1,13 @@
 """Stories of someone reading the hotel policies' results."""
 
 import csv
+import subprocess
+import sys
 
 from dqchat.engine.media.evaluation import evaluate
 from dqchat.engine.sweep import Cell, Grid, Sweep, load_sweep, run_sweep
+from dqchat.tui.job import Working
+from dqchat.tui.shell import Page
 from dqchat.tui.workbench import media_tabs
 from dqchat.tui.workbench.media import MediaBench
 from dqchat.tui.workbench.media_dialog import play_again
@@ -46,6 +50,18 @@ async def test_the_other_tabs_and_their_export(at, tmp_path, monkeypatch):
         await user.enters(str(tmp_path / "noise.csv"))
     rows = csv.DictReader((tmp_path / "noise.csv").read_text().splitlines())
     assert [row["noise"] for row in rows] == ["0.0", "0.3"]
+
+
+async def test_work_under_a_screen_can_start_processes(at):
+    def start_one(monitor):
+        # joblib hands standard error to its helper process in this way.
+        return subprocess.run([sys.executable, "-S", "-c", ""], pass_fds=[sys.stderr.fileno()]).returncode
+
+    async with at(Page) as user:
+        outcomes = []
+        user.app.push_screen(Working("Starting", start_one), outcomes.append)
+        await user.waits()
+    assert outcomes == [0]
 
 
 async def test_a_sweep_opens_with_a_curve_along_its_number(at, tmp_path):

@@ -1,0 +1,41 @@
+"""What a key costs in the workbench over all of task 5's responses, with most of them wrong or none."""
+
+import asyncio
+import time
+
+from harness import Figure, public_data
+
+from dqchat.engine.restaurant.comparison import make_plan
+from dqchat.engine.restaurant.corpora import Corpus
+from dqchat.engine.storage import CHECKPOINTS
+from dqchat.tui.shell import Shell
+from dqchat.tui.workbench.babi import BabiBench
+from dqchat.tui.workbench.launch import STYLESHEET
+
+KEYS = ["down", "right", "up", "left"] * 5
+
+
+async def seconds_a_key(trained_on):
+    """The mean CPU time of stepping through responses and dialogs, and the share of responses that are right."""
+    checkpoint = CHECKPOINTS / f"babi-task{trained_on}.safetensors"
+    screen = BabiBench(make_plan(Corpus("babi", public_data("dialog-bAbI-tasks")), 5, checkpoint=checkpoint))
+    async with Shell(lambda: screen, STYLESHEET).run_test(size=(140, 40)) as pilot:
+
+        async def press(*keys):
+            for key in keys:
+                await pilot.press(key)
+                while pilot.app.workers:
+                    await asyncio.sleep(0.05)
+                await pilot.pause()
+
+        await press("home", "enter", "enter")
+        started = time.process_time()
+        await press(*KEYS)
+        return (time.process_time() - started) / len(KEYS), screen.table.records[0]
+
+
+def figures():
+    # The network for task 4 has never seen most of task 5's turns, so it gives plenty of mistakes to browse.
+    (many, record), (none, _) = asyncio.run(seconds_a_key(4)), asyncio.run(seconds_a_key(5))
+    work = f"A key in the workbench, {100 - record['per_response']:.0f}% of {record['responses']:,} responses wrong"
+    yield Figure(work, 1000 * many, "task 5's own network", 1000 * none, "ms")
