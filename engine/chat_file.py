@@ -92,7 +92,7 @@ def read_chat(path: Path) -> SavedChat:
     setup = _read_header(path, *lines[0])
     if len(lines) > 1 and not text.endswith("\n") and not _is_json(lines[-1][1]):
         lines.pop()  # a crash cut this turn short before it was shown
-    line_type: Any = _Line[setup.trace_type()]  # type: ignore[misc,valid-type]
+    line_type: Any = _Line[setup.trace_type()]  # type: ignore[misc]
     turns = [_decode(line_type, "this turn is damaged", path, *line) for line in lines[1:]]
     return SavedChat(setup, tuple(Exchange(turn.said, Turn(turn.replies, turn.trace)) for turn in turns))
 

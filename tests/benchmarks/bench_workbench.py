@@ -16,7 +16,7 @@ KEYS = ["down", "right", "up", "left"] * 5
 
 
 async def seconds_a_key(trained_on):
-    """The mean CPU time of stepping through responses and dialogs, and the share of responses that are right."""
+    """The mean CPU time of stepping through responses and dialogs, and the run's record."""
     checkpoint = CHECKPOINTS / f"babi-task{trained_on}.safetensors"
     screen = BabiBench(make_plan(Corpus("babi", public_data("dialog-bAbI-tasks")), 5, checkpoint=checkpoint))
     async with Shell(lambda: screen, STYLESHEET).run_test(size=(140, 40)) as pilot:
@@ -37,5 +37,5 @@ async def seconds_a_key(trained_on):
 def figures():
     # The network for task 4 has never seen most of task 5's turns, so it gives plenty of mistakes to browse.
     (many, record), (none, _) = asyncio.run(seconds_a_key(4)), asyncio.run(seconds_a_key(5))
-    work = f"A key in the workbench, {100 - record['per_response']:.0f}% of {record['responses']:,} responses wrong"
-    yield Figure(work, 1000 * many, "task 5's own network", 1000 * none, "ms")
+    wrong = f"{100 - record['per_response']:.0f}% of {record['responses']:,} responses wrong"
+    yield Figure(f"A key in the workbench, {wrong}", 1000 * many, "task 5's own network", 1000 * none, "ms")

@@ -34,12 +34,6 @@ def heard_lines(trace: MediaTrace, width: int) -> Iterator[Content]:
         yield plain("Nothing was understood.", f"italic {MUTED}")
 
 
-def summary_lines(summary: Summary, width: int) -> Iterator[Content]:
-    yield from wrap(plain(summary.description, "bold"), width)
-    for state in summary.belief:
-        yield gauge(state.probability, width) + plain(f"{state.number} ", MUTED) + plain(state.description)
-
-
 def score_lines(scores: Sequence[Score], width: int) -> Iterator[Content]:
     if scores:
         yield plain(f"  {'rule':>5} {'POMDP':>5} {'mixed':>5}", MUTED)
@@ -47,6 +41,19 @@ def score_lines(scores: Sequence[Score], width: int) -> Iterator[Content]:
         pomdp = "–" if score.pomdp is None else f"{score.pomdp:.1f}"
         figures = f"{'▶' if score.chosen else ' '} {score.rule:5.1f} {pomdp:>5} {score.mixed:5.1f} "
         yield plain(figures + score.label, "bold" if score.chosen else "")
+
+
+class SummaryPane(Pane):
+    def draw(self, summary: Summary, width: int) -> Iterator[Content]:
+        """The words are cut short, to leave room for the belief, unless the pane fills the screen."""
+        words = wrap(plain(summary.description, "bold"), width)
+        room = len(words) if self.is_maximized else min(len(words), max(1, self.size.height // 2))
+        yield from words[: room - 1]
+        yield Content(" ").join(line.rstrip() for line in words[room - 1 :])
+        for state in summary.belief:
+            lead = gauge(state.probability, width) + plain(f"{state.number} ", MUTED)
+            description = plain(state.description)
+            yield from wrap(description, width, lead) if self.is_maximized else [lead + description]
 
 
 class ScorePane(Pane):
@@ -58,7 +65,7 @@ class BeliefPanes(Vertical):
         super().__init__(classes="inspector")
         self.heard = Pane("Heard", "What your words may have meant.", id="heard")
         self.belief = Pane("Belief", "The likeliest states of the dialog, as frame trees.", id="belief")
-        self.summary = Pane("Summary", "The summary state.", id="summary")
+        self.summary = SummaryPane("Summary", "The summary state.", id="summary")
         self.scores = ScorePane("Actions", "Each action's score.", id="scores")
 
     def compose(self) -> ComposeResult:
@@ -77,5 +84,5 @@ class BeliefPanes(Vertical):
         self.belief.show(
             partial(belief_lines, trace.belief), counted(len(trace.belief), "hypothesis", "hypotheses")
         )
-        self.summary.show(partial(summary_lines, trace.summary), f"observed {trace.summary.observation}")
+        self.summary.show(partial(self.summary.draw, trace.summary), f"observed {trace.summary.observation}")
         self.scores.show(partial(score_lines, trace.scores), trace.action)
