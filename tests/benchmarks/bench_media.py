@@ -1,4 +1,4 @@
-"""The hotel manager: graph distances, clustering, simulated dialogs, and growth with the KB and the n-best list."""
+"""The hotel manager: graph distances, clustering, simulated dialogs, and a larger KB and n-best list."""
 
 import math
 import random

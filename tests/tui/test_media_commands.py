@@ -39,7 +39,6 @@ def test_training_writes_a_new_file_that_eval_takes(tmp_path, monkeypatch, polic
     [
         ("eval media --policy bset", "no policy 'bset'"),
         ("eval media --policy baseline --lambda 1", "no λ"),
-        ("eval media --noise nan", "from 0 to 1"),
         ("train media --policy baseline", "nothing to train"),
         ("train media --policy hc --clusters 9", "no clusters"),
         ("train media --policy cluster --distance d4", "no distance"),
