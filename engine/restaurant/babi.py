@@ -31,6 +31,7 @@ from dqchat.engine.restaurant.training import DevScore, OnProgress, fit
 from dqchat.kb.errors import InputError
 
 LEAST_INDICES = 8  # a template stands for at least this many indices of each type
+CUISINE = "R_cuisine"
 ALTERNATIVES = "|"  # parts the right replies of a turn in the permuted corpus
 
 
@@ -61,7 +62,13 @@ class BabiTask:
         return read_facts(path)
 
     def delexicalizer(self, tags: Mapping[str, str]) -> Delexicalizer:
-        return Delexicalizer(tags, self.kb() if tags else [])
+        if not tags:
+            return Delexicalizer(tags, [])
+        kb = self.kb()
+        # Real callers ask for cuisines that the KB lacks. The training queries show which words those are.
+        queries = [line.system.split() for line in _exchanges(self.dialogs("trn"))] if self.task == 6 else []
+        cuisines = {query[1] for query in queries if query[0] == "api_call" and len(query) > 1} - {CUISINE}
+        return Delexicalizer(tags, kb, [Fact(kb[0].name, CUISINE, cuisine) for cuisine in sorted(cuisines)])
 
     def candidates(self) -> list[Template]:
         """What a network without delexicalization chooses from."""

@@ -1,6 +1,6 @@
 """The paper's path from a bAbI dialog to an episode: string matching against the KB, then indexing."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -44,12 +44,14 @@ ParsedDialog = Sequence[ParsedExchange | Fact]
 class Delexicalizer:
     """Finds the KB's values in dialogs. With no `tags` it finds none, which is the plain network's input."""
 
-    def __init__(self, tags: Mapping[str, str], kb: Iterable[Fact]) -> None:
+    def __init__(self, tags: Mapping[str, str], kb: Sequence[Fact], words: Sequence[Fact] = ()) -> None:
+        """The values of `words` never become placeholders, but may fill a reply's holes as plain words."""
         self.tags = tags  # the entity type of each attribute; the others, such as ratings, stay words
         self._known: dict[tuple[str, str], Entity] = {}
         self._index: ValueIndex[Entity] = ValueIndex()
         self._fact_pieces: dict[Fact, Pieces] = {}
         self._utterances: dict[str, Utterance] = {}
+        self._read_reply = Delexicalizer(tags, [*kb, *words]).read if words else self.read
         for entity in dict.fromkeys(entity for fact in kb for entity in self._entities_of(fact)):
             if self._known.setdefault((entity.tag, fold(entity.value)), entity) is entity:
                 self._index.add(entity.value, entity, near=False)
@@ -83,7 +85,7 @@ class Delexicalizer:
         def parse_exchange(line: Exchange) -> ParsedExchange:
             replies = line.replies(separator)
             return ParsedExchange(
-                self.read(line.user, own), tuple(_without_lists(self.read(r, own)) for r in replies)
+                self.read(line.user, own), tuple(_without_lists(self._read_reply(r, own)) for r in replies)
             )
 
         return [line if isinstance(line, Fact) else parse_exchange(line) for line in _grouped(dialog)]

@@ -101,7 +101,7 @@ class Run:
         recipe = RECIPES[self.recipe]
         if self.task == 6 and self.recipe != "paper":
             # Real callers are noisy, and without this the dev loss rises from the tenth epoch.
-            recipe = replace(recipe, epochs=15, weight_decay=0.2, fillable_only=True)
+            recipe = replace(recipe, epochs=30, weight_decay=0.2, fillable_only=True)
         card = Card(self.corpus.name, self.task, recipe, self.seed, tags)
         return replace(architecture, dim=PAPER_DIM) if self.recipe == "paper" else architecture, card
 

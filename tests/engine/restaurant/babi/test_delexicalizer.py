@@ -45,6 +45,14 @@ def test_what_the_table_cannot_supply_stays_words():
     assert "NAME-1" not in read.table.to_json()
 
 
+def test_a_value_outside_the_kb_stays_a_word_and_shares_its_template():
+    reader = Delexicalizer(TAGS, KB, [Fact("Ask", "R_location", "lima")])
+    read = reader.episode(reader.parse((Exchange("lima", "search lima"), Exchange("porto", "search Porto"))))
+    first, second = (decision.right[0] for decision in read.decisions)
+    assert read.memories[:2] == [("lima",), ("search", "lima")]
+    assert (first.template, first.fillers, second.fillers) == (second.template, ("lima",), ("[LOC-1]",))
+
+
 def test_interleaved_result_lines_are_read_by_restaurant():
     a1, a2, b1, b2 = (Fact(name, key, f"{name}{key}") for name in "ab" for key in ("R_rating", "R_phone"))
     assert episode(a1, b1, b2, a2).memories == episode(a1, a2, b1, b2).memories
