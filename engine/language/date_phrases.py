@@ -88,7 +88,7 @@ class DateReader:
         return Span(start, unit.end, count.value * unit.value) if count and unit else None
 
     def _offset(self, start: int) -> Span[DatePhrase] | None:
-        """ "In 3 days", "a week on Friday", "a fortnight today", "two days ago"."""
+        """Reads "in 3 days", "a week on Friday", "a fortnight today", "two days ago"."""
         within = self.at("within", start)
         length = self.length(within.end if within else start)
         if length is None or self.words[length.end - 1] in self.lexicon["nights"]:

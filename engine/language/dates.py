@@ -207,7 +207,7 @@ def _prepare(tokens: Sequence[Token], lang: str) -> tuple[DateReader | None, lis
 
 
 def _lend_month(reader: DateReader, found: list[Span[DatePhrase]]) -> list[Span[DatePhrase]]:
-    """ "In May, from the 3rd to the 6th": the month that stands apart is that of the first day."""
+    """A month that stands apart is that of the first day: "in May, from the 3rd to the 6th"."""
     days = [i for i, span in enumerate(found) if span.value.day is not None]
     if not days or any(span.value.month or span.value.months_on is not None for span in found):
         return found

@@ -60,7 +60,7 @@ class _TimeReader:
         return self._mentioned[name]
 
     def _relative(self, start: int) -> Span[time | None] | None:
-        """ "Half seven", "quarter to eight", "20 past 6"."""
+        """Reads "half seven", "quarter to eight", "20 past 6"."""
         fraction = self._at("half", start) or self._at("quarter", start)
         if fraction:
             minutes, position = 30 if self._at("half", start) else 15, fraction.end
@@ -77,9 +77,8 @@ class _TimeReader:
         link = back or self._at("past", position)
         if link is None and not (fraction and minutes == 30):
             return None
-        hour = self._clock(
-            (link.end if link else position) + (self.words[link.end if link else position] == "-"), True
-        )
+        position = link.end if link else position
+        hour = self._clock(position + (self.words[position] == "-"), sure=True)
         if hour is None or hour.value is None or hour.value.minute:
             return None
         plain_numeral = self.words[start].isdecimal() and position == start + 1
@@ -162,10 +161,5 @@ class _TimeReader:
             or self.words[start - 1] in ("£", "€", "$")
             or following in phrases("en", "dates")["ordinal_suffix"]
             or (self._is_month(end) and self.words[start].isalnum() and self.words[start - 1] != "at")
-            or (
-                self.words[start] == "one"
-                and following in phrases("en", "numbers")["after_pronoun"]
-                and following != "on"
-                and following != "for"
-            )
+            or (self.words[start] == "one" and following in self.lexicon["after_pronoun"])
         )

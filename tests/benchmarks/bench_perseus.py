@@ -13,7 +13,7 @@ from dqchat.engine.pomdp.simulation import Episodes, simulate
 
 SARSOP_LOWER_BOUNDS = {"Tiger": 19.371, "Hallway": 0.992, "Hallway2": 0.352, "TagAvoid": -6.20}
 CLOSE_ENOUGH = 0.2  # a hundredth of a booking's reward
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 60
 
 
 def dense_perseus(model, beliefs, random):
@@ -38,7 +38,7 @@ def dense_perseus(model, beliefs, random):
 
 
 def on_a_learned_model():
-    model = train(recipe_for("cluster", clusters=500, iterations=0, dialogs=4_000)).policy.tables.model
+    model = train(recipe_for("best", clusters=6, iterations=0, dialogs=3_000)).policy.tables.model
     random = np.random.default_rng(0)
     episodes, met = Episodes(model, 40, random), [model.start[None]]
     for _ in range(15):

@@ -80,6 +80,6 @@ def summary(outcomes):
     low, high = percent_interval(verdicts["right"], len(outcomes))
     turns = sum(outcome.turns for outcome in outcomes) / len(outcomes)
     return (
-        f"{verdicts['right']} of {len(outcomes)} right (95%: {low:.1f}–{high:.1f}%), {verdicts['wrong']} wrong, "
-        f"{verdicts['unfinished']} unfinished, {turns:.1f} turns on average"
+        f"{verdicts['right']} of {len(outcomes)} right (95%: {low:.1f}–{high:.1f}%), "
+        f"{verdicts['wrong']} wrong, {verdicts['unfinished']} unfinished, {turns:.1f} turns on average"
     )

@@ -69,13 +69,17 @@ class User:
     async def waits(self):
         """Until no work is running and no message is on its way, a few times in a row."""
         calm = 0
-        while calm < 3:
-            await self.pilot.pause(0.003)
-            nodes = [self.app, *self.app.screen.walk_children(with_self=True)] if self.app.is_running else []
-            asking = isinstance(self.app.screen if nodes else None, Picker)  # a worker waits for the answer
-            busy = (self.app.workers and not asking) or any(node.message_queue_size for node in nodes)
-            calm = 0 if busy else calm + 1
-            await asyncio.sleep(0.03 if busy else 0)
+        async with asyncio.timeout(120):
+            while calm < 4:
+                calm = 0 if self._is_busy() else calm + 1
+                await (self.pilot.pause(0.003) if calm else asyncio.sleep(0.01))
+
+    def _is_busy(self):
+        if not self.app.is_running:
+            return False
+        nodes = [self.app, *self.app.screen.walk_children(with_self=True)]
+        asking = isinstance(self.app.screen, Picker)  # a worker waits for the answer
+        return (self.app.workers and not asking) or any(node.message_queue_size for node in nodes)
 
     async def waits_for(self, *texts):
         async with asyncio.timeout(60):
@@ -114,6 +118,7 @@ def at():
     @asynccontextmanager
     async def run(screen, size=(80, 24), wait=True):
         async with Shell(screen, STYLESHEET).run_test(size=size, notifications=True) as pilot:
+            pilot.app.animation_level = "none"
             user = User(pilot)
             await (user.waits() if wait else pilot.pause(0.05))
             yield user

@@ -21,7 +21,7 @@ def eval_language(
     """Score both agents on what real people typed: CamRest676 and NLU++ hotels."""
     camrest, nlupp = data / "camrest676", data / "nlupp-hotels"
     if not (camrest.is_dir() or nlupp.is_dir()):
-        cause = "it holds neither camrest676/ nor nlupp-hotels/" if data.is_dir() else "there is no such folder"
+        cause = "it has no camrest676/ or nlupp-hotels/" if data.is_dir() else "there is no such folder"
         raise InputError(cause, data)
     scores: list[Score] = []
     if camrest.is_dir():

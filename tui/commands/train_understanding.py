@@ -5,13 +5,14 @@ from typing import Annotated
 
 import typer
 
+from dqchat.kb.errors import InputError
 from dqchat.tui.commands.groups import train
 
 
 @train.command("understanding")
 def train_understanding(
     lang: Annotated[str | None, typer.Option(help="en or fr. Both, if not given.")] = None,
-    turns: Annotated[int, typer.Option(min=1_000, max=500_000, help="Turns to generate.")] = 160_000,
+    turns: Annotated[int, typer.Option(min=1_000, max=500_000, help="Turns to generate.")] = 140_000,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     out: Annotated[Path, typer.Option(help="The folder to write to.")] = Path("understanding"),
 ) -> None:
@@ -20,8 +21,13 @@ def train_understanding(
     from dqchat.engine.media.understanding.model import model_path
     from dqchat.engine.media.understanding.training import train_model
 
-    for language in LANGUAGES if lang is None else (lang,):
-        read_lexicon(language)
+    languages = LANGUAGES if lang is None else (lang,)
+    read_lexicon(languages[0])
+    try:
+        out.mkdir(parents=True, exist_ok=True)  # Fails now, and not after minutes of work.
+    except OSError as error:
+        raise InputError(f"cannot make this folder: {error.strerror}", out) from None
+    for language in languages:
         model = train_model(language, turns, seed, report=lambda note: typer.echo(note, err=True))
         model.save(model_path(out, language))
         typer.echo(model_path(out, language))

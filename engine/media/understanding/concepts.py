@@ -34,7 +34,8 @@ VALUED = {
 # A concept that a run of any units may carry, and its acts.
 PHRASAL = {
     **dict.fromkeys(("the_price", "the_stars", "the_city", "the_facilities"), ("ask", "any", "withdraw")),
-    **dict.fromkeys(("the_dates", "cities", "contact", "other"), ("ask",)),
+    "the_dates": ("ask", "withdraw"),
+    **dict.fromkeys(("cities", "contact", "other"), ("ask",)),
     **dict.fromkeys(("yes", "no", "skip", "another", "cheaper", "better"), ("inform",)),
     **dict.fromkeys(("hello", "thanks", "bye", "restart", "repeat", "help", "start"), ("inform",)),
     **dict.fromkeys(("a_room", "a_room_of_a_type", "out_of_scope", "unmet_wish"), ("inform",)),

@@ -8,6 +8,7 @@ import random
 import re
 import string
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from dqchat.engine.language.patterns import Grammar
@@ -15,8 +16,9 @@ from dqchat.engine.language.spelling import ordinary_words
 from dqchat.engine.language.tokens import split_words
 from dqchat.engine.media.understanding import concepts as kinds
 from dqchat.engine.media.understanding.concepts import VALUED, Segment, acts_for
+from dqchat.engine.media.understanding.features import NEGATION
 from dqchat.engine.media.understanding.names import read_places, read_words
-from dqchat.engine.media.understanding.units import NAMESAKE, NEGATION, RARE, Unit, UnitReader
+from dqchat.engine.media.understanding.units import NAMESAKE, RARE, SLIP, Unit, UnitReader
 from dqchat.kb.files import SHIPPED, read_toml
 
 _BLANK = re.compile(r"\{(?:(\w+) )?(\w*)(?:=(\w+))?\}")
@@ -36,12 +38,13 @@ _SITUATIONS = (
     ("confirm", ("guests",), "read_back_guests", 1),
     ("confirm", ("price_max",), "read_back_price", 1),
     ("confirm", ("stars",), "read_back_stars", 0.5),
+    ("stars", (), "read_back_stars", 0.5),
     ("confirm", ("arrival",), "read_back_arrival", 1),
     ("confirm", ("departure",), "read_back_departure", 1),
     ("confirm", ("arrival", "departure"), "read_back_arrival", 0.5),
 )
 # The chances that a word is hidden, that a stray one follows it, and that it is also a city's name.
-_HIDDEN, _STRAY, _NAMESAKE = 0.05, 0.025, 0.003
+_HIDDEN, _STRAY, _NAMESAKE = 0.05, 0.035, 0.003
 # Most real turns are short, and so this share of ours goes without these rules.
 _TERSE, _PADDING = 0.55, ("lead", "more", "tail")
 
@@ -69,6 +72,8 @@ class Corpus:
         self._grammar = Grammar(rules | listed)
         self._terse = Grammar(rules | listed | dict.fromkeys(_PADDING, rules["nothing_more"]))
         self.vocabulary = tuple(sorted(word for word in self._grammar.words() if not word[0].isdecimal()))
+        named = split_words(" ".join([*words["cues"].values(), *chain(*listed.values())]))
+        self._plain = frozenset(filter(str.isalpha, self.vocabulary)).difference(named)
         self._places = [names[0] for names in read_places()]
         # Names such as Nice and Tours are the hard ones, so they come up often.
         self._namesakes = [name for name in self._places if " ".join(split_words(name)) in self.vocabulary]
@@ -116,6 +121,14 @@ class Corpus:
             return rng.choice(self._rare)
         if rule == "common":
             return rng.choice(self.vocabulary)
+        if rule == "fragment":
+            # One word of a long phrase means nothing alone: "depuis" is no "reprenons depuis le début".
+            words = [word for word in split_words(self._fill("phrase")) if word in self._plain]
+            return rng.choice(words) if len(words) > 2 else self._fill("small_word")
+        if rule == "long_name":
+            return rng.choice([" ", "-", "-" + self._fill("link") + "-"]).join(
+                self._fill("name") for _ in range(2)
+            )
         if rule in ("name", "gibberish"):
             letters = "".join(rng.choices(string.ascii_lowercase, k=rng.randint(4, 9)))
             return (
@@ -130,7 +143,7 @@ class Corpus:
         words = (re.sub("[,.!?]", " ", text) if unpunctuated else text).split(" ")
         for i in range(len(words) - 1):
             if self._rng.random() < _STRAY:
-                words[i] += " " + self._fill("rare" if self._rng.random() < 0.5 else "stray")
+                words[i] += " " + self._fill(self._rng.choice(("rare", "stray", "fragment")))
         return " ".join(words)
 
     def _blur(self, units: list[Unit], segments: list[Segment]) -> list[Unit]:
@@ -143,14 +156,18 @@ class Corpus:
         }
         for i, unit in enumerate(units):
             chance = self._rng.random()
-            if unit.kind == kinds.WORD and unit.symbol.isalpha() and NEGATION not in unit.details:
-                if chance < _HIDDEN and i not in short:
+            if unit.kind == kinds.WORD and unit.symbol.isalpha() and unit.cue != NEGATION:
+                # A hidden cue keeps its class, which then serves for the words that no pattern has.
+                if chance < (4 * _HIDDEN if unit.cue else 0 if i in short else _HIDDEN):
                     units[i] = unit._replace(symbol=RARE, details=("lower",))
                 elif chance > 1 - _NAMESAKE and len(unit.symbol) > 3:
-                    details = (kinds.CITY, unit.symbol, "lower")
-                    units[i] = unit._replace(kind=kinds.CITY, symbol=NAMESAKE, details=details)
+                    details = (kinds.CITY, self._rng.choice([unit.symbol, SLIP]), "lower")
+                    units[i] = unit._replace(kind=kinds.CITY, symbol=NAMESAKE, details=details, cue=None)
             elif unit.symbol == NAMESAKE and chance < 0.2:
                 units[i] = unit._replace(details=(kinds.CITY, self._fill("common"), unit.details[-1]))
+            elif unit.symbol == kinds.CITY and chance < 0.07:
+                case = self._rng.choice(["lower", "capital" if i else "opening"])
+                units[i] = unit._replace(symbol=NAMESAKE, details=(kinds.CITY, SLIP, case))
         return units
 
 

@@ -20,6 +20,7 @@ from dqchat.engine.storage import CHECKPOINTS
 
 BEAM = 8
 N_BEST = 5
+MOST_TEXTS = 30
 NEGLIGIBLE = 0.002
 
 
@@ -36,9 +37,9 @@ class Understanding:
         self._reader.read("warm up the word lists: xqzt")
 
     def understand(self, texts: Sequence[tuple[str, float]], context: Context) -> list[tuple[Frame, float]]:
-        """The likeliest graphs for a recognizer's texts: P(graph) = Σ P(text) P(tags | text) P(acts | tags)."""
+        """The likeliest graphs, with P(graph) = Σ P(text) P(tags | text) P(acts | tags)."""
         totals: dict[frozenset[Concept], float] = defaultdict(float)
-        for text, weight in texts:
+        for text, weight in sorted(texts, key=lambda entry: -entry[1])[:MOST_TEXTS]:
             turn = Turn(self._reader.read(text), context.asks, context.confirming)
             for tagged in self.tag(turn):
                 for composed in self.compose(turn, tagged.segments):

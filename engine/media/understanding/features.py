@@ -3,23 +3,28 @@
 from collections.abc import Sequence
 
 from dqchat.engine.media.understanding.concepts import WORD, Segment
-from dqchat.engine.media.understanding.units import NEGATION, Unit
+from dqchat.engine.media.understanding.units import Unit
 
 _REACH = 7
 _SHORT_CLAUSE = 4
 _STOPS = frozenset(".!?;,")
 _EDGE = "|"
+NEGATION, _CONTRAST = "negation", "contrast"
 
 
 class Turn:
     def __init__(self, units: Sequence[Unit], asks: str | None, confirming: Sequence[str]) -> None:
         self.units = units
         symbols = [unit.symbol for unit in units]
-        self._negations = [NEGATION in unit.details for unit in units]
+        self._negations = [unit.cue == NEGATION for unit in units]
         self._symbols = [*symbols, _EDGE, _EDGE, _EDGE]  # Negative positions wrap round to the edge too.
         self._asks = f"asks {asks}"
         length = sum(symbol not in _STOPS for symbol in symbols)
         self._shared = [self._asks, f"length {min(length, 4) if length < 9 else 9}"]
+        # That nothing else is said is evidence too, and so it needs a feature of its own.
+        said = " ".join(symbol for symbol in symbols if symbol not in _STOPS)
+        self._shared += [f"turn {said}", f"turn {said} {self._asks}"] if length <= 3 else []
+        self._last = max((i for i, symbol in enumerate(symbols) if symbol not in _STOPS), default=0)
         self._confirming = [f"confirming {key}" for key in confirming] if len(confirming) <= 2 else []
         self._clauses: list[tuple[int, int]] = []
         start = 0
@@ -41,6 +46,8 @@ class Turn:
         features += [f"is {detail}" for detail in unit.details]
         opening, closing = self._clauses[i]
         features.append(f"0 {s[i]} negated {any(self._negations[max(opening, i - 4) : min(closing, i + 5)])}")
+        if unit.cue:
+            features += [f"cue {unit.cue}", f"cue {unit.cue} {self._asks}"]
         if closing - opening <= _SHORT_CLAUSE:
             features.append(f"clause {' '.join(s[opening:closing])}")
         if unit.kind != WORD:
@@ -76,15 +83,37 @@ class Turn:
             f"3 {s[end + 2]}",
             f"-2 -1 {s[start - 2]} {s[start - 1]}",
             f"1 2 {s[end]} {s[end + 1]}",
+            f"then {min(max(self._last + 1 - end, 0), 4)} more",
             f"opens {s[opening]}",
             f"closes {s[closing]}",
-            f"negated before {any(self._negations[max(opening, start - 5) : start])}",
-            f"negated after {any(self._negations[end : min(closing, end + 5)])}",
+            *self._cues(start, end),
         ]
         features += {f"left {symbol}": None for symbol in s[max(opening, start - _REACH) : start]}
         features += {f"right {symbol}": None for symbol in s[end : min(closing, end + _REACH)]}
         # The next clause can take this one back: "fine, but not at that price".
         features += {f"later {symbol}": None for symbol in s[closing + 1 : min(closing + 5, end + _REACH)]}
+        return features
+
+    def _cues(self, start: int, end: int) -> list[str]:
+        """The nearest cue on each side, crossed with negation: "under 90" and "not over 90" agree."""
+        opening, closing = self._clauses[start][0], self._clauses[end - 1][1]
+        features = []
+        sides = {
+            "before": self.units[max(opening, start - _REACH) : start][::-1],
+            "after": self.units[end : min(closing, end + 5)],
+        }
+        for side, units in sides.items():
+            nearest, negated, blocked = None, False, False
+            for unit in units:
+                if unit.cue == _CONTRAST:
+                    break
+                negated = negated or unit.cue == NEGATION
+                # A cue beyond another value of the same kind is that value's.
+                blocked = blocked or unit.kind == self.units[start].kind != WORD
+                if nearest is None and unit.cue != NEGATION and not blocked:
+                    nearest = unit.cue
+            cue = f"{side} {nearest} {negated}"
+            features += [f"{side} negated {negated}", cue, f"{cue} {self.units[start].kind}"]
         return features
 
     def _entities_near(self, i: int) -> list[str]:

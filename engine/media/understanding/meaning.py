@@ -35,6 +35,7 @@ def interpret(
     text: str, units: Sequence[Unit], segments: Sequence[Segment], context: Context
 ) -> list[tuple[frozenset[Concept], float]]:
     """The sets of concepts that a reading may mean, with their shares."""
+    segments = _join_quotes(segments)
     reading = _Reading(text, units, segments, context)
     concepts = [*reading.dates(), *reading.rooms()]
     concepts += [concept for segment in segments for concept in reading.concepts(segment)]
@@ -43,11 +44,29 @@ def interpret(
             concepts = [concept for concept in concepts if concept != courtesy]
     if context.asks == "price_max" and any(c.slot in (*_FIGURES, "price_level") for c in concepts):
         concepts = [concept for concept in concepts if concept != acts.SKIP]  # "No idea, 90?"
+    if {acts.CHEAPER, acts.BETTER}.intersection(concepts):
+        concepts = [concept for concept in concepts if concept != acts.ANOTHER]
+    if context.asks == "offer" and any(c.act in ("ask", "alternative", "problem") for c in concepts):
+        concepts = [concept for concept in concepts if concept != acts.YES]  # "Lovely. Is there a pool?"
     # "Not 3 May, 3 May" cannot be meant, and comes from a misread denial.
     concepts = [c for c in concepts if c.act != "deny" or c._replace(act="inform") not in concepts]
     later = frozenset({_contest(concept): concept for concept in concepts}.values())
     earlier = frozenset({_contest(concept): concept for concept in reversed(concepts)}.values())
     return [(later, 1.0)] if later == earlier else [(later, LATER_SHARE), (earlier, 1 - LATER_SHARE)]
+
+
+def _join_quotes(segments: Sequence[Segment]) -> list[Segment]:
+    """The parts of one strange name or wish as one: "Saint-Jean-de-Monts", "an underwater casino"."""
+    joined: list[Segment] = []
+    for segment in segments:
+        last = joined[-1] if joined else segment
+        both = {last.concept, segment.concept}
+        alike = both == {"unknown_city"} or ("unmet_wish" in both and both <= {"unmet_wish", "extra"})
+        if joined and alike and last.act == segment.act and segment.start - last.end <= 3:
+            joined[-1] = last._replace(end=segment.end)
+        else:
+            joined.append(segment)
+    return joined
 
 
 def _contest(concept: Concept) -> object:
@@ -97,6 +116,8 @@ class _Reading:
     def _topic(self, topic: str, act: str) -> Iterator[Concept]:
         if act == "ask":
             yield acts.ask(topic)
+        elif topic == "dates":
+            yield from map(acts.withdraw, ("arrival", "departure", "nights"))
         elif topic in _TOPIC_SLOTS:
             yield (acts.no_preference if act == "any" else acts.withdraw)(_TOPIC_SLOTS[topic])
         elif act == "withdraw" and isinstance(wanted := self._context.goal.get("facilities"), list):
@@ -105,7 +126,7 @@ class _Reading:
             yield acts.SKIP
 
     def rooms(self) -> Iterator[Concept]:
-        """ "A double and two singles" are three rooms, unless a number of rooms is said outright."""
+        """Rooms of each type add up ("a double and two singles"), unless their number is said outright."""
         names = [segment.concept for segment in self._segments]
         typed = sum(int(self._units[s.start].value) for s in self._segments if s.concept == "rooms_of_a_type")
         typed += names.count("a_room_of_a_type")
@@ -135,7 +156,7 @@ class _Reading:
         return place(phrase, self._context.today, self._held.get("arrival"))
 
     def _in_held_month(self, phrase: DatePhrase) -> DatePhrase:
-        """ "Make it the 12th" stays in the month of the arrival that it corrects."""
+        """A correction such as "make it the 12th" stays in the month of the arrival that it corrects."""
         held = self._held.get("arrival")
         if held is None or phrase.day is None or phrase.month is not None or phrase.months_on is not None:
             return phrase

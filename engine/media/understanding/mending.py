@@ -40,7 +40,13 @@ class Mender:
             return [word]
         for elided in self._elisions:
             rest = word.removeprefix(elided)
-            if len(rest) > 1 and rest in self._vocabulary and not is_ordinary(word, self._language):
+            likely = len(rest) > 3 or rest[:1] in ("a", "e", "u")
+            if (
+                likely
+                and len(rest) > 1
+                and rest in self._vocabulary
+                and not is_ordinary(word, self._language)
+            ):
                 return [elided if rest[0] in "aeiouhy" else elided + "e", rest]  # "jarrive", "jsuis"
         known = next((guess for guess in _guesses(word) if guess in self._vocabulary), None)
         return [known if known and not is_ordinary(word, self._language) else self._speller.correct(word)]

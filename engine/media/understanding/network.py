@@ -1,4 +1,4 @@
-"""The classifier behind both steps: a sum of feature embeddings, a ReLU, and a softmax over allowed labels."""
+"""The classifier behind both steps: summed feature embeddings, a ReLU, a softmax over allowed labels."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

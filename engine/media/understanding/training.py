@@ -15,10 +15,10 @@ from dqchat.engine.media.understanding.network import Floats, Network, feature_k
 
 EPOCHS = 3
 BATCH = 512
-WIDTH = 40
+WIDTH = 36
 LEARNING_RATE = 0.06
 DROPOUT = 0.2
-RAREST_FEATURE = 14
+RAREST_FEATURE = 20
 
 
 class _Rows:

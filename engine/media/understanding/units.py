@@ -4,19 +4,20 @@ The networks see a name's kind and never the name, so any KB works with the same
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from dqchat.engine.language.dates import find_date_phrases, find_stays
 from dqchat.engine.language.numbers import find_numbers, find_parties
 from dqchat.engine.language.spelling import is_ordinary
-from dqchat.engine.language.tokens import Span, Token, tokenize
+from dqchat.engine.language.tokens import Span, Token, split_words, tokenize
 from dqchat.engine.media.understanding.concepts import CITY, DATE, HOTEL, NUMBER, PARTY, STAY, WORD
 from dqchat.engine.media.understanding.mending import Mender
 from dqchat.engine.media.understanding.names import Names, read_words
 
 RARE, STRANGE, CLOCK = "<rare>", "<strange>", "<clock>"
 NAMESAKE = "CITY?"  # a city whose name is also an everyday word
-NEGATION = "negation"
+SLIP = "<slip>"  # a slip that is as near to a city as to an everyday word
 _STEM = 5
 _SIZES = (0, 1, 5, 12, 29, 400)
 
@@ -28,6 +29,7 @@ class Unit(NamedTuple):
     value: Any
     start: int  # offsets in the text
     end: int
+    cue: str | None = None  # the class of a word that steers others, such as "under" or "negation"
 
 
 class UnitReader:
@@ -37,10 +39,10 @@ class UnitReader:
         words = read_words(language)
         self._language = language
         self._vocabulary = frozenset(vocabulary)
-        self._negations = frozenset(words["negations"].split())
+        self._cues = {word: cue for cue, listed in words["cues"].items() for word in split_words(listed)}
         self._stems = {word[:_STEM]: word for word in sorted(self._vocabulary, key=lambda w: (-len(w), w))}
         self._names = Names(language, self._vocabulary, cities, hotels)
-        self._mender = Mender(language, self._vocabulary, words, self._names.knows)
+        self._mender = Mender(language, self._vocabulary.union(self._cues), words, self._names.knows)
 
     def read(self, text: str) -> list[Unit]:
         tokens = self._mender.mend(tokenize(text))
@@ -66,7 +68,16 @@ class UnitReader:
         yield from ((span, STAY) for span in find_stays(tokens, self._language))
         yield from ((span, PARTY) for span in find_parties(tokens, self._language))
         yield from names
-        yield from ((span, NUMBER) for span in find_numbers(tokens, self._language))
+        numbers = find_numbers(tokens, self._language)
+        for first, second in pairwise(numbers if self._language == "en" else ()):
+            spelt = (
+                first.end == second.start
+                and tokens[first.start].text.isalpha()
+                and tokens[first.end].text.isalpha()
+            )
+            if spelt and first.value < 10 and 20 <= second.value < 100:  # "two fifty"
+                yield Span(first.start, second.end, 100 * first.value + second.value), NUMBER
+        yield from ((span, NUMBER) for span in numbers)
         # "Lile" was mended to "like", but may be Lille: the tagger is shown both.
         for i, token in enumerate(tokens):
             typed = text[token.start : token.end]
@@ -82,7 +93,8 @@ class UnitReader:
         if kind == CITY:
             if len(words) == 1 and words[0] in self._vocabulary:
                 symbol = NAMESAKE
-                details += [words[0], _case(text, tokens, span.start)]
+                as_typed = split_words(text[tokens[span.start].start : tokens[span.start].end]) == words
+                details += [words[0] if as_typed else SLIP, _case(text, tokens, span.start)]
         elif kind == NUMBER:
             details.append(f"size {sum(span.value > size for size in _SIZES)}")
             details += [" ".join(words)] if not words[0].isdecimal() and span.value <= 2 else []
@@ -99,20 +111,18 @@ class UnitReader:
     def _word(self, text: str, tokens: list[Token], position: int) -> Unit:
         word, start, end = tokens[position]
         details: tuple[str, ...] = ()
-        if word in self._negations:
-            details = (NEGATION,)
-        elif word in self._vocabulary or word == "'":
-            pass
-        elif not word[0].isalpha():
+        cue = self._cues.get(word)
+        if word not in self._vocabulary and word != "'" and not word[0].isalpha():
             word = CLOCK if word[0].isdecimal() else ","
-        else:
+        elif word not in self._vocabulary and word != "'":
             case, ordinary = _case(text, tokens, position), is_ordinary(word, self._language)
             # Another form of a known word, as "réserverai" is of "réserver", stands for that word.
-            if ordinary and case != "capital" and len(word) > _STEM and word[:_STEM] in self._stems:
+            if ordinary and case != "capital" and 0 < len(word) - _STEM < 7 and word[:_STEM] in self._stems:
                 word = self._stems[word[:_STEM]]
+                cue = cue or self._cues.get(word)
             else:
                 word, details = RARE if ordinary else STRANGE, (case,)
-        return Unit(WORD, word, details, None, start, end)
+        return Unit(WORD, word, details, None, start, end, cue)
 
 
 def _case(text: str, tokens: Sequence[Token], position: int) -> str:
