@@ -26,6 +26,9 @@ class DatePhrase:
     next_week: bool = False
     may_be_today: bool = False  # "this Friday", said on a Friday
     follows: bool = False  # "the next day" counts from the date before it.
+    nth: int | None = None  # Of the month's days with this weekday: 0 for the first, -1 for the last.
+    easter: bool = False  # `days_on` counts from Easter Sunday.
+    either_order: bool = False  # "6/12", which a weekday can show to be in June
 
 
 class DateReader:
@@ -44,7 +47,8 @@ class DateReader:
         return self.lexicon[name].skip(self.words, position)
 
     def read(self, start: int) -> Span[DatePhrase] | None:
-        return self._offset(start) or self._named(start) or self._with_weekday(start) or self._calendar(start)
+        dated = self._offset(start) or self._named(start) or self._nth_weekday(start)
+        return dated or self._with_weekday(start) or self._calendar(start)
 
     def length(self, start: int) -> Span[int] | None:
         """A length of time in days: "3 nights", "a week and a half", "2 weeks and 3 days"."""
@@ -84,7 +88,7 @@ class DateReader:
         count = read_whole(self.words, start, self.lang)
         if count is None and self.words[start] in phrases(self.lang, "numbers")["article"]:
             count = Span(start, start + 1, 1)
-        unit = count and self.at("units", count.end + (self.words[count.end] == "-"))
+        unit = count and self.at("units", self.skip("full", count.end + (self.words[count.end] == "-")))
         return Span(start, unit.end, count.value * unit.value) if count and unit else None
 
     def _offset(self, start: int) -> Span[DatePhrase] | None:
@@ -119,7 +123,22 @@ class DateReader:
         if found := self.at("holidays", start):
             month, day = divmod(found.value, 100)
             return self.with_year(start, found.end, DatePhrase(day, month))
+        if found := self.at("easter", start):
+            return self.with_year(start, found.end, DatePhrase(days_on=found.value, easter=True))
         return None
+
+    def _nth_weekday(self, start: int) -> Span[DatePhrase] | None:
+        """Reads "first Friday in April" and "last Saturday of this month"."""
+        nth = self.at("nth", start)
+        weekday = nth and self.at("weekdays", nth.end)
+        if nth is None or weekday is None:
+            return None
+        phrase = DatePhrase(weekday=weekday.value, nth=nth.value)
+        for name, months_on in (("next_month", 1), ("this_month", 0)):
+            if which := self.at(name, weekday.end):
+                return Span(start, which.end, replace(phrase, months_on=months_on))
+        month = self.at("months", self.skip("before_month", self.skip("of", weekday.end)))
+        return month and self.with_year(start, month.end, replace(phrase, month=month.value))
 
     def _with_weekday(self, start: int) -> Span[DatePhrase] | None:
         week = self.at("next_week", start)
@@ -179,7 +198,7 @@ class DateReader:
         if day <= 12 < month and self.lang == "en":
             day, month = month, day
         year = None if third is None else int(third) + (2000 if len(third) <= 2 else 0)
-        return Span(start, end, DatePhrase(day, month, year))
+        return Span(start, end, DatePhrase(day, month, year, either_order=self.lang == "en" and day <= 12))
 
     def _month_first(self, start: int) -> Span[DatePhrase] | None:
         month = self.at("months", start) if self.lang == "en" else None

@@ -1,9 +1,12 @@
 """Dates, ranges of dates and lengths of stay, relative to a given today."""
 
+from calendar import monthcalendar
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import MAXYEAR, MINYEAR, date, timedelta
 from functools import cache
+
+from dateutil.easter import easter
 
 from dqchat.engine.language.date_phrases import DatePhrase, DateReader
 from dqchat.engine.language.lexicon import phrases, read_lexicon
@@ -19,6 +22,7 @@ _CUES = (
     "weekend",
     "months",
     "holidays",
+    "easter",
     "ordinals",
     "units",
     "day_after",
@@ -89,6 +93,8 @@ def spell_date(day: date, lang: str = "en") -> str:
 def place(phrase: DatePhrase, today: date, arrival: date | None = None) -> date | None:
     """The day that a phrase means. Given an `arrival`, it is read as the end of that stay."""
     try:
+        if phrase.easter or phrase.nth is not None:
+            return next((day for day in _movable(phrase, today) if day is None or day >= today), None)
         if phrase.day is None and phrase.months_on is not None:
             year, month = _month_after(today, phrase.months_on)
             return next(filter(None, (_date(year, month, today.day - back) for back in range(4))), None)
@@ -108,7 +114,12 @@ def place(phrase: DatePhrase, today: date, arrival: date | None = None) -> date 
     # 29 February is the next one only if that is at most a year away.
     years = range((arrival or today).year - 1, (arrival or today).year + 2)
     days = filter(None, (_date(year, phrase.month, phrase.day) for year in years))
-    return next((day for day in days if 0 <= day.toordinal() - earliest <= 366), None)
+    day = next((day for day in days if 0 <= day.toordinal() - earliest <= 366), None)
+    if phrase.either_order and day and phrase.weekday not in (None, day.weekday()):
+        swapped = replace(phrase, day=phrase.month, month=phrase.day, either_order=False)
+        if (other := place(swapped, today, arrival)) and other.weekday() == phrase.weekday:
+            return other
+    return day
 
 
 def place_stay(first: DatePhrase, last: DatePhrase, today: date) -> tuple[date | None, date | None]:
@@ -127,6 +138,22 @@ def place_stay(first: DatePhrase, last: DatePhrase, today: date) -> tuple[date |
         first = replace(first, year=last.year - (first.month - (last.month or first.month) > 6))
     arrival = place(first, today)
     return arrival, place(last, today, arrival)
+
+
+def _movable(phrase: DatePhrase, today: date) -> Iterator[date | None]:
+    """The next days that "Good Friday" or "the last Saturday in June" can mean."""
+    years = (
+        [phrase.year]
+        if phrase.year
+        else range(today.year + phrase.next_year, min(today.year + 1, MAXYEAR) + 1)
+    )
+    if phrase.nth is None or phrase.weekday is None:
+        yield from (easter(year) + timedelta(phrase.days_on) for year in years)
+        return
+    months = [_month_after(today, phrase.months_on or 0)] if phrase.month is None else []
+    for year, month in months or [(year, phrase.month or 1) for year in years]:
+        days = [week[phrase.weekday] for week in monthcalendar(year, month) if week[phrase.weekday]]
+        yield _date(year, month, days[phrase.nth]) if phrase.nth < len(days) else None
 
 
 def _place_weekday(phrase: DatePhrase, today: date, arrival: date | None) -> date:
@@ -170,7 +197,7 @@ def _vocabulary(lang: str) -> tuple[frozenset[str], frozenset[str], Speller]:
     """Words of which every date holds one, words that can open a date, and a speller for the long ones."""
     lexicon = phrases(lang, "dates")
     cues = {key[-1] for name in (*_CUES, "ordinal_suffix") for key in lexicon[name].values}
-    leads = (*_CUES, "this", "next", "next_week", "within")
+    leads = (*_CUES, "nth", "this", "next", "next_week", "within")
     numbers = phrases(lang, "numbers")
     openers = frozenset().union(
         *(lexicon[name].first_words for name in leads),
@@ -187,9 +214,8 @@ def _vocabulary(lang: str) -> tuple[frozenset[str], frozenset[str], Speller]:
 def _prepare(tokens: Sequence[Token], lang: str) -> tuple[DateReader | None, list[int]]:
     """A reader of the respelt words, and the places where a date or a stay could start."""
     cues, openers, speller = _vocabulary(lang)
-    texts = [
-        word if len(word := token.text) < 5 or word in cues else speller.correct(word) for token in tokens
-    ]
+    texts = [token.stem if token.stem in cues and token.text not in cues else token.text for token in tokens]
+    texts = [word if len(word) < 5 or word in cues else speller.correct(word) for word in texts]
     marks = [
         i
         for i, word in enumerate(texts)

@@ -126,7 +126,8 @@ _MOST_GROUPS = 12
 def find_parties(tokens: Sequence[Token], lang: str = "en") -> list[Span[int]]:
     """Head counts that need arithmetic or have no numeral: "me and my wife", "4 adults and 2 kids"."""
     cues = _party_cues(lang)
-    marks = [i for i, token in enumerate(tokens) if token.text in cues]
+    endings = _person_endings(lang)
+    marks = [i for i, token in enumerate(tokens) if token.text in cues or token.text.endswith(endings)]
     if not marks:
         return []
     words = Words(tokens)
@@ -143,6 +144,11 @@ def _party_cues(lang: str) -> frozenset[str]:
     names = ("companion", "pair", "couple", "kind", "whole", "alone", "speaker", "adding")
     cues = {key[-1] for name in names for key in lexicon[name].values}
     return frozenset(cues | lexicon["groups_of"].first_words)
+
+
+@cache
+def _person_endings(lang: str) -> tuple[str, ...]:
+    return tuple(ending for (ending,) in phrases(lang, "parties")["person_endings"].values)
 
 
 @cache
@@ -270,6 +276,8 @@ def _read_group(words: Words, start: int, lang: str) -> _Group | None:
         owner = owner or lexicon["possessive"].at(words, count.end)
         position = max(count.end, owner.end if owner else 0)
     noun = _read_noun(words, position, lexicon)
+    if noun is None and count and _describes_someone(words, position, lang):
+        noun = _read_noun(words, position + 1, lexicon)
     if noun is None and position > start and _stands_for_someone(words, start, position, lang):
         noun = Span(position, position + 1, "companion")
     if count and (each := _size_of_each(words, position, lang)):
@@ -298,6 +306,14 @@ def _size_of_each(words: Words, position: int, lang: str) -> Span[int] | None:
     return groups and read_whole(words, groups.end, lang)
 
 
+def _describes_someone(words: Words, position: int, lang: str) -> bool:
+    """Whether an unlisted word may be an adjective, as in "two running buddies"."""
+    lexicon, word = phrases(lang, "parties"), words[position]
+    linking = any(word in lexicon[name] for name in ("after_party", "joiner", "bringing", "including"))
+    counted = word in phrases(lang, "numbers")["counted"] or word in lexicon["no_guest"]
+    return len(word) > 3 and word.isalpha() and not (linking or counted or word.endswith("s"))
+
+
 def _stands_for_someone(words: Words, start: int, noun: int, lang: str) -> bool:
     """Whether an unlisted noun is a person: "me and my X", "my X and I", "18 students and 2 teachers"."""
     lexicon, word = phrases(lang, "parties"), words[noun]
@@ -306,13 +322,16 @@ def _stands_for_someone(words: Words, start: int, noun: int, lang: str) -> bool:
         return False
     if word in lexicon["after_party"] or word in lexicon["joiner"] or read_number(words, noun, lang):
         return False
+    endings = _person_endings(lang)
     if words[start - 1] in lexicon["joiner"] and words[start - 1] not in lexicon["bringing"]:
         if words[noun + 1].isalpha() and words[noun + 1] not in lexicon["after_party"]:
             return False
         if words[start - 2] in lexicon["speaker"] or words[start - 2] in lexicon["subject"]:
             return True
-        endings = tuple(ending for (ending,) in lexicon["person_endings"].values)
-        return words[start - 2] in lexicon["kind"] and word.endswith(endings)
+        listed = any(words[start - 2] in lexicon[name] for name in ("kind", "companion"))
+        return (listed or words[start - 2].endswith(endings)) and word.endswith(endings)
+    if word.endswith(endings) and read_whole(words, start, lang) and words[noun + 1] in lexicon["joiner"]:
+        return True
     speaker = words[noun + 2] in lexicon["speaker"] or words[noun + 2] in lexicon["subject"]
     return words[noun + 1] in lexicon["joiner"] and speaker and not words[start - 1].isalpha()
 

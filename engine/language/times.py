@@ -103,7 +103,7 @@ class _TimeReader:
         if half and after_for and self.words[marked] in ("in", "at") and not clear:
             return None  # "a table for 2 in the evening"
         end = self.lexicon["on_the_clock"].skip(self.words, half.end) if half else marked
-        if self._counts_things(start, end, marked=end > face.end):
+        if ":" not in self.words[start] and self._counts_things(start, end, marked=end > face.end):
             return None
         cued = self.lexicon["before"].before(self.words, start) and hour <= 24
         if not (sure or clear or cued or end > face.end):
@@ -125,7 +125,8 @@ class _TimeReader:
             hour, minute = int(match[1]), int(match[3])
             clear = match[2] == ":" or (match[2] == "." and hour <= 24 and minute < 60)
             marked = any(self._at(name, start + 1) for name in ("am", "pm", "hours"))
-            if not (match[2] or marked or words[start - 1] in ("at", "@")):
+            clear = clear or (len(words[start]) == 4 and words[start + 1] == "hours")
+            if not (match[2] or clear or marked or words[start - 1] in ("at", "@")):
                 return None  # "around 150"
             return Span(start, start + 1, (hour, minute, clear))
         first = read_whole(words, start, "en")

@@ -26,6 +26,11 @@ class Token(NamedTuple):
     start: int
     end: int
 
+    @property
+    def stem(self) -> str:
+        """The text without a final "'s", as in "Friday's fine"."""
+        return self.text.removesuffix("s") if self.end - self.start > len(self.text) else self.text
+
 
 class Span(NamedTuple, Generic[T]):
     """What the tokens from `start` up to, but not including, `end` stand for."""

@@ -48,7 +48,7 @@ class ValueIndex(Generic[T]):
 
         With `near`, misspelt phrases match too. An ordinary word is never taken for a misspelling.
         """
-        placed = _significant([token.text for token in tokens])
+        placed = _significant([token.text if self.knows(token.text) else token.stem for token in tokens])
         words = [word for _, word in placed]
         respelt = list(map(self._respell, words)) if near else words
         found = []
