@@ -258,7 +258,8 @@ class DateReader:
 
     def with_year(self, start: int, end: int, phrase: DatePhrase) -> Span[DatePhrase]:
         position = end + (self.words[end] in (",", "."))
-        if _YEAR.fullmatch(self.words[position]) and not self.counts_things(position + 1):
+        is_year = _YEAR.fullmatch(self.words[position]) and not self._numeric(position)
+        if is_year and not self.counts_things(position + 1):
             return Span(start, position + 1, replace(phrase, year=int(self.words[position])))
         # "21 March, Sunday" names one day, if it ends there.
         if (weekday := self.at("weekdays", position)) and not self.words[weekday.end][:1].isdecimal():

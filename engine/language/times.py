@@ -69,6 +69,7 @@ class _TimeReader:
             # "5 to 6" and "for 2 after 7" are no times, unless more says so.
             cued = position > count.end or self.lexicon["before"].before(self.words, start)
             spelt = minutes in (5, 10, 20, 25) and not self.lexicon["not_before"].before(self.words, start)
+            spelt = spelt and self.words[start - 1] != "from"
             if not (cued or spelt or self.words[position] == "past"):
                 return None
         else:
@@ -114,7 +115,7 @@ class _TimeReader:
             at_midnight = hour == 12 and self.words[half.end - 1] == "night"
             hour = hour if hour > 12 else hour % 12 + (12 if pm and not at_midnight else 0)
         elif 1 <= hour < 12 and self.words[start][0] != "0":
-            morning = hour >= 6 and self._mentions("morning")
+            morning = hour >= 6 and self._mentions("morning") and not self._mentions("evening")
             hour += 12 * (not morning and (hour <= _LAST_EVENING_HOUR or self._mentions("evening")))
         return Span(start, end, _time(hour, minute))
 

@@ -12,7 +12,6 @@ from dqchat.engine.media.state import ACCEPTED, CONFIRMED, DISPUTED, STATED, Act
 from dqchat.kb.hotels import FACILITIES, cheapest
 
 SUMMARY_ACTIONS = ("ask", "confirm", "repeat", "read_back", "offer", "book", "relax", "answer", "query")
-CHECKS = ("confirm", "repeat", "read_back")
 GREET = Action("greet")
 
 # Q⁰: fixed priorities. The baseline always moves on, and never checks what it heard.

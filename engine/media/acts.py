@@ -23,6 +23,9 @@ START = Concept("control", "start")  # wants a hotel, with no detail yet
 OUT_OF_SCOPE = Concept("problem", "out_of_scope")
 
 
+COUNTS = ("guests", "stars")  # what "no, five" may correct, just after it was said back
+
+
 @dataclass(frozen=True, slots=True)
 class Context:
     """The dialog so far, as far as it bears on what words mean."""
@@ -30,7 +33,7 @@ class Context:
     today: date
     asks: str | None = None  # a key of `goal`, "offer" or "confirm"
     goal: Mapping[str, Value | list[str]] = field(default_factory=dict)  # of the likeliest state
-    confirming: tuple[str, ...] = ()  # the keys of `goal` that were just read back
+    confirming: tuple[str, ...] = ()  # the keys of `goal` that were just read back, or said back in passing
 
 
 def inform(slot: str, value: Value | date = True) -> Concept:

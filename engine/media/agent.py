@@ -8,7 +8,7 @@ from random import Random
 from typing import NamedTuple, Protocol
 
 from dqchat.engine.agent import Turn, check_length
-from dqchat.engine.media.acts import BYE, HELLO, HELP, REPEAT, RESTART, THANKS, YES, Context
+from dqchat.engine.media.acts import BYE, COUNTS, HELLO, HELP, REPEAT, RESTART, THANKS, YES, Context
 from dqchat.engine.media.belief import NBest
 from dqchat.engine.media.frames import Frame
 from dqchat.engine.media.goal import flat_goal, known
@@ -68,7 +68,8 @@ class MediaAgent:
         dialog = self._history[-1]
         asks, confirming = awaited(dialog)
         goal = flat_goal(known(dialog.situation.top.values))
-        context = Context(self._today, asks, goal, tuple(confirming or ()))
+        echoed = [slot for slot, _ in dialog.action.says if slot in COUNTS and dialog.action.form == "ask"]
+        context = Context(self._today, asks, goal, tuple(confirming or echoed))
         graphs = self._understanding.understand(_checked(nbest), context)
         heard: NBest = [(hotel_ontology().decompose(graph), p) for graph, p in graphs] or [((), 1.0)]
         said = None
@@ -95,9 +96,7 @@ class MediaAgent:
                 for said, p in heard
             ]
             start = self._manager.start
-            dialog, replies, _ = (
-                self._reply(start, rest) if rest[0][0] else _Reply(start, [words("say.open")])
-            )
+            dialog, replies, _ = self._reply(start, rest) if rest[0][0] else self._ask_again(start, top, ())
             return _Reply(dialog, [words("say.restarted"), *replies])
         if dialog.action.form == "book":
             return self._after_booking(dialog, top)

@@ -10,7 +10,7 @@ from dqchat.engine.media.pomdp_policy import ACTION_NUMBERS
 from dqchat.engine.media.recipes import Recipe
 from dqchat.engine.media.shapes import Shape, shape_of
 from dqchat.engine.media.state import State
-from dqchat.engine.media.summaries import Mixture, Summarizer, mixture
+from dqchat.engine.media.summaries import Hidden, Mixture, Summarizer, mixture
 from dqchat.engine.media.tables import BOOK, END, START, Counts
 
 # The baseline never checks anything, so the graphs that follow a check need much exploration to get clusters.
@@ -19,13 +19,13 @@ SAMPLING_EXPLORATION = 0.5
 
 def explore(
     manager: Manager, episode: Episode, exploration: float, seed: int
-) -> Iterator[tuple[State, Dialog, float]]:
-    """Play ε-greedily. After each turn, give the true state s_t, the dialog, and the chance of its action."""
+) -> Iterator[tuple[State, bool, Dialog, float]]:
+    """Play ε-greedily. Each turn gives s_t, whether it was misheard, the dialog, and its action's chance."""
     random = Random(f"explore {seed}")
     true = manager.updater.start
     while not episode.over:
         before = episode.dialog
-        said, _ = episode.step()
+        said, heard = episode.step()
         true = manager.updater.update(true, manager.restate(said, before), before.action)
         # Of the master actions that share a summary action, the rules prefer the first.
         choices = {action.summary: action for action, _ in reversed(episode.dialog.options)}
@@ -35,7 +35,7 @@ def explore(
         chance = exploration / len(choices) + (1 - exploration) * (
             episode.dialog.action.summary == greedy.summary
         )
-        yield true, episode.dialog, chance
+        yield true, heard[0][0] != said, episode.dialog, chance
 
 
 def count(
@@ -46,8 +46,9 @@ def count(
         noise = recipe.noises[seed % len(recipe.noises)]
         episode = Episode(manager, noise, seed)
         state, action, weight = START, ACTION_NUMBERS["greet"], 1.0
-        for true, dialog, chance in explore(manager, episode, recipe.exploration, seed):
-            after = summarizer.state(true, dialog.situation, noise)
+        for true, misheard, dialog, chance in explore(manager, episode, recipe.exploration, seed):
+            hidden = Hidden(noise, episode.user.mistakes(dialog.situation.top), misheard)
+            after = summarizer.state(true, dialog.situation, hidden)
             counts.moves[state, action, after, summarizer.observation(dialog.situation)] += weight
             state, action = after, ACTION_NUMBERS[dialog.action.summary]
             weight = 1 / chance if recipe.reweigh else 1.0
@@ -68,6 +69,6 @@ def sample(manager: Manager, seeds: range, recipe: Recipe) -> list[tuple[Shape, 
     turns = []
     for seed in seeds:
         episode = Episode(manager, recipe.noises[seed % len(recipe.noises)], seed)
-        for true, dialog, _ in explore(manager, episode, SAMPLING_EXPLORATION, seed):
+        for true, _, dialog, _ in explore(manager, episode, SAMPLING_EXPLORATION, seed):
             turns.append((shape_of(true), shape_of(dialog.situation.top), mixture(dialog.situation.belief)))
     return turns

@@ -38,7 +38,7 @@ class HandMade:
     state_count = len(CATEGORIES) * len(MATCHES)
     observation_count = state_count * len(ENTROPIES)
 
-    def state(self, true: State, situation: Situation, noise: float = 0.0) -> int:
+    def state(self, true: State, situation: Situation, hidden: object = None) -> int:
         return category(true) * len(MATCHES) + min(true.matches, 2)
 
     def observation(self, situation: Situation) -> int:

@@ -129,7 +129,7 @@ def _summarizer(recipe: Recipe, arrays: Arrays, header: Mapping[str, Any]) -> Su
         return Partition(space, Means(arrays[f"{name}_centres"], arrays[f"{name}_sizes"]), clusters)
 
     if recipe.summary == "crossed":
-        return Crossed(partition("state_clusters"), recipe.bins, recipe.noises)
+        return Crossed(partition("state_clusters"), recipe.bins, recipe.cues)
     return Clustered(partition("state_clusters"), partition("observation_clusters"))
 
 

@@ -8,7 +8,7 @@ from scipy import sparse
 from dqchat.engine.media.actions import SUMMARY_ACTIONS, Option, Situation
 from dqchat.engine.media.lookahead import TabledLookahead
 from dqchat.engine.media.manager import Decision, Dialog, SummaryBelief
-from dqchat.engine.media.summaries import Summarizer
+from dqchat.engine.media.summaries import Hidden, Summarizer
 from dqchat.engine.media.tables import START, Tables
 from dqchat.engine.media.trace import Summary, SummaryState
 from dqchat.engine.pomdp.values import ValueFunction
@@ -73,7 +73,7 @@ class PomdpPolicy:
         summarizer = self.summarizer
         observation = summarizer.observation(dialog.situation)
         belief = dialog.decision.belief or (
-            (summarizer.state(dialog.situation.top, dialog.situation, 0.0), 1.0),
+            (summarizer.state(dialog.situation.top, dialog.situation, Hidden()), 1.0),
         )
         total = sum(q for _, q in belief)
         ranked = sorted(belief, key=lambda entry: -entry[1])

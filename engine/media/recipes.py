@@ -28,6 +28,7 @@ class Recipe:
     costs: str = "weighted"
     distance: str = "d3"  # between beliefs
     bins: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # their edges, by what is measured
+    cues: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # the same, for the observation alone
     seed: int = 0
 
 
@@ -36,11 +37,16 @@ RECIPES = {
     "cluster": Recipe("clustered"),
     "best": Recipe(
         "crossed",
+        mix=0.99,
+        discount=0.999,
         dialogs=6_000,
+        exploration=0.2,
         reweigh=False,
         noises=(0.0, DEFAULT_NOISE, DEFAULT_NOISE, DEFAULT_NOISE, 0.35, 0.35),
-        clusters=30,
-        bins={"confidence": (0.7,), "clarity": (0.6, 0.8, 0.93, 0.99), "length": (2,)},
+        clusters=10,
+        costs="deal",
+        bins={"confidence": (0.7,)},
+        cues={"clarity": (0.5, 0.65, 0.8, 0.9, 0.97, 0.995), "length": (2, 3)},
     ),
 }
 

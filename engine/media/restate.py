@@ -90,7 +90,7 @@ def _bounds(concept: Concept, given: set[str]) -> list[Concept]:
     else:
         bounds = {bound: int(price) for bound, price in prices[str(value)].items()}
     if act == "deny":
-        if "price_level" in given or len(bounds) > 1:
+        if "price_level" in given or len(bounds) > 1 or slot == "price_about":
             return [Concept("deny", bound, price) for bound, price in bounds.items()]
         # "Not expensive" is a ceiling where "expensive" is a floor, and the other way round.
         ((bound, price),) = bounds.items()

@@ -15,7 +15,7 @@ from dqchat.engine.media.state import ACCEPTED, CONFIRMED, DISPUTED, OFFERED, ST
 
 READY = "ready"  # the status of a goal that is complete and has no offer yet
 MATCHES = ("none", "one", "many")
-USUAL = 0.7  # the share of a cluster's members that makes a trait worth naming
+USUAL = 0.85  # the share of a cluster's members that makes a trait worth naming
 
 _STATUSES = {
     READY: "ready for an offer",

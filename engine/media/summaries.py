@@ -1,8 +1,9 @@
 """The mapping functions M_s and M_o (eq. 5 and 6) that are learned by clustering (§5.1.2)."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import pairwise, product
 from math import prod
 from typing import NamedTuple, Protocol
 
@@ -13,13 +14,21 @@ from dqchat.engine.media.actions import Situation
 from dqchat.engine.media.belief import Belief
 from dqchat.engine.media.clustering import Means, Medoids, Points, k_means, k_medoids
 from dqchat.engine.media.ged import Costs, Embedding, Floats
-from dqchat.engine.media.goal import known
 from dqchat.engine.media.shapes import Shape, describe, every_node, shape_graph, shape_of
 from dqchat.engine.media.state import State
 
 Mixture = tuple[tuple[Shape, float], ...]  # a belief over shapes
 # The fields of a Situation that can be binned, in words.
 MEASURES = {"confidence": "confidence", "clarity": "last turn heard at", "length": "concepts in it"}
+MOST_MISTAKES = 2  # more count as this many
+
+
+class Hidden(NamedTuple):
+    """What training knows of a turn besides its true state."""
+
+    noise: float = 0.0
+    mistakes: int = 0  # in the top hypothesis
+    misheard: bool = False  # the top of the last n-best list is not what was said
 
 
 class Summarizer(Protocol):
@@ -29,8 +38,8 @@ class Summarizer(Protocol):
     @property
     def observation_count(self) -> int: ...
 
-    def state(self, true: State, situation: Situation, noise: float) -> int:
-        """M_s. It reads the true state and noise, which only training knows."""
+    def state(self, true: State, situation: Situation, hidden: Hidden) -> int:
+        """M_s. It reads what only training knows."""
 
     def observation(self, situation: Situation) -> int:
         """M_o."""
@@ -124,7 +133,7 @@ class Clustered:
         self.state_count = len(states.clusters)
         self.observation_count = len(observations.clusters)
 
-    def state(self, true: State, situation: Situation, noise: float) -> int:
+    def state(self, true: State, situation: Situation, hidden: Hidden) -> int:
         return self.states.of_shape(shape_of(true))
 
     def observation(self, situation: Situation) -> int:
@@ -137,49 +146,67 @@ class Clustered:
         return self.observations.clusters[observation].description
 
 
-class Crossed:
-    """The cluster of the top hypothesis, crossed with bins of confidence.
+class Bins:
+    """Bins of some fields of a Situation, crossed with each other."""
 
-    The state adds two hidden things, which the summary belief has to infer from the dialog so far: whether
-    the top hypothesis is right, and how noisy the line is.
-    """
+    def __init__(self, edges: Mapping[str, Sequence[float]]) -> None:
+        self._measures = [(name, MEASURES[name], sorted(map(float, at))) for name, at in edges.items()]
+        self.count = prod(len(at) + 1 for at in edges.values())
 
-    def __init__(
-        self, states: Partition, bins: Mapping[str, Sequence[float]], noises: Iterable[float]
-    ) -> None:
-        self.states = states
-        self._bins = [(name, MEASURES[name], sorted(map(float, edges))) for name, edges in bins.items()]
-        self._noises = sorted(set(map(float, noises)))
-        self.observation_count = len(states.clusters) * prod(len(edges) + 1 for edges in bins.values())
-        self.state_count = self.observation_count * len(self._noises) * 2
-
-    def state(self, true: State, situation: Situation, noise: float) -> int:
-        # A wish too many does no harm, so the top is right if it holds all that the user has said.
-        right = set(known(true.values)) <= set(known(situation.top.values))
-        level = min(bisect_left(self._noises, noise), len(self._noises) - 1)
-        return (self.observation(situation) * len(self._noises) + level) * 2 + right
-
-    def observation(self, situation: Situation) -> int:
-        number = self.states.of_shape(shape_of(situation.top))
-        for name, _, edges in self._bins:
+    def of(self, situation: Situation) -> int:
+        number = 0
+        for name, _, edges in self._measures:
             number = number * (len(edges) + 1) + bisect_right(edges, getattr(situation, name))
         return number
 
+    def describe(self, number: int) -> list[str]:
+        parts = []
+        for _, words, edges in reversed(self._measures):
+            number, at = divmod(number, len(edges) + 1)
+            spans = [
+                f"under {edges[0]:g}",
+                *(f"{a:g}–{b:g}" for a, b in pairwise(edges)),
+                f"{edges[-1]:g} or more",
+            ]
+            parts.append(f"{words} {spans[at]}")
+        return parts[::-1]
+
+
+class Crossed:
+    """The cluster of the top hypothesis, crossed with `bins` of confidence.
+
+    The state adds what the summary belief has to infer from the dialog so far: how many mistakes the top
+    hypothesis holds, whether the last turn was misheard, and whether the line is noisy at all. The `cues` to
+    those are in the observation alone, which keeps the states few enough to count.
+    """
+
+    _HIDDEN = tuple(product((False, True), range(MOST_MISTAKES + 1), (False, True)))
+
+    def __init__(
+        self, states: Partition, bins: Mapping[str, Sequence[float]], cues: Mapping[str, Sequence[float]]
+    ) -> None:
+        self.states = states
+        self._bins, self._cues = Bins(bins), Bins(cues)
+        self.observation_count = len(states.clusters) * self._bins.count * self._cues.count
+        self.state_count = len(states.clusters) * self._bins.count * len(self._HIDDEN)
+
+    def state(self, true: State, situation: Situation, hidden: Hidden) -> int:
+        unseen = hidden.noise > 0, min(hidden.mistakes, MOST_MISTAKES), hidden.misheard
+        return self._seen(situation) * len(self._HIDDEN) + self._HIDDEN.index(unseen)
+
+    def observation(self, situation: Situation) -> int:
+        return self._seen(situation) * self._cues.count + self._cues.of(situation)
+
+    def _seen(self, situation: Situation) -> int:
+        return self.states.of_shape(shape_of(situation.top)) * self._bins.count + self._bins.of(situation)
+
     def describe_state(self, state: int) -> str:
-        level, right = divmod(state % (2 * len(self._noises)), 2)
-        return f"top is {'right' if right else 'wrong'}, noise {self._noises[level]:g}"
+        noisy, mistakes, misheard = self._HIDDEN[state % len(self._HIDDEN)]
+        top = ("top is right", "1 mistake", "2+ mistakes")[mistakes]
+        return f"{top}, {'just misheard' if misheard else 'noisy line' if noisy else 'clear line'}"
 
     def describe_observation(self, observation: int) -> str:
-        parts = []
-        for _, words, edges in reversed(self._bins):
-            observation, at = divmod(observation, len(edges) + 1)
-            low, high = (None, *edges, None)[at : at + 2]
-            span = (
-                f"under {high:g}"
-                if low is None
-                else f"{low:g} or more"
-                if high is None
-                else f"{low:g}–{high:g}"
-            )
-            parts.append(f"{words} {span}")
-        return f"{self.states.clusters[observation].description}; {', '.join(reversed(parts))}"
+        seen, cue = divmod(observation, self._cues.count)
+        cluster, confidence = divmod(seen, self._bins.count)
+        parts = self._bins.describe(confidence) + self._cues.describe(cue)
+        return f"{self.states.clusters[cluster].description}; {', '.join(parts)}"

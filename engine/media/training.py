@@ -73,7 +73,7 @@ def learn_summary(recipe: Recipe, jobs: int = 1) -> Summarizer:
     shapes = top if recipe.summary == "crossed" else true
     states = learn_partition([((shape, 1.0),) for shape in shapes], recipe.clusters, space, recipe.seed)
     if recipe.summary == "crossed":
-        return Crossed(states, recipe.bins, recipe.noises)
+        return Crossed(states, recipe.bins, recipe.cues)
     observations = learn_partition(beliefs, recipe.observation_clusters, space, recipe.seed, recipe.distance)
     return Clustered(states, observations)
 

@@ -1,14 +1,16 @@
 """The agenda-based simulated user (§5.2), who speaks in frames."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date, timedelta
 from math import ceil
+from operator import eq, ge, le
 from random import Random
+from typing import Any
 
 from dqchat.engine.media.acts import ANOTHER, NO, SKIP, YES, ask, inform, withdraw
 from dqchat.engine.media.frames import Concept, Value
-from dqchat.engine.media.goal import SLOTS, Search, flat_goal
-from dqchat.engine.media.state import Action, Concepts
+from dqchat.engine.media.goal import SLOTS, Search, flat_goal, known
+from dqchat.engine.media.state import ACCEPTED, Action, Concepts, State
 from dqchat.kb.hotels import FACILITIES
 
 # The shares of goals with a budget, a number of stars, a facility too many for any hotel, a first offer
@@ -20,6 +22,7 @@ NOTICES = {"ask": 0.2, "offer": 0.25, "relax": 0.9, "read_back": 0.9, "query": 1
 MOST_CORRECTIONS = 2  # in a turn
 
 _STAY = ("departure", "nights")
+_SUFFICES: dict[str, Callable[[Any, Any], bool]] = {"price_max": le, "stars": ge}  # stricter does no harm
 
 
 class User:
@@ -72,6 +75,18 @@ class User:
         if not self._matches() >> booking.hotel & 1:
             return "a wish is not met"
         return "a refused hotel" if booking.hotel == self._refused else None
+
+    def mistakes(self, state: State) -> int:
+        """How much of what this user has said a state gets wrong or lacks. Only training asks."""
+        held = dict(known(state.values))
+        count = int(state.deal.status == ACCEPTED and state.deal.hotel == self._refused)
+        for slot in self._told:
+            said = next((other for other in _STAY if other in held), slot) if slot in _STAY else slot
+            if said not in held:
+                count += slot in self.goal and slot not in self._agenda
+            elif said in self.goal:
+                count += not _SUFFICES.get(said, eq)(held[said], self.goal[said])
+        return count
 
     def _matches(self) -> int:
         return self._search.mask(tuple(map(self.goal.get, SLOTS)))

@@ -8,7 +8,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from dqchat.engine.language.dates import find_dates
-from dqchat.engine.language.numbers import find_numbers, find_parties
+from dqchat.engine.language.numbers import find_numbers
+from dqchat.engine.language.parties import find_parties
 from dqchat.engine.language.times import find_times
 from dqchat.engine.language.tokens import tokenize
 from dqchat.engine.language.values import ValueIndex

@@ -20,7 +20,7 @@ class Conversation:
     lang: str
     goal: dict[str, Any]
     say: list[str]  # sent first, whatever is asked
-    # By value of `asks`. A list is used up in order and its last entry repeats.
+    # By value of `asks`, with `nothing` for null. A list is used up in order and its last entry repeats.
     # `wrong` opens a correction, which goes on with the last answer for what was wrong.
     answers: dict[str, str | list[str]]
 
@@ -68,11 +68,28 @@ def _reply(conversation, answer, asked, judge):
         entry = conversation.answers.get(key, conversation.say[0])
         return entry if isinstance(entry, str) else entry[min(position, len(entry) - 1)]
 
-    asks = answer["asks"]
+    asks = answer["asks"] or "nothing"
     if judge and asks in ("offer", "confirm") and (keys := judge.mistakes(conversation.goal, answer)):
         return ", ".join(dict.fromkeys([written("wrong"), *map(written, keys)]))
     asked[asks] += 1
     return written(asks, asked[asks] - 1)
+
+
+def check_studied(conversations, run, agent):
+    """Each ends in the right booking, but for those that `still_failing.toml` lists."""
+    known = tomllib.loads((FOLDER / "still_failing.toml").read_text(encoding="utf-8"))[agent]
+    outcomes = [(c.name, run(c, attentive=True)) for c in conversations]
+    assert {name: o.transcript for name, o in outcomes if o.verdict != "right" and name not in known} == {}
+
+
+def check_fresh(conversations, run):
+    for attentive in (False, True):
+        outcomes = [run(conversation, attentive=attentive) for conversation in conversations]
+        print(f"\n{'Attentive' if attentive else 'Inattentive'} users: {summary(outcomes)}")
+    verdicts = Counter(outcome.verdict for outcome in outcomes)
+    assert len(outcomes) >= 100
+    assert verdicts["right"] >= 0.9 * len(outcomes)
+    assert verdicts["wrong"] < 0.01 * len(outcomes)
 
 
 def summary(outcomes):

@@ -30,7 +30,9 @@ def train_media(
     ] = None,
     clusters: Annotated[int | None, typer.Option(metavar="N", help="State clusters, at most.")] = None,
     distance: Annotated[str | None, typer.Option(metavar="d3|d2", help="Between beliefs.")] = None,
-    costs: Annotated[str | None, typer.Option(metavar="weighted|uniform", help="Of graph edits.")] = None,
+    costs: Annotated[
+        str | None, typer.Option(metavar="weighted|uniform|deal", help="Of graph edits.")
+    ] = None,
     noise: Annotated[
         float | None, typer.Option(min=0, max=1, metavar="P", help="Train at this noise alone.")
     ] = None,

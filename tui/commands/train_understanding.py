@@ -12,7 +12,7 @@ from dqchat.tui.commands.groups import train
 @train.command("understanding")
 def train_understanding(
     lang: Annotated[str | None, typer.Option(help="en or fr. Both, if not given.")] = None,
-    turns: Annotated[int, typer.Option(min=1_000, max=500_000, help="Turns to generate.")] = 140_000,
+    turns: Annotated[int, typer.Option(min=1_000, max=500_000, help="Turns to generate.")] = 300_000,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     out: Annotated[Path, typer.Option(help="The folder to write to.")] = Path("understanding"),
 ) -> None:

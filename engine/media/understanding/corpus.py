@@ -14,6 +14,7 @@ from typing import NamedTuple
 from dqchat.engine.language.patterns import Grammar
 from dqchat.engine.language.spelling import ordinary_words
 from dqchat.engine.language.tokens import split_words
+from dqchat.engine.media.acts import COUNTS
 from dqchat.engine.media.understanding import concepts as kinds
 from dqchat.engine.media.understanding.concepts import VALUED, Segment, acts_for
 from dqchat.engine.media.understanding.features import NEGATION
@@ -23,6 +24,8 @@ from dqchat.kb.files import SHIPPED, read_toml
 
 _BLANK = re.compile(r"\{(?:(\w+) )?(\w*)(?:=(\w+))?\}")
 _HOTELS = ("Hôtel Bellerive", "Le Clos Fleuri", "Villa Margaux")
+_LATER_QUESTIONS = ("city", "price_max", "facilities", "arrival")
+_ECHOING = 0.2  # of those questions: a count is said back first
 # What the system may just have asked, what it read back, the rule for the answer, and its weight.
 _SITUATIONS = (
     (None, (), "opening", 22),
@@ -42,6 +45,7 @@ _SITUATIONS = (
     ("confirm", ("arrival",), "read_back_arrival", 1),
     ("confirm", ("departure",), "read_back_departure", 1),
     ("confirm", ("arrival", "departure"), "read_back_arrival", 0.5),
+    *((asks, (count,), f"corrects_{count}", 0.2) for asks in _LATER_QUESTIONS for count in COUNTS),
 )
 # The chances that a word is hidden, that a stray one follows it, and that it is also a city's name.
 _HIDDEN, _STRAY, _NAMESAKE = 0.05, 0.035, 0.003
@@ -83,6 +87,8 @@ class Corpus:
     def examples(self, count: int) -> Iterator[Example]:
         weights = [weight for *_, weight in _SITUATIONS]
         for asks, confirming, rule, _ in self._rng.choices(_SITUATIONS, weights, k=count):
+            if asks in _LATER_QUESTIONS and not confirming and self._rng.random() < _ECHOING:
+                confirming = (self._rng.choice(COUNTS),)
             text, marks = self._write(rule)
             units = self._reader.read(text)
             # A turn in which the finders miss a value would teach the tagger to miss it too.

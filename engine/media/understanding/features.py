@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from dqchat.engine.media.understanding.concepts import WORD, Segment
-from dqchat.engine.media.understanding.units import Unit
+from dqchat.engine.media.understanding.units import RARE, Unit
 
 _REACH = 7
 _SHORT_CLAUSE = 4
@@ -46,7 +46,7 @@ class Turn:
         features += [f"is {detail}" for detail in unit.details]
         opening, closing = self._clauses[i]
         features.append(f"0 {s[i]} negated {any(self._negations[max(opening, i - 4) : min(closing, i + 5)])}")
-        if unit.cue:
+        if unit.cue or unit.symbol == RARE:
             features += [f"cue {unit.cue}", f"cue {unit.cue} {self._asks}"]
         if closing - opening <= _SHORT_CLAUSE:
             features.append(f"clause {' '.join(s[opening:closing])}")

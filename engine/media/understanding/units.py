@@ -8,7 +8,8 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from dqchat.engine.language.dates import find_date_phrases, find_stays
-from dqchat.engine.language.numbers import find_numbers, find_parties
+from dqchat.engine.language.numbers import find_numbers
+from dqchat.engine.language.parties import find_parties
 from dqchat.engine.language.spelling import is_ordinary
 from dqchat.engine.language.tokens import Span, Token, split_words, tokenize
 from dqchat.engine.media.understanding.concepts import CITY, DATE, HOTEL, NUMBER, PARTY, STAY, WORD

@@ -40,6 +40,9 @@ class WishMoves:
     def asked(self) -> Column | None:
         return self.domain.slots.get(self.standing.asked)
 
+    def unmet(self) -> list[str]:
+        return [key for key, wish in self.standing.wishes.items() if wish.status in ("lacking", "unknown")]
+
     def both(self, first: Move, second: Move) -> Move:
         return Move(
             f"{first.text} {self.book.say('stop')} {second.text}",
@@ -111,6 +114,16 @@ class WishMoves:
         said = self.wish(self.rng.choice(list(self.domain.slots.values())))
         return Move(self.sentence(said), said.changes)
 
+    def narrow(self) -> Move | None:
+        slots = [self.asked] if self.asked and self.asked in self.optional else self.optional
+        said = self.wishes.narrowed(self.rng.choice(slots), self.goal) if slots else None
+        if said is None:
+            return None
+        others = [self.wish(slot) for slot in self.some_slots(said.slot)] if not self.asked else []
+        move = self.state([said, *others]) if others else Move(self.sentence(said), said.changes)
+        move.asides = ["cannot_search"]
+        return move
+
     def answer(self) -> Move | None:
         if self.asked is None:
             return None
@@ -133,7 +146,7 @@ class WishMoves:
             vague = self.asked.kind in ("date", "time") and self.chance(0.5)
             return Move(self.book.say("kinds.time.vague" if vague else "any_asked"), asides=["needed"])
         said = self.wishes.indifferent(self.asked)
-        plain_no = self.asked.kind != "flag" and self.chance(0.08)
+        plain_no = self.asked.kind != "flag" and self.asked.key not in self.unmet() and self.chance(0.08)
         return Move(self.book.say("no") if plain_no else said.answer, said.changes)
 
     def relax(self) -> Move | None:
@@ -148,8 +161,7 @@ class WishMoves:
         return Move(self.wishes.indifferent(slot).sentence, {slot.key: "any"})
 
     def nothing_else_matters(self) -> Move | None:
-        unmet = any(wish.status in ("lacking", "unknown") for wish in self.standing.wishes.values())
-        if self.standing.stage != "asking" or unmet:
+        if self.standing.stage != "asking" or self.unmet():
             return None
         move = self.request() if self.chance(0.6) else None
         unsettled = [s.key for s in self.optional if self.standing.wishes[s.key].status in ("open", "unsure")]
@@ -220,7 +232,7 @@ class WishMoves:
         )
         changes: Changes = {slot.key: "open"} if old == held.value else {slot.key: "unsure"}
         move = Move(text, {} if held.status == "set" and old != held.value else changes)
-        if self.messy and self.chance(0.3) and (others := self.some_slots(slot)):
+        if self.messy and self.chance(0.5) and (others := self.some_slots(slot)):
             return self.both(self.state([self.wish(other) for other in others]), move)
         return move
 

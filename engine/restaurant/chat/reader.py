@@ -7,12 +7,14 @@ from datetime import date
 from typing import NamedTuple
 
 from dqchat.engine.language.dates import find_date_phrases, place
-from dqchat.engine.language.numbers import find_numbers, find_parties
+from dqchat.engine.language.numbers import find_numbers
+from dqchat.engine.language.parties import find_parties
 from dqchat.engine.language.spelling import Speller, is_ordinary
 from dqchat.engine.language.times import find_times
 from dqchat.engine.language.tokens import Span, Token, split_words, tokenize
 from dqchat.engine.language.values import ValueIndex
 from dqchat.engine.restaurant.batches import UNKNOWN, Vocabulary
+from dqchat.engine.restaurant.chat.bands import MiddleBand
 from dqchat.engine.restaurant.chat.comparisons import comparison_sign
 from dqchat.engine.restaurant.chat.phrasebook import columns_without_phrases
 from dqchat.engine.restaurant.chat.standing import INVALID
@@ -24,6 +26,7 @@ from dqchat.kb.text import fold
 OR = "<or>"  # between the readings of one phrase, as in `nice <or> [LOC-1]`
 STRANGE = "<strange>"  # a word that is neither known nor ordinary, or that is written like a name
 EMPTY = "<empty>"
+ABSENT = "<absent>"  # follows a value that the table lacks
 NEAR_NAMES = 5_000  # in a longer list, almost any slip is near some name
 _ENDINGS = ("s", "es", "d", "ed", "ing", "ly")
 _ARTICLES = ("the", "a", "an")
@@ -60,6 +63,8 @@ class Reader:
         self._speller = Speller(self._words)
         self._kinds = {slot.kind for slot in catalog.domain.slots.values()}
         self._index: ValueIndex[_Meaning] = ValueIndex()
+        self._absent: set[Entity] = set()
+        self._middles: list[MiddleBand] = []
         for key, slot in catalog.domain.search.items():
             if slot.kind == "category":
                 self._add_category(slot, catalog.values(key))
@@ -88,6 +93,9 @@ class Reader:
             add(value, value, 0)
         for value in slot.others:
             add(value, value, 2)
+        self._absent.update(Entity(slot.tag, value) for key, value in others.items() if key not in in_table)
+        if len(slot.bands) == 3 and fold(slot.bands[1]) in in_table:
+            self._middles.append(MiddleBand(slot, Entity(slot.tag, in_table[fold(slot.bands[1])])))
         for group in slot.synonyms:
             for known, standing in ((in_table, 1), (others, 2)):
                 if value := next((known[word] for word in map(fold, group) if word in known), ""):
@@ -114,7 +122,7 @@ class Reader:
     def read(self, text: str) -> Pieces:
         tokens = tokenize(text)
         readings: dict[tuple[int, int], list[str | Entity]] = {}
-        for start, end, found in self._spans(tokens):
+        for start, end, found in self._spans(tokens, text):
             readings.setdefault((start, end), []).extend(found)
         longest: dict[int, int] = {}
         taken: set[int] = set()
@@ -129,15 +137,14 @@ class Reader:
                     pieces += [OR] * bool(number) + (
                         reading.split() if isinstance(reading, str) else [reading]
                     )
+                    pieces += [ABSENT] * (reading in self._absent)
             elif position not in taken:
-                word = self._word(
-                    token, text, opens_sentence=not position or tokens[position - 1].text in ".!?"
-                )
+                word = self._word(token.text, like_a_name=_like_a_name(tokens, position, text))
                 if pieces[-2:] != [word, word]:  # "!!!!!!" says no more than "!!"
                     pieces.append(word)
         return tuple(pieces) or (EMPTY,)
 
-    def _spans(self, tokens: list[Token]) -> Iterator[Span[_Readings]]:
+    def _spans(self, tokens: list[Token], text: str) -> Iterator[Span[_Readings]]:
         for start, end, meanings in self._index.find(tokens):
             best = min(meaning.standing for meaning in meanings)
             # One reading for each type; and a value of the table outranks one that it lacks.
@@ -152,7 +159,11 @@ class Reader:
             ):
                 continue  # an amount of money, not a price range
             everyday = best >= 0 and self._words.issuperset(words) and (len(words) == 1 or best != 1)
+            if everyday and not text.istitle() and _like_a_name(tokens, start, text):
+                everyday = False
             yield Span(start, end, [*([" ".join(words)] if everyday else []), *kept.values()])
+        for middle in self._middles:
+            yield from (Span(start, end, [middle.entity]) for start, end in middle.find(tokens))
         yield from (Span(start, end, list(marks)) for start, end, marks in self._nouns.find(tokens))
         taken: set[int] = set()
         for span in self._quantities(tokens):
@@ -182,12 +193,17 @@ class Reader:
             comparison_sign([token.text for token in tokens], start, end) if "number" in self._kinds else ""
         )
 
-    def _word(self, token: Token, text: str, *, opens_sentence: bool) -> str:
-        word = self._speller.correct(token.text)
+    def _word(self, typed: str, *, like_a_name: bool) -> str:
+        word = self._speller.correct(typed)
         if word in self._words:
             return word
         stems = (word.removesuffix(ending) + restored for ending in _ENDINGS for restored in ("", "e"))
         if stem := next((stem for stem in stems if len(stem) > 3 and stem in self._words), None):
             return stem
-        like_a_name = text[token.start : token.end].istitle() and not opens_sentence
         return STRANGE if word.isalpha() and (like_a_name or not is_ordinary(word)) else UNKNOWN
+
+
+def _like_a_name(tokens: list[Token], position: int, text: str) -> bool:
+    """Whether a word has a capital that it does not owe to opening a sentence."""
+    token = tokens[position]
+    return position > 0 and tokens[position - 1].text not in ".!?" and text[token.start : token.end].istitle()

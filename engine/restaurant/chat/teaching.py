@@ -38,7 +38,8 @@ from dqchat.kb.errors import InputError
 HELD_OUT_DIALOGS = 200
 REHEARSED_DIALOGS = 250  # learned again beside the corrections, so that the model forgets nothing
 REPEATS = 40
-RECIPE = Recipe("teaching", 4, learning_rate=0.0004, batch_size=48, fillable_only=True, perfect_checks=0)
+RATES = (0.0003, 0.0006, 0.0012)  # tried in turn until all hold: the gentlest changes least else
+RECIPE = Recipe("teaching", 4, batch_size=48, fillable_only=True, perfect_checks=0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +105,11 @@ class Teacher:
             def draw(rng: random.Random) -> list[Episode]:
                 return training
 
-            fit(model, draw, [[episode] for episode in episodes], RECIPE, 0, on_progress=on_progress)
+            for rate in RATES:
+                recipe = replace(RECIPE, learning_rate=rate)
+                score = fit(model, draw, [[e] for e in episodes], recipe, 0, on_progress=on_progress)
+                if score.per_dialog == 100:
+                    break
             save_checkpoint(
                 self._taught, model, replace(self._trained.card, taught=list(lessons)), with_templates=True
             )

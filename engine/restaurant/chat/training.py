@@ -13,7 +13,7 @@ from dqchat.engine.restaurant.chat.corpus import generate, generator_for
 from dqchat.engine.restaurant.chat.memory import marks_of
 from dqchat.engine.restaurant.chat.noise import Noise
 from dqchat.engine.restaurant.chat.own_dialogs import OwnDialogs, ordinary_words
-from dqchat.engine.restaurant.chat.reader import EMPTY, OR, STRANGE, Reader, noun_mark
+from dqchat.engine.restaurant.chat.reader import ABSENT, EMPTY, OR, STRANGE, Reader, noun_mark
 from dqchat.engine.restaurant.chat.replay import replay
 from dqchat.engine.restaurant.chat.templates import holes_of, templates_for
 from dqchat.engine.restaurant.chat.wishes import TODAY
@@ -29,7 +29,7 @@ from dqchat.kb.catalog import Catalog
 ARCHITECTURE = Architecture(dim=64, reader_channels=160)
 RECIPE = Recipe(
     "chat",
-    epochs=24,
+    epochs=42,
     learning_rate=0.005,
     weight_decay=0.03,
     batch_size=64,
@@ -39,7 +39,7 @@ RECIPE = Recipe(
 )
 TASK_MIX = (5, 5, 5, 1, 5, 5, 2, 5, 3, 4)
 OWN_SHARE, MOST_REPEATS = 0.05, 30  # a few dialogs of the user's are repeated, up to this share of an epoch
-EPOCHS_KEPT = 3  # generating a dialog costs more than learning from it, so each serves this many epochs
+EPOCHS_KEPT = 4  # generating a dialog costs more than learning from it, so each serves this many epochs
 
 
 class Material:
@@ -81,7 +81,7 @@ class Material:
         holes = holes_of(domain)
         words = chain(
             self._words,
-            (OR, STRANGE, EMPTY, *map(noun_mark, domain.slots | domain.facts)),
+            (OR, STRANGE, EMPTY, ABSENT, *map(noun_mark, domain.slots | domain.facts)),
             marks_of(domain),
             *holes.values(),
             *(t.words for t in templates),

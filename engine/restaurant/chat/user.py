@@ -12,14 +12,15 @@ ANY_TIME = {
     "one_wish": 3, "change": 4, "request": 2, "rule_out": 3, "relax": 1.5, "reopen": 1, "restate": 1,
     "facts": 1.5, "choices": 1, "by_name": 1, "off_topic": 2, "extra_wish": 1, "chatter": 2,
     "gibberish": 1.2, "help": 0.6, "hello": 0.4, "thanks": 1, "again": 1, "start_over": 0.4, "cancel": 0.3,
-    "bye": 0.7, "yes": 0.7, "reject": 0.5,
+    "bye": 0.7, "yes": 0.7, "no": 1, "reject": 0.5, "narrow": 2,
 }
 # and how much likelier after what the agent said last.
 WHEN: dict[str, dict[str, float]] = {
     "opening": {
         "request": 85, "hello": 8, "vague_request": 6, "one_wish": 8, "nothing_else_matters": 3, "by_name": 2,
+        "rule_out": 5,
     },
-    "question": {"answer": 75, "no_preference": 20, "nothing_else_matters": 2, "rule_out": 3, "choices": 2},
+    "question": {"answer": 75, "no_preference": 20, "nothing_else_matters": 2, "rule_out": 4, "choices": 2},
     "offer": {
         "yes": 20, "accept": 20, "no": 6, "reject": 16, "facts": 20, "check": 4, "no_such_fact": 4,
         "change": 10, "go_back": 3, "thanks": 2, "bye": 2, "unsure": 1.5, "reopen": 1,
@@ -68,7 +69,8 @@ class User(WishMoves):
         return named.get(asked, "change" if asked == "what_to_change" else "opening")
 
     def _make(self, name: str) -> Move | None:
-        if name in ("yes", "no") and self.asked and (name == "no" or self.asked.kind == "flag"):
+        answering = self.asked and self.asked.key not in self.unmet()
+        if name in ("yes", "no") and self.asked and answering and (name == "no" or self.asked.kind == "flag"):
             return None  # there they are answers
         if name in _PLAIN_INTENTS:
             return Move(self.book.say(name), intent=_PLAIN_INTENTS[name])
@@ -211,7 +213,7 @@ class User(WishMoves):
         text = move.text
         if (
             move.changes
-            and self.standing.asked in ("no_results", "no_more", *self._unmet())
+            and self.standing.asked in ("no_results", "no_more", *self.unmet())
             and self.chance(0.4)
         ):
             text = f"{book.say('lead' if deciding else 'pity')} {text}"
@@ -231,9 +233,6 @@ class User(WishMoves):
         )
         move.text = self.rng.choice([text, text[:1].upper() + text[1:], text.lower()])
         return move
-
-    def _unmet(self) -> list[str]:
-        return [key for key, wish in self.standing.wishes.items() if wish.status in ("lacking", "unknown")]
 
     def _with_second_move(self, move: Move, name: str) -> Move:
         book, asked = self.book, self.standing.asked

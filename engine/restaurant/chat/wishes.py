@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 
 from dqchat.engine.language.dates import find_dates
-from dqchat.engine.language.numbers import find_numbers, find_parties
+from dqchat.engine.language.numbers import find_numbers
+from dqchat.engine.language.parties import find_parties
 from dqchat.engine.language.times import find_times
 from dqchat.engine.language.tokens import tokenize
 from dqchat.engine.restaurant.chat.phrasebook import Phrasebook
@@ -113,6 +114,14 @@ class Wishes:
         if book.has(slot, "unknown_adjective") and strange and self._rng.random() < 0.5:
             said.adjective = word
         return said
+
+    def narrowed(self, slot: Column, row: Row) -> Said | None:
+        """A value of the table beside one that it lacks, as in "north London" or "vegan Thai"."""
+        if slot.bands or not self._lacking.get(slot.key) or slot.key not in row.cells:
+            return None
+        value, other = row.cells[slot.key], self._rng.choice(self._lacking[slot.key])
+        text = self._book.say("narrowed", value=self.surface(slot, value), other=other)
+        return self._forms(slot, Entity(slot.tag, value), text)
 
     def _forms(self, slot: Column, entity: Entity, value: str) -> Said:
         forms = ("adjective", "phrase", "fragment", "sentence")

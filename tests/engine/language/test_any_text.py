@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dqchat.engine.language.dates import find_dates, find_stays
-from dqchat.engine.language.numbers import find_numbers, find_parties
+from dqchat.engine.language.numbers import find_numbers
+from dqchat.engine.language.parties import find_parties
 from dqchat.engine.language.times import find_times
 from dqchat.engine.language.tokens import split_words, tokenize
 

@@ -37,6 +37,8 @@ ENGLISH = {
     "the last day of this month": "2026-12-31",
     "it's our 25th": "",
     "Friday's fine": "2026-12-18",
+    "not 3 May, 2028-03-14": "2027-05-03 2028-03-14",
+    "at nine - the 4th of July": "2027-07-04",
     "Saturday week": "2026-12-26",
     "the first Friday in April": "2027-04-02",
     "last Saturday of this month": "2026-12-26",

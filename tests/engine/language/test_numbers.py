@@ -1,6 +1,7 @@
 import pytest
 
-from dqchat.engine.language.numbers import find_numbers, find_parties
+from dqchat.engine.language.numbers import find_numbers
+from dqchat.engine.language.parties import find_parties
 from dqchat.engine.language.tokens import tokenize
 
 NUMBERS = {
@@ -77,6 +78,8 @@ PARTIES = {
         "six runners and three supporters": [9],
         "14 girls plus the bride": [15],
         "just her and me": [2],
+        "just me, mate": [1],
+        "me, wife, son": [3],
         "a shower and 2 adults": [],
         "2 adults and 2 dogs": [],
         "2 adults and a balcony": [],

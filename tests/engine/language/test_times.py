@@ -39,6 +39,8 @@ TIMES = {
     "8:30 night": "20:30",
     "1830 hours": "18:30",
     "2 hours": "",
+    "change it from 5 to 7": "",
+    "morning! dinner at 9": "21:00",
     "25:00": "impossible",
     "7:75pm": "impossible",
     "7": "",

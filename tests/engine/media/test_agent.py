@@ -190,7 +190,7 @@ def test_declining_to_say_what_to_relax_gives_up_nothing_unasked(talk):
     [
         (inform("price_level", "cheap"), {"price_max": 80}),
         (deny("price_level", "expensive"), {"price_max": 140}),
-        (inform("price_about", 100), {"price_min": 80, "price_max": 120}),
+        (inform("price_about", 100), {"price_max": 120}),
         (no_preference("price_max"), {}),
         (withdraw("price_max"), {}),
     ],

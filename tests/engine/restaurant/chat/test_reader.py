@@ -26,6 +26,12 @@ def reader(catalog, small_kb):
         ("under $20", "under <unk> [NUM-1]", ["20"]),
         ("tomorrow 7pm", "[DATE-1] [TIME-1]", ["2027-03-11", "19:00"]),
         ("in Zorblax", "in <strange>", []),
+        ("a table in Nice", "a table in [LOC-1]", ["Nice"]),
+        ("thai in Tokyo", "[CUI-1] in [LOC-1] <absent>", ["Thai", "Tokyo"]),
+        ("moderate's", "[PRI-1]", ["moderate"]),
+        ("not dirt cheap but not too posh", "[PRI-1]", ["moderate"]),
+        ("neither the dearest nor the cheapest", "[PRI-1]", ["moderate"]),
+        ("not cheap, posh", "<unk> [PRI-1] <unk> [PRI-2]", ["cheap", "expensive"]),
         ("  ", "<empty>", []),
     ],
 )

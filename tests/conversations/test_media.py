@@ -1,0 +1,54 @@
+from datetime import date
+from functools import cache
+
+from dqchat.engine.media.agent import load_media
+from dqchat.kb.hotels import load_hotels
+from tests.conversations.runner import check_fresh, check_studied, load_conversations, play
+
+
+class HotelJudge:
+    def __init__(self):
+        self._hotels = {hotel.name: hotel for hotel in load_hotels().rows}
+
+    def mistakes(self, goal, answer):
+        spoken = answer["confirming"] or (answer["belief"][0]["goal"] if answer["offer"] else {})
+        exact = ("city", "arrival", "departure", "guests", "rooms")
+        wrong = [key for key in exact if key in spoken and spoken[key] != goal.get(key, spoken[key])]
+        if answer["asks"] == "confirm" and "price_max" in spoken and "price_max" in goal:
+            wrong += ["price_max"] if spoken["price_max"] > goal["price_max"] else []
+        return wrong + (self._unmet(goal, answer["offer"]) if answer["offer"] else [])
+
+    def booked_right(self, goal, answer):
+        booking = answer["booking"]
+        details = [key for key in ("arrival", "departure", "guests", "rooms") if key in goal]
+        return all(booking[key] == goal[key] for key in details) and not self._unmet(goal, booking["name"])
+
+    def _unmet(self, goal, name):
+        hotel = self._hotels[name]
+        met = {
+            "city": hotel.city == goal["city"],
+            "price_max": hotel.price <= goal.get("price_max", hotel.price),
+            "price_min": hotel.price >= goal.get("price_min", 0),
+            "stars": hotel.stars >= goal.get("stars", 0),
+            "facilities": hotel.facilities.issuperset(goal.get("facilities", ())),
+        }
+        return [key for key, holds in met.items() if not holds]
+
+
+@cache
+def agent_for(lang: str, today: date):
+    return load_media(lang=lang, today=today)
+
+
+def run(conversation, *, attentive):
+    return play(
+        agent_for(conversation.lang, conversation.today), conversation, HotelJudge(), attentive=attentive
+    )
+
+
+def test_studied_conversations():
+    check_studied(load_conversations("media_studied_*.toml"), run, "media")
+
+
+def test_fresh_conversations():
+    check_fresh(load_conversations("media_fresh_*.toml"), run)
