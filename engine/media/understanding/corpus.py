@@ -76,7 +76,8 @@ class Corpus:
         self._grammar = Grammar(rules | listed)
         self._terse = Grammar(rules | listed | dict.fromkeys(_PADDING, rules["nothing_more"]))
         self.vocabulary = tuple(sorted(word for word in self._grammar.words() if not word[0].isdecimal()))
-        named = split_words(" ".join([*words["cues"].values(), *chain(*listed.values())]))
+        answers = (*rules["plain_yes"], *rules["plain_no"])
+        named = split_words(" ".join([*words["cues"].values(), *answers, *chain(*listed.values())]))
         self._plain = frozenset(filter(str.isalpha, self.vocabulary)).difference(named)
         self._places = [names[0] for names in read_places()]
         # Names such as Nice and Tours are the hard ones, so they come up often.

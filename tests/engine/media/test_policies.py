@@ -8,10 +8,11 @@ from dqchat.engine.media.actions import SUMMARY_ACTIONS
 from dqchat.engine.media.batches import play
 from dqchat.engine.media.episode import Episode
 from dqchat.engine.media.evaluation import evaluate
+from dqchat.engine.media.lookahead import SLACK
 from dqchat.engine.media.manager import Manager
 from dqchat.engine.media.policies import clusters_of, learning_curve, load_policy
 from dqchat.engine.media.policy_file import FORMAT, KIND, read_policy, save_policy
-from dqchat.engine.media.pomdp_policy import ACTION_NUMBERS
+from dqchat.engine.media.pomdp_policy import ACTION_NUMBERS, PomdpPolicy
 from dqchat.engine.media.recipes import recipe_for
 from dqchat.engine.media.rules import Baseline
 from dqchat.engine.media.tables import BOOK, END, START, Counts, estimate
@@ -33,9 +34,12 @@ def test_with_lambda_0_a_pomdp_policy_is_the_baseline():
     assert play(load_policy("hc", 0.2, mix=0.0), 0.2, range(50)) == play(Baseline(), 0.2, range(50))
 
 
+@pytest.mark.parametrize("slack", [0, SLACK])
 @pytest.mark.parametrize("name", ["hc", "best"])
-def test_the_fast_belief_update_and_lookahead_equal_the_models(name):
-    policy = load_policy(name, 0.2)
+def test_the_fast_belief_update_and_lookahead_equal_the_models(name, slack, monkeypatch):
+    monkeypatch.setattr("dqchat.engine.media.lookahead.SLACK", slack)
+    shipped = load_policy(name, 0.2)
+    policy = PomdpPolicy(shipped.summarizer, shipped.tables, shipped.values, shipped.mix)
     model, states, observations = policy.tables
     lookahead, episode, belief = (
         Lookahead(model, policy.values),
@@ -54,7 +58,10 @@ def test_the_fast_belief_update_and_lookahead_equal_the_models(name):
         mixed = [
             policy.mix * value + (1 - policy.mix) * rule for value, (_, rule) in zip(q, options, strict=True)
         ]
-        assert decision.scores == pytest.approx(mixed, abs=1e-3)
+        # Leaving out an α-vector's near twins can only lower a value, and by no more than the slack.
+        assert all(
+            -1e-3 < exact - fast < slack + 1e-3 for exact, fast in zip(mixed, decision.scores, strict=True)
+        )
 
 
 def test_an_action_that_is_rarely_legal_only_wastes_a_turn():

@@ -106,6 +106,19 @@ def test_the_likeliest_graph(lang, asks, text, meaning):
     assert brief(understand(text, asks, lang)[0][0]) == set(meaning.split())
 
 
+EVERYDAY_YES = {
+    "en": "yes|yes please|sure|ok|sounds good|sounds good, thanks|looks great|perfect, thanks!|omg yes 😍|book it",
+    "fr": "oui|oui merci|d'accord|parfait, merci|super merci|ça me va|ça marche|c'est bon|je prends|mdr oui",
+}
+
+
+@pytest.mark.parametrize("asks", ["offer", "confirm"])
+@pytest.mark.parametrize("lang", EVERYDAY_YES)
+def test_everyday_ways_to_agree(lang, asks):
+    heard = {text: brief(understand(text, asks, lang)[0][0]) for text in EVERYDAY_YES[lang].split("|")}
+    assert {text: said for text, said in heard.items() if said - {"thanks"} != {"yes"}} == {}
+
+
 def test_a_bare_number_keeps_its_three_readings():
     readings = {concepts[0].slot: p for concepts, p in understand("3") if concepts}
     assert min(readings[slot] for slot in ("nights", "guests", "stars")) > 0.1
