@@ -29,7 +29,7 @@ from dqchat.kb.catalog import Catalog
 ARCHITECTURE = Architecture(dim=64, reader_channels=160)
 RECIPE = Recipe(
     "chat",
-    epochs=42,
+    epochs=64,
     learning_rate=0.005,
     weight_decay=0.03,
     batch_size=64,

@@ -32,6 +32,7 @@ def reader(catalog, small_kb):
         ("not dirt cheap but not too posh", "[PRI-1]", ["moderate"]),
         ("neither the dearest nor the cheapest", "[PRI-1]", ["moderate"]),
         ("not cheap, posh", "<unk> [PRI-1] <unk> [PRI-2]", ["cheap", "expensive"]),
+        ("cheap if poss", "[PRI-1] <unk> <unk>", ["cheap"]),
         ("  ", "<empty>", []),
     ],
 )
