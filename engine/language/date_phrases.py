@@ -215,7 +215,9 @@ class DateReader:
         day = self.day(start)
         if day is None:
             return None
-        month = self.at("months", self.skip("of", day.end))
+        # "On 6. September" is a date, and "We are 2. May I ask" is not.
+        dotted = self.words[day.end] == "." and bool(self.before("before_dotted_day", start))
+        month = self.at("months", self.skip("of", day.end + dotted))
         if month and not self._month_is_elsewhere(day, month):
             return self.with_year(start, month.end, DatePhrase(day.value, month.value))
         for name, months_on in (("next_month", 1), ("this_month", 0)):

@@ -92,8 +92,9 @@ def _read_party(words: Words, start: int, lang: str) -> Span[int] | None:
             return Span(start, end, first.size)
     if any(group.size is None for group in groups):
         return None
-    size = sum(group.size or 0 for group in groups)
-    speaker_counted = any(group.who is _Who.SPEAKER for group in groups)
+    # The speaker counts once, even as "me, myself and I".
+    speaker_counted = max((group.size or 0 for group in groups if group.who is _Who.SPEAKER), default=0)
+    size = speaker_counted + sum(group.size or 0 for group in groups if group.who is not _Who.SPEAKER)
     if first.who is _Who.COMPANION and not speaker_counted and lexicon["bringing"].before(words, start):
         return Span(start, end, size + (2 if words[start] in lexicon["shared"] else 1))  # "with our son"
     if len(groups) > 1 or whole:

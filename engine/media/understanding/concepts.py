@@ -15,6 +15,7 @@ VALUED = {
     "hotel": ((HOTEL,), _SAID),
     "arrival": ((DATE,), _SAID),
     "departure": ((DATE,), _SAID),
+    "last_night": ((DATE,), ("inform",)),  # "Friday and Saturday night"
     "nights": ((STAY, NUMBER, PARTY), _SAID),  # "a couple"
     "more_nights": ((STAY, NUMBER), ("inform",)),
     "guests": ((PARTY, NUMBER), _SAID),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from math import ceil
 
 from dqchat.engine.language.date_phrases import DatePhrase
@@ -27,6 +27,7 @@ _FIXED = {
 # Each gives way to anything else that is said, and to those after it here.
 _COURTESIES = (acts.HELLO, acts.THANKS, acts.BYE, acts.START, acts.HELP)
 _TOPIC_SLOTS = {"price": "price_max", "stars": "stars", "city": "city"}
+_DATE_SLOTS = {"arrival": "arrival", "departure": "departure", "last_night": "departure"}
 _FIGURES = ("price_min", "price_max", "price_about")
 _COUNTS = ("nights", "guests", "adults", "children", "rooms", "stars", *_FIGURES)
 
@@ -135,8 +136,8 @@ class _Reading:
             yield acts.inform("rooms", typed or 1)
 
     def dates(self) -> Iterator[Concept]:
-        said = [segment for segment in self._segments if segment.concept in ("arrival", "departure")]
-        wanted = {segment.concept: segment for segment in said if segment.act == "inform"}
+        said = [segment for segment in self._segments if segment.concept in _DATE_SLOTS]
+        wanted = {_DATE_SLOTS[segment.concept]: segment for segment in said if segment.act == "inform"}
         days = {segment: self._place(segment) for segment in said}
         if len(wanted) == 2:
             first, last = wanted["arrival"], wanted["departure"]
@@ -145,7 +146,8 @@ class _Reading:
             days[first], days[last] = place_stay(opening, closing, self._context.today)
         for segment, day in days.items():
             if day is not None:
-                yield (acts.deny if segment.act == "deny" else acts.inform)(segment.concept, day)
+                day += timedelta(segment.concept == "last_night" and day < date.max)
+                yield (acts.deny if segment.act == "deny" else acts.inform)(_DATE_SLOTS[segment.concept], day)
             elif segment.act == "inform":
                 yield acts.problem("impossible_date", self._quote(segment))
 

@@ -25,6 +25,8 @@ ENGLISH = {
     "on sat": "2026-12-19",
     "saterday": "2026-12-19",
     "May 3": "2027-05-03",
+    "on 6. September": "2027-09-06",
+    "we are 2. May I ask": "",
     "for 2 May 3rd": "2027-05-03",
     "the twenty-first of Febuary": "2027-02-21",
     "Tue, 5 Jan 2027": "2027-01-05",

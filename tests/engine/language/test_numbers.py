@@ -44,6 +44,7 @@ NUMBERS = {
 PARTIES = {
     "en": {
         "me and my wife": [2],
+        "me, myself and I": [1],
         "it's just me": [1],
         "just me and my son": [2],
         "4 adults and 2 kids": [6],
