@@ -67,7 +67,7 @@ def _person_endings(lang: str) -> tuple[str, ...]:
 @cache
 def _party_openers(lang: str) -> frozenset[str]:
     lexicon = phrases(lang, "parties")
-    names = ("companion", "whole", "alone", "speaker", "subject", "possessive", "article")
+    names = ("companion", "whole", "alone", "speaker", "subject", "third_person", "possessive", "article")
     return number_openers(lang).union(*(lexicon[name].first_words for name in names))
 
 
@@ -184,6 +184,9 @@ def _read_group(words: Words, start: int, lang: str) -> _Group | None:
     lexicon = phrases(lang, "parties")
     if speaker := lexicon["speaker"].at(words, start) or lexicon["subject"].at(words, start):
         return _Group(speaker.end, _Who.SPEAKER, 1)
+    listed = words[start + 1] == "," or words[start + 1] in lexicon["joiner"]
+    if words[start] in lexicon["third_person"] and listed and not _is_an_object(words, start, lexicon):
+        return _Group(start + 1, _Who.COMPANION, 1)
     owner = lexicon["possessive"].at(words, start)
     position = owner.end if owner else start
     count = read_whole(words, position, lang)
@@ -216,6 +219,12 @@ def _read_group(words: Words, start: int, lang: str) -> _Group | None:
         size *= 2
     who = _Who.COMPANION if owner else _NOUNS[noun.value]
     return _Group(noun.end, who, size, plain=count is not None and size == count.value)
+
+
+def _is_an_object(words: Words, start: int, lexicon: dict[str, Phrases]) -> bool:
+    """Tells "I asked her and my sister" from "for her and my sister"."""
+    before = words[start - 1]
+    return before.isalpha() and before not in lexicon["joiner"] and before not in lexicon["beneficiary"]
 
 
 def _size_of_each(words: Words, position: int, lang: str) -> Span[int] | None:

@@ -1,5 +1,6 @@
 """The built-in corpus: generated restaurant dialogs, so that everything runs with no download."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -11,19 +12,21 @@ from dqchat.engine.restaurant.chat.reader import Reader, plain_words
 from dqchat.engine.restaurant.chat.replay import replay
 from dqchat.engine.restaurant.chat.training import RECIPE as CHAT_RECIPE
 from dqchat.engine.restaurant.chat.training import Material, train_chat
+from dqchat.engine.restaurant.chat.transfer import Likenesses, start_from
 from dqchat.engine.restaurant.chat.wishes import TODAY
 from dqchat.engine.restaurant.chat.wording import Wording
-from dqchat.engine.restaurant.checkpoints import Card
+from dqchat.engine.restaurant.checkpoints import Card, load_checkpoint
 from dqchat.engine.restaurant.dialogs import KB_FILE, split_file
 from dqchat.engine.restaurant.model import CPU, Model
 from dqchat.engine.restaurant.scoring import Exam
-from dqchat.engine.restaurant.training import DevScore, OnProgress, Recipe
+from dqchat.engine.restaurant.training import DevScore, OnProgress
 from dqchat.kb.domain import RESTAURANT, load_domain_file
 
-__all__ = ["CHAT_CHECKPOINT", "CHAT_RECIPE", "builtin_exams", "train_builtin"]
+__all__ = ["CHAT_CHECKPOINT", "builtin_exams", "train_builtin"]
 
 DIALOGS_AN_EPOCH = 2_500
 MESSY_SHARE = 0.6
+FURTHER_RECIPE = replace(CHAT_RECIPE, name="chat, further", epochs=16, learning_rate=0.001)
 
 
 def builtin_exams(task: int, split: str, model: Model, folder: Path | None = None) -> list[Exam]:
@@ -41,13 +44,18 @@ def train_builtin(
     out: Path,
     *,
     seed: int = 0,
-    recipe: Recipe | None = None,
+    further: Path | None = None,
     device: torch.device = CPU,
     on_progress: OnProgress = lambda progress: None,
 ) -> DevScore:
-    """Train the restaurant chat model, on all five tasks at once."""
+    """Train the restaurant chat model, on all five tasks at once, or train the one at `further` further."""
     domain = load_domain_file(RESTAURANT)
     material = Material(load_catalog(domain, RESTAURANT / domain.table), seed, DIALOGS_AN_EPOCH, MESSY_SHARE)
     torch.manual_seed(seed)
-    card = Card("builtin", 5, recipe or CHAT_RECIPE, seed, domain.tags, domain=domain.fingerprint)
-    return train_chat(material.new_model(device), material, card, out, on_progress)
+    model, recipe = material.new_model(device), FURTHER_RECIPE if further else CHAT_RECIPE
+    if further:
+        elder = load_checkpoint(further)
+        elder.require_corpus("builtin")
+        start_from(model, elder.model(device=device), Likenesses())
+    card = Card("builtin", 5, recipe, seed, domain.tags, domain=domain.fingerprint)
+    return train_chat(model, material, card, out, on_progress)

@@ -139,6 +139,7 @@ def train(
     out: Path,
     *,
     with_templates: bool = True,
+    further: Path | None = None,
     device: torch.device = CPU,
     observer: Observer = unobserved,
 ) -> DevScore:
@@ -152,7 +153,9 @@ def train(
     if run.corpus.name == "builtin":
         from dqchat.engine.restaurant.builtin import train_builtin
 
-        return train_builtin(out, seed=run.seed, device=device, on_progress=on_progress)
+        return train_builtin(out, seed=run.seed, further=further, device=device, on_progress=on_progress)
+    if further:
+        raise InputError("only a chat model can be trained further; add --corpus builtin")
     return train_on_babi(
         run.source,
         *run.settings(),

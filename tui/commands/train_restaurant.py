@@ -35,6 +35,10 @@ def train_restaurant(
     out: Annotated[
         Path | None, typer.Option(help="The checkpoint to write. By default a new file here.")
     ] = None,
+    further: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Start from this chat model, with a short, gentle recipe."),
+    ] = None,
     seed: Annotated[int, typer.Option(min=0, max=MAX_SEED, help="The seed of the weights and batches.")] = 0,
     device: Annotated[str, typer.Option(help="A torch device, such as cpu, cuda or mps.")] = "cpu",
     no_templates: Annotated[
@@ -53,7 +57,9 @@ def train_restaurant(
     path = _unused(out or Path(), run.stem) if out is None or out.is_dir() else out
     if no_templates and run.corpus.name == "builtin":
         raise InputError("a checkpoint of the built-in corpus always carries its templates")
-    work = partial(runs.train, run, path, with_templates=not no_templates, device=find_device(device))
+    work = partial(
+        runs.train, run, path, with_templates=not no_templates, further=further, device=find_device(device)
+    )
     with keeping_the_best(path):
         score = show_training(lambda observer: work(observer=observer), plain=plain or as_json)
     if as_json:

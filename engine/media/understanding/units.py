@@ -58,7 +58,7 @@ class UnitReader:
     def _candidates(self, text: str, tokens: list[Token]) -> Iterator[tuple[Span[Any], str]]:
         """What the finders see, with those first that win an overlap."""
         names = [
-            (span._replace(value=span.value.value), span.value.kind)
+            (Span(span.start, span.end, span.value.value), span.value.kind)
             for span in self._names.find(text, tokens)
         ]
         # "Hôtel des Trois Rois" and "Six-Fours" hold no number.

@@ -11,6 +11,7 @@ from dqchat.kb.domain import Domain
 
 DECOY_SHARE = 0.1  # of turns: an everyday word is also some value ("a nice place")
 EVERYDAY_SHARE = 0.08  # of values: it is also an everyday word ("in Nice")
+PRESENT_SHARE = 0.6  # of everyday words that name a value which this table lacks: another table has it
 TWO_TYPES_SHARE = 0.03  # of values: it is also a value of another column
 UNKNOWN_WORD_SHARE = 0.25  # of turns: strangers use words that no pattern has
 RENUMBERED_SHARE = 0.2
@@ -30,6 +31,8 @@ class Noise:
         blurred: list[str | Entity] = []
         for position, piece in enumerate(pieces):
             readings = [piece]
+            if piece == ABSENT and pieces[position - 2] == OR and rng.random() < PRESENT_SHARE:
+                continue
             if OR in pieces[max(position - 1, 0) : position + 2]:
                 if isinstance(piece, str) and piece.isalpha() and rng.random() < 0.3:
                     self._words.append(piece)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from dqchat.engine.language.date_phrases import DatePhrase
 from dqchat.engine.language.dates import find_date_phrases, place
 from dqchat.engine.language.numbers import find_numbers
 from dqchat.engine.language.parties import find_parties
@@ -163,8 +164,8 @@ class Reader:
                 everyday = False
             yield Span(start, end, [*([" ".join(words)] if everyday else []), *kept.values()])
         for middle in self._middles:
-            yield from (Span(start, end, [middle.entity]) for start, end in middle.find(tokens))
-        yield from (Span(start, end, list(marks)) for start, end, marks in self._nouns.find(tokens))
+            yield from (Span[_Readings](start, end, [middle.entity]) for start, end in middle.find(tokens))
+        yield from (Span[_Readings](start, end, marks) for start, end, marks in self._nouns.find(tokens))
         taken: set[int] = set()
         for span in self._quantities(tokens):
             if taken.isdisjoint(positions := range(span.start, span.end)):
@@ -173,8 +174,11 @@ class Reader:
 
     def _quantities(self, tokens: list[Token]) -> Iterator[Span[_Readings]]:
         """Dates, times and numbers, in the order in which they may claim a word."""
+        day: date | None = None
         for start, end, phrase in find_date_phrases(tokens) if "date" in self._kinds else ():
-            day = place(phrase, self._today)  # each on its own: "from Friday to Thursday" is no range here
+            # "The last Saturday in May, the 29th" says one date twice. Otherwise each stands on its own.
+            if day is None or phrase != DatePhrase(day.day):
+                day = place(phrase, self._today)
             yield Span(start, end, [Entity("DATE", str(day) if day and day >= self._today else INVALID)])
         counts = [*(find_parties(tokens) if "people" in self._kinds else ()), *find_numbers(tokens)]
         numbers = {
@@ -186,7 +190,7 @@ class Reader:
             if (start, end) in numbers:  # "around 7" may count people
                 readings.append(numbers[start, end])
             yield Span(start, end, readings)
-        yield from (Span(start, end, [entity]) for (start, end), entity in numbers.items())
+        yield from (Span[_Readings](start, end, [entity]) for (start, end), entity in numbers.items())
 
     def _sign(self, tokens: list[Token], start: int, end: int) -> str:
         return (

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 
 from dqchat.engine.restaurant.chat.moves import Move, WishMoves
 from dqchat.engine.restaurant.chat.standing import Standing
+from dqchat.engine.restaurant.entities import Entity
 
 # How likely each move is at any point,
 # fmt: off
@@ -30,6 +31,7 @@ WHEN: dict[str, dict[str, float]] = {
     },
     "confirm": {
         "yes": 25, "correct": 15, "accept": 12, "no": 5, "wrong": 5, "change": 20, "facts": 3, "reopen": 3,
+        "dispute": 4,
     },
     "change": {"change": 50, "reopen": 15, "one_wish": 15, "correct": 8, "reject": 5, "no": 2},
     "booked": {"bye": 50, "thanks": 15, "facts": 15, "no": 10, "change": 4, "cancel": 3, "no_such_fact": 3},
@@ -103,6 +105,17 @@ class User(WishMoves):
         return Move(
             self.book.say("reject_name" if self.chance(0.08) else rule, name=offer.name), intent="reject"
         )
+
+    def dispute(self) -> Move | None:
+        """Call the read-back wrong, in words that may show no change. That is never a yes."""
+        party = next((slot for slot in self.domain.slots.values() if slot.kind == "people"), None)
+        if party and self.chance(0.5):
+            count = self.standing.wishes[party.key].value
+            text = self.book.say("kinds.people.fragment", value=count)
+            more: Move | None = Move(text, {party.key: Entity(party.tag, count)})
+        else:
+            more = self.restate() if self.chance(0.5) else self.change()
+        return more and self.both(Move(self.book.say("wrong"), intent="no"), more)
 
     def go_back(self) -> Move | None:
         intent = self.rng.choice(["previous", "first"])

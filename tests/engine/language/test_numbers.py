@@ -45,6 +45,10 @@ PARTIES = {
     "en": {
         "me and my wife": [2],
         "me, myself and I": [1],
+        "him plus seven board members": [8],
+        "me, him and his mum and dad": [4],
+        "her, her husband and me": [3],
+        "I asked her and my sister agreed": [],
         "it's just me": [1],
         "just me and my son": [2],
         "4 adults and 2 kids": [6],

@@ -108,6 +108,11 @@ def test_an_everyday_word_is_not_taken_for_a_value(say):
     assert (answer["understood"]["cuisine"], answer["asks"]) == ("Thai", "location")
 
 
+def test_a_disputed_read_back_is_not_booked(say):
+    answer = say(THAI, "yes", "tomorrow at 8pm", "I don't think that's right, two people")
+    assert answer["booking"] is None
+
+
 def test_facts_are_the_offered_rows_own(say):
     replies = say(THAI, "what's the address and the phone number?")["replies"]
     assert "not something I know" in replies[0]

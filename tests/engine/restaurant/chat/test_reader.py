@@ -25,6 +25,7 @@ def reader(catalog, small_kb):
         ("inexpensive european", "[PRI-1] [CUI-1]", ["cheap", "Modern European"]),
         ("under $20", "under <unk> [NUM-1]", ["20"]),
         ("tomorrow 7pm", "[DATE-1] [TIME-1]", ["2027-03-11", "19:00"]),
+        ("last saturday in may, the 29th", "[DATE-1] <unk> <unk> [DATE-1]", ["2027-05-29"]),
         ("in Zorblax", "in <strange>", []),
         ("a table in Nice", "a table in [LOC-1]", ["Nice"]),
         ("thai in Tokyo", "[CUI-1] in [LOC-1] <absent>", ["Thai", "Tokyo"]),
