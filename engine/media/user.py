@@ -85,7 +85,8 @@ class User:
             if said not in held:
                 count += slot in self.goal and slot not in self._agenda
             elif said in self.goal:
-                count += not _SUFFICES.get(said, eq)(held[said], self.goal[said])
+                suffices: Callable[[Any, Any], bool] = _SUFFICES.get(said, eq)
+                count += not suffices(held[said], self.goal[said])
         return count
 
     def _matches(self) -> int:
