@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
+from dqchat.engine.restaurant import builtin
 from dqchat.engine.restaurant.builtin import CHAT_CHECKPOINT, builtin_exams
 from dqchat.engine.restaurant.chat.corpus import generate, part_for
 from dqchat.engine.restaurant.checkpoints import load_checkpoint
@@ -47,6 +50,12 @@ def test_written_files_hold_the_same_dialogs_and_score_alike(catalog, tmp_path):
     assert mark(model, builtin_exams(5, "tst-OOV", model, tmp_path)).per_response > 98
     with pytest.raises(InputError, match="exists already"):
         write_corpus(tmp_path)
+
+
+def test_training_further_keeps_what_was_learned(tmp_path, monkeypatch):
+    monkeypatch.setattr(builtin, "DIALOGS_AN_EPOCH", 40)
+    monkeypatch.setattr(builtin, "FURTHER_RECIPE", replace(builtin.FURTHER_RECIPE, epochs=1))
+    assert builtin.train_builtin(tmp_path / "model", further=CHAT_CHECKPOINT).per_response > 95
 
 
 @pytest.mark.parametrize("split", ["tst", "tst-OOV"])
