@@ -38,7 +38,8 @@ def dense_perseus(model, beliefs, random):
 
 
 def on_a_learned_model():
-    model = train(recipe_for("best", clusters=21, iterations=0, dialogs=3_000)).policy.tables.model
+    recipe = recipe_for("best", clusters=50, costs="weighted", discount=0.99, iterations=0, dialogs=12_000)
+    model = train(recipe).policy.tables.model
     random = np.random.default_rng(0)
     episodes, met = Episodes(model, 40, random), [model.start[None]]
     for _ in range(15):
