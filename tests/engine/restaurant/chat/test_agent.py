@@ -108,8 +108,11 @@ def test_an_everyday_word_is_not_taken_for_a_value(say):
     assert (answer["understood"]["cuisine"], answer["asks"]) == ("Thai", "location")
 
 
-def test_a_disputed_read_back_is_not_booked(say):
-    answer = say(THAI, "yes", "tomorrow at 8pm", "I don't think that's right, two people")
+@pytest.mark.parametrize(
+    "refusal", ["I don't think that's right, two people", "don't go ahead", "we won't take it"]
+)
+def test_a_disputed_read_back_is_not_booked(say, refusal):
+    answer = say(THAI, "yes", "tomorrow at 8pm", refusal)
     assert answer["booking"] is None
 
 
