@@ -93,9 +93,9 @@ def _read_party(words: Words, start: int, lang: str) -> Span[int] | None:
     if any(group.size is None for group in groups):
         return None
     # The speaker counts once, even as "me, myself and I".
-    speaker_counted = max((group.size or 0 for group in groups if group.who is _Who.SPEAKER), default=0)
-    size = speaker_counted + sum(group.size or 0 for group in groups if group.who is not _Who.SPEAKER)
-    if first.who is _Who.COMPANION and not speaker_counted and lexicon["bringing"].before(words, start):
+    speakers = max((group.size or 0 for group in groups if group.who is _Who.SPEAKER), default=0)
+    size = speakers + sum(group.size or 0 for group in groups if group.who is not _Who.SPEAKER)
+    if first.who is _Who.COMPANION and not speakers and lexicon["bringing"].before(words, start):
         return Span(start, end, size + (2 if words[start] in lexicon["shared"] else 1))  # "with our son"
     if len(groups) > 1 or whole:
         return Span(start, end, size)

@@ -112,7 +112,8 @@ def test_the_likeliest_graph(lang, asks, text, meaning):
 
 
 EVERYDAY_YES = {
-    "en": "yes please|ok|sounds good|sounds good, thanks|looks great|perfect, thanks!|omg yes 😍|book it",
+    "en": "yes|yes please|sure|ok|sounds good|sounds good, thanks|looks great|perfect, thanks!|"
+    "omg yes 😍|book it",
     "fr": "oui|oui merci|d'accord|parfait, merci|super merci|ça me va|ça marche|c'est bon|je prends|mdr oui",
 }
 
