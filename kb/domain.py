@@ -14,8 +14,8 @@ from dqchat.kb.files import SHIPPED, read_toml
 
 FORMAT = 1
 DOMAIN_FILE = "domain.toml"
-RESTAURANT = SHIPPED / "restaurant"
-EXAMPLE = SHIPPED / "plumbers"
+RESTAURANT = SHIPPED / "domains" / "restaurant"
+EXAMPLE = SHIPPED / "domains" / "plumbers"
 MAX_SLOTS = 12
 MAX_FACTS = 30
 RESERVED_KEYS = ("name", "NAME", "offer", "confirm", "goodbye", "kinds")

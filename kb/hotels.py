@@ -90,7 +90,7 @@ def load_hotels(path: Path | None = None) -> Hotels:
 
 @cache
 def _shipped() -> Hotels:
-    return _read(SHIPPED / "media" / "hotels.csv", calendar=True)
+    return _read(SHIPPED / "domains" / "hotel" / "hotels.csv", calendar=True)
 
 
 def _read(path: Path, *, calendar: bool) -> Hotels:

@@ -11,8 +11,8 @@ from dqchat.tui import commands
 from dqchat.tui.commands.groups import app
 from dqchat.tui.text import printable
 
-for module in pkgutil.iter_modules(commands.__path__):
-    importlib.import_module(f"{commands.__name__}.{module.name}")
+for module in pkgutil.walk_packages(commands.__path__, f"{commands.__name__}."):
+    importlib.import_module(module.name)
 
 
 def main() -> None:

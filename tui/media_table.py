@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from dqchat.engine.tables import ResultTable
+from dqchat.engine.experiments.tables import ResultTable
 
 if TYPE_CHECKING:
     from dqchat.engine.media.evaluation import Evaluation

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from dqchat.engine.restaurant.chat.teaching import Report
+    from dqchat.engine.restaurant.chat.learning.teaching import Report
 
 
 def report_lines(report: "Report") -> list[str]:

@@ -60,7 +60,7 @@ class Phrases:
 def read_lexicon(lang: str) -> dict[str, Any]:
     if lang not in LANGUAGES:
         raise InputError(f"there is no language {lang!r}; choose from {', '.join(LANGUAGES)}")
-    return read_toml(SHIPPED / "language" / f"{lang}.toml")
+    return read_toml(SHIPPED / "language" / lang / "words.toml")
 
 
 @cache

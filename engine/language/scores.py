@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from dqchat.engine.intervals import percent_interval
+from dqchat.engine.experiments.intervals import percent_interval
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,7 +46,7 @@ class Doubt(NamedTuple):
     rival: Value | None = None
 
 
-class Situation(NamedTuple):
+class BeliefFeatures(NamedTuple):
     """What the rules and the policies read from a master belief."""
 
     belief: Belief
@@ -60,7 +60,7 @@ class Situation(NamedTuple):
     length: int  # that entry's number of concepts
 
 
-def assess(belief: Belief, asked: Mapping[str, int], turn: int, heard: NBest) -> Situation:
+def assess(belief: Belief, asked: Mapping[str, int], turn: int, heard: NBest) -> BeliefFeatures:
     top, confidence = belief[0]
     values, status = top.values, top.deal.status
     consent = 1.0
@@ -89,7 +89,9 @@ def assess(belief: Belief, asked: Mapping[str, int], turn: int, heard: NBest) ->
         weakest = max(against, key=against.__getitem__)
         doubt = Doubt(weakest, 1.0 - against[weakest], rivals.get(weakest))
     missing = [slot for slot in unanswered(values) if not out_of_patience(slot, asked)]
-    return Situation(belief, top, confidence, consent, doubt, missing, turn, heard[0][1], len(heard[0][0]))
+    return BeliefFeatures(
+        belief, top, confidence, consent, doubt, missing, turn, heard[0][1], len(heard[0][0])
+    )
 
 
 def out_of_patience(slot: str | None, asked: Mapping[str, int]) -> bool:
@@ -121,7 +123,7 @@ def stay_is_impossible(values: Values) -> bool:
     return bool(arrival and departure and not 0 < (departure - arrival).days <= MAX_NIGHTS)
 
 
-def legal_actions(situation: Situation, search: Search, asked: Mapping[str, int]) -> list[Option]:
+def legal_actions(situation: BeliefFeatures, search: Search, asked: Mapping[str, int]) -> list[Option]:
     """The legal master actions. The first is the baseline's choice."""
     top = situation.top
     said = known(top.values)
@@ -135,7 +137,7 @@ def legal_actions(situation: Situation, search: Search, asked: Mapping[str, int]
     return onward + _checks(situation, said)
 
 
-def _onward(situation: Situation, said: Pairs, search: Search, asked: Mapping[str, int]) -> list[Option]:
+def _onward(situation: BeliefFeatures, said: Pairs, search: Search, asked: Mapping[str, int]) -> list[Option]:
     values, deal, marks, matches = situation.top
     if deal.status == DISPUTED:
         return [(Action("read_back", None, said, True), PRIORITY["read_back"])]
@@ -174,7 +176,7 @@ def _relax(values: Values, said: Pairs, search: Search, tries: int) -> Action:
     return Action("relax", way[0].slot, said, proposes=way)
 
 
-def _checks(situation: Situation, said: Pairs) -> list[Option]:
+def _checks(situation: BeliefFeatures, said: Pairs) -> list[Option]:
     values, _, marks, _ = situation.top
     slot, confidence, rival = situation.doubt
     options: list[Option] = []

@@ -13,15 +13,15 @@ from dqchat.engine.media.belief import NBest
 from dqchat.engine.media.frames import Frame
 from dqchat.engine.media.goal import flat_goal, known
 from dqchat.engine.media.manager import Dialog, Manager
-from dqchat.engine.media.noise import ErrorModel
 from dqchat.engine.media.ontology import hotel_ontology
-from dqchat.engine.media.policies import load_policy
+from dqchat.engine.media.policies.loading import load_policy
 from dqchat.engine.media.replies import Replies
-from dqchat.engine.media.screening import screen
 from dqchat.engine.media.state import Concepts
 from dqchat.engine.media.trace import MediaTrace
 from dqchat.engine.media.tracing import awaited, trace_of
+from dqchat.engine.media.validation import screen
 from dqchat.engine.media.wording import Wording
+from dqchat.engine.simulation.errors import ErrorModel
 from dqchat.kb.errors import InputError
 from dqchat.kb.hotels import load_hotels
 

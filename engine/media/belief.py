@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from operator import itemgetter
 from typing import Any
 
-from dqchat.engine.media.state import Action, Concepts, Deal, State, Updater, Values, negotiate
+from dqchat.engine.media.state import Action, Concepts, OfferState, State, Updater, Values, negotiate
 
 Belief = tuple[tuple[State, float], ...]  # likeliest first
 NBest = Sequence[tuple[Concepts, float]]  # what its probabilities leave over is the chance of none of them
@@ -29,7 +29,7 @@ def update_belief(belief: Belief, heard: NBest, action: Action, updater: Updater
         heard = [*heard, ((), unheard)]
     revise = updater.revise
     least = UNWORTHY * belief[0][1] * max(heard, key=itemgetter(1))[1]
-    merged: dict[tuple[Values, Deal], _Merged] = {}
+    merged: dict[tuple[Values, OfferState], _Merged] = {}
     for utterance, p in heard:
         move = updater.read(utterance, action, spoken)
         for state, q in belief:

@@ -7,11 +7,11 @@ from math import sqrt
 from statistics import fmean, stdev
 from typing import Any
 
-from dqchat.engine.intervals import Z_95, percent_interval
-from dqchat.engine.media.batches import Progress, evaluation_seeds, play
-from dqchat.engine.media.episode import Outcome
-from dqchat.engine.media.noise import DEFAULT_NOISE
-from dqchat.engine.media.policies import load_policy
+from dqchat.engine.experiments.intervals import Z_95, percent_interval
+from dqchat.engine.media.policies.loading import load_policy
+from dqchat.engine.simulation.batches import Progress, evaluation_seeds, play
+from dqchat.engine.simulation.episode import Outcome
+from dqchat.engine.simulation.errors import DEFAULT_NOISE
 
 DIALOGS = 10_000
 

@@ -51,7 +51,7 @@ class Costs:
 
 
 def load_costs(name: str) -> Costs:
-    tables = read_toml(SHIPPED / "media" / "costs.toml")
+    tables = read_toml(SHIPPED / "domains" / "hotel" / "costs.toml")
     if name not in tables:
         raise InputError(f"there are no edit costs called {name!r}; choose {' or '.join(tables)}")
     return Costs.from_table(tables[name])

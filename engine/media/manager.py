@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from dqchat.engine.media.actions import GREET, Option, Situation, assess, legal_actions, out_of_patience
+from dqchat.engine.media.actions import GREET, BeliefFeatures, Option, assess, legal_actions, out_of_patience
 from dqchat.engine.media.belief import Belief, NBest, update_belief
 from dqchat.engine.media.goal import Search
+from dqchat.engine.media.normalization import restate
 from dqchat.engine.media.ontology import Likelihood, hotel_ontology
-from dqchat.engine.media.restate import restate
 from dqchat.engine.media.state import Action, Concepts, Updater
 from dqchat.engine.media.trace import Summary
 from dqchat.kb.hotels import Hotels
@@ -26,7 +26,7 @@ class Decision(NamedTuple):
 
 
 class Policy(Protocol):
-    def decide(self, situation: Situation, options: Sequence[Option], before: "Dialog") -> Decision:
+    def decide(self, situation: BeliefFeatures, options: Sequence[Option], before: "Dialog") -> Decision:
         """Score the legal actions. `before` is the dialog as it stood when the user spoke."""
 
     def summarize(self, dialog: "Dialog") -> Summary:
@@ -36,7 +36,7 @@ class Policy(Protocol):
 class Dialog(NamedTuple):
     """A dialog just after the system's turn."""
 
-    situation: Situation
+    situation: BeliefFeatures
     options: Sequence[Option]
     decision: Decision
     action: Action

@@ -79,4 +79,4 @@ class Ontology:
 
 @cache
 def hotel_ontology() -> Ontology:
-    return Ontology(SHIPPED / "media" / "ontology.toml")
+    return Ontology(SHIPPED / "domains" / "hotel" / "ontology.toml")

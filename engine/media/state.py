@@ -43,7 +43,7 @@ class Action(NamedTuple):
         return "answer" if self.topics else self.form
 
 
-class Deal(NamedTuple):
+class OfferState(NamedTuple):
     """Where the negotiation stands."""
 
     status: str | None = None
@@ -54,7 +54,7 @@ class Deal(NamedTuple):
 
 class State(NamedTuple):
     values: Values
-    deal: Deal
+    deal: OfferState
     marks: Marks
     matches: int
 
@@ -88,7 +88,7 @@ class Updater:
             for slot, others in ontology.replaces.items()
         }
         blank = (None,) * len(ontology.slots)
-        self.start = State(blank, Deal(), blank, count(blank))
+        self.start = State(blank, OfferState(), blank, count(blank))
 
     def update(self, state: State, utterance: Concepts, action: Action) -> State:
         spoken = self.spoken(action)
@@ -207,7 +207,9 @@ def _interpret(
     return edits, answer, refuses, questions
 
 
-def negotiate(state: State, values: Values, move: Move, action: Action, spoken: dict[int, Value]) -> Deal:
+def negotiate(
+    state: State, values: Values, move: Move, action: Action, spoken: dict[int, Value]
+) -> OfferState:
     """An offer stands, and can be accepted, only while the goal is the one that it spoke."""
     status, hotel, refused, questions = deal = state.deal
     if status is None and not (
@@ -226,7 +228,7 @@ def negotiate(state: State, values: Values, move: Move, action: Action, spoken: 
         status = None
     if move.refuses and hotel is not None:
         status, refused = None, refused | {hotel}
-    return Deal(status, hotel, refused, move.questions)
+    return OfferState(status, hotel, refused, move.questions)
 
 
 def _is_all_of(spoken: Collection[tuple[int, Value]], values: Values) -> bool:

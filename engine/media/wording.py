@@ -1,4 +1,4 @@
-"""Goals, prices and lists in words, from the phrases in kb/media/."""
+"""Goals, prices and lists in words, from the phrases in kb/domains/hotel/."""
 
 from collections.abc import Iterable, Sequence
 from datetime import date
@@ -20,7 +20,7 @@ class Wording:
         if language not in LANGUAGES:
             raise InputError(f"there is no language {language!r}; choose {' or '.join(LANGUAGES)}")
         self.language = language
-        self._texts = read_toml(SHIPPED / "media" / f"replies_{language}.toml")
+        self._texts = read_toml(SHIPPED / "domains" / "hotel" / f"replies_{language}.toml")
         self.examples: tuple[str, ...] = tuple(self._texts["examples"])
 
     def __call__(self, key: str, **fields: object) -> str:

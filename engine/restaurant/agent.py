@@ -8,26 +8,26 @@ from platformdirs import user_data_path
 
 from dqchat.engine.agent import Turn, check_length
 from dqchat.engine.language.tokens import split_words
-from dqchat.engine.restaurant.chat.alternatives import alternatives
-from dqchat.engine.restaurant.chat.corrections import ReplyCorrection, WordCorrection
+from dqchat.engine.restaurant.babi.dialogs import SILENCE, Dialog, Exchange
 from dqchat.engine.restaurant.chat.files import CHAT_CHECKPOINT, load_catalog, load_trained
+from dqchat.engine.restaurant.chat.learning.alternatives import alternatives
+from dqchat.engine.restaurant.chat.learning.corrections import ReplyCorrection, WordCorrection
+from dqchat.engine.restaurant.chat.learning.teaching import Teacher
 from dqchat.engine.restaurant.chat.lookups import look_up, result_lines
 from dqchat.engine.restaurant.chat.memory import Memory, act_of
-from dqchat.engine.restaurant.chat.standing import (
+from dqchat.engine.restaurant.chat.state import (
     CALL,
     LOOKUPS,
     NEXT,
     QUESTIONS,
     Act,
-    Standing,
+    DialogState,
     Wish,
     booking_slots,
 )
 from dqchat.engine.restaurant.chat.suggestions import things_to_try
-from dqchat.engine.restaurant.chat.teaching import Teacher
 from dqchat.engine.restaurant.chat.wording import Wording
 from dqchat.engine.restaurant.checkpoints import load_checkpoint
-from dqchat.engine.restaurant.dialogs import SILENCE, Dialog, Exchange
 from dqchat.engine.restaurant.episodes import NOTE, Choice
 from dqchat.engine.restaurant.model import use_one_thread
 from dqchat.engine.restaurant.trace import MemoryTrace, Step, Value
@@ -60,7 +60,7 @@ class DomainAgent:
         self._reader = teacher.reader(self.model, today)
         self._turns: list[_Past] = []
         self.title = catalog.domain.thing
-        self.welcome = self._wording.say(Act("hello"), Standing.at_start(catalog.domain))
+        self.welcome = self._wording.say(Act("hello"), DialogState.at_start(catalog.domain))
         self.examples = things_to_try(catalog)
         # Word lists and torch's kernels load on first use, which should not be the user's first turn.
         self.respond("warm upp 2")
@@ -145,14 +145,14 @@ class DomainAgent:
         self.teacher.add(WordCorrection(" ".join(phrase.split()), column, value))
         self._reader = self.teacher.reader(self.model, self._today)
 
-    def _booking(self, standing: Standing) -> dict[str, Value] | None:
+    def _booking(self, standing: DialogState) -> dict[str, Value] | None:
         if standing.booking is None:
             return None
         name, wishes = standing.booking
         return {"name": name} | {s.key: _value(s, wishes[s.key]) for s in booking_slots(self.catalog.domain)}
 
 
-def _asks(choice: Choice, standing: Standing) -> str | None:
+def _asks(choice: Choice, standing: DialogState) -> str | None:
     kind = choice.template.name.partition(":")[0]
     return standing.asked if kind in (*QUESTIONS, "offer", "offer_again", "confirm") else None
 

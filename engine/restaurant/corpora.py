@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from dqchat.engine.restaurant.download import cached_corpus
+from dqchat.engine.restaurant.babi.download import cached_corpus
 from dqchat.kb.errors import InputError
 
 HOW_TO_GET = "run `dqchat download`, or name its folder with --data"

@@ -5,11 +5,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from dqchat.engine.restaurant.babi.published import published
 from dqchat.engine.restaurant.checkpoints import Checkpoint, load_checkpoint
 from dqchat.engine.restaurant.corpora import Corpus
 from dqchat.engine.restaurant.episodes import Decision, Episode
 from dqchat.engine.restaurant.model import Model, use_one_thread
-from dqchat.engine.restaurant.published import published
 from dqchat.engine.restaurant.runs import (
     Observer,
     Report,
@@ -17,7 +17,7 @@ from dqchat.engine.restaurant.runs import (
     trained_checkpoint,
     unobserved,
 )
-from dqchat.engine.restaurant.scoring import Exam, Marks, mark
+from dqchat.engine.restaurant.scoring import Accuracy, EvalDialog, mark
 from dqchat.engine.restaurant.trace import Step
 from dqchat.kb.errors import InputError
 
@@ -29,8 +29,8 @@ class Result:
     run: Run
     oov: bool
     model: Model
-    exams: list[Exam]
-    marks: Marks
+    exams: list[EvalDialog]
+    marks: Accuracy
     record: Record  # the scores with the data, settings, seed and version behind them, as JSON
 
     def decisions(self, dialog: int) -> list[tuple[Episode, Decision]]:
@@ -81,7 +81,7 @@ def evaluate(
     label = f"Scoring {run.system} on task {run.task}{' OOV' if oov else ''}"
     observer(Report(label, 0))
     if run.corpus.name == "builtin":
-        from dqchat.engine.restaurant.builtin import builtin_exams
+        from dqchat.engine.restaurant.chat.learning.builtin import builtin_exams
 
         model = trained.model()
         exams = builtin_exams(run.task, split, model, run.corpus.folder)

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import torch
 
+from dqchat.engine.restaurant.baselines.memnn import GatedMemNN, MemNN
+from dqchat.engine.restaurant.baselines.qrn import QRN
 from dqchat.engine.restaurant.batches import Batch, Vocabulary, by_length
 from dqchat.engine.restaurant.candidates import Candidates, Scores
 from dqchat.engine.restaurant.episodes import Choice, Decision, Episode, Template
-from dqchat.engine.restaurant.memnn import GatedMemNN, MemNN
 from dqchat.engine.restaurant.network import Architecture, DQMemNN, Network
-from dqchat.engine.restaurant.qrn import QRN
 from dqchat.engine.restaurant.trace import Step
 from dqchat.kb.errors import InputError
 

@@ -10,10 +10,10 @@ import msgspec
 import torch
 from platformdirs import user_cache_path
 
-from dqchat.engine.restaurant.babi import BabiTask, train_on_babi
+from dqchat.engine.restaurant.babi.corpus import BabiTask, train_on_babi
+from dqchat.engine.restaurant.babi.dialogs import TASK_NAMES, candidates_file, kb_file, split_file
 from dqchat.engine.restaurant.checkpoints import Card
 from dqchat.engine.restaurant.corpora import HOW_TO_GET, Corpus
-from dqchat.engine.restaurant.dialogs import TASK_NAMES, candidates_file, kb_file, split_file
 from dqchat.engine.restaurant.model import CPU, NETWORKS, use_one_thread
 from dqchat.engine.restaurant.network import Architecture
 from dqchat.engine.restaurant.training import RECIPES, DevScore, Progress
@@ -119,7 +119,7 @@ class Run:
         if self._is_standard and self.seed == 0 and self.corpus.name == "babi":
             return CHECKPOINTS / f"babi-task{self.task}.safetensors"
         if self.corpus.name == "builtin":
-            from dqchat.engine.restaurant.builtin import CHAT_CHECKPOINT
+            from dqchat.engine.restaurant.chat.learning.builtin import CHAT_CHECKPOINT
 
             if self.seed == 0:
                 return CHAT_CHECKPOINT
@@ -151,7 +151,7 @@ def train(
     use_one_thread()
     subject = "the built-in corpus" if run.corpus.name == "builtin" else f"task {run.task}"
     if run.corpus.name == "builtin":
-        from dqchat.engine.restaurant.builtin import train_builtin
+        from dqchat.engine.restaurant.chat.learning.builtin import train_builtin
 
         return train_builtin(out, seed=run.seed, further=further, device=device, on_progress=on_progress)
     if further:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from dqchat.engine.restaurant.dialogs import Dialog
+from dqchat.engine.restaurant.babi.dialogs import Dialog
 from dqchat.engine.restaurant.episodes import Choice, Episode
 from dqchat.engine.restaurant.model import Model
 from dqchat.kb.text import fold
@@ -17,7 +17,7 @@ class Question(NamedTuple):
     say: Callable[[Choice], str]  # lexicalizes a choice at this point of the dialog
 
 
-class Exam(NamedTuple):
+class EvalDialog(NamedTuple):
     """One dialog, ready for scoring: a question for each decision of its episodes, in order."""
 
     episodes: list[Episode]
@@ -32,7 +32,7 @@ class Answer(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Marks:
+class Accuracy:
     answers: list[list[Answer]]  # for each dialog, for each of its responses
 
     @property
@@ -52,11 +52,11 @@ class Marks:
 
 def mark(
     model: Model,
-    exams: Sequence[Exam],
+    exams: Sequence[EvalDialog],
     *,
     fillable_only: bool = True,
     on_progress: Callable[[float], None] = lambda done: None,
-) -> Marks:
+) -> Accuracy:
     """Score each response given the file's own history, as Bordes et al. do."""
     episodes = [episode for exam in exams for episode in exam.episodes]
     choices: list[list[Choice]] = [[] for _ in episodes]
@@ -64,7 +64,7 @@ def mark(
         choices[number] = decided
         on_progress(done / len(episodes))
     in_order = (choice for decided in choices for choice in decided)
-    return Marks([[_answer(question, next(in_order)) for question in exam.questions] for exam in exams])
+    return Accuracy([[_answer(question, next(in_order)) for question in exam.questions] for exam in exams])
 
 
 def _answer(question: Question, choice: Choice) -> Answer:

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from harness import Figure, cpu_seconds, peak_megabytes, public_data
 
-from dqchat.engine.restaurant.babi import BabiTask, exam_of, new_model
+from dqchat.engine.restaurant.babi.corpus import BabiTask, exam_of, new_model
+from dqchat.engine.restaurant.babi.delexicalizer import Delexicalizer
 from dqchat.engine.restaurant.corpora import Corpus
-from dqchat.engine.restaurant.delexicalizer import Delexicalizer
 from dqchat.engine.restaurant.runs import Run
 from dqchat.engine.restaurant.scoring import mark
 from dqchat.engine.restaurant.training import fit

@@ -10,16 +10,16 @@ import networkx as nx
 from harness import Figure, cpu_seconds, peak_megabytes
 
 from dqchat.engine.media.agent import load_media
-from dqchat.engine.media.batches import play
-from dqchat.engine.media.episode import Episode
 from dqchat.engine.media.ged import Embedding, distances, load_costs
 from dqchat.engine.media.manager import Manager
-from dqchat.engine.media.noise import DEFAULT_NOISE
 from dqchat.engine.media.ontology import hotel_ontology
-from dqchat.engine.media.policies import load_policy
-from dqchat.engine.media.rules import Baseline
+from dqchat.engine.media.policies.loading import load_policy
+from dqchat.engine.media.policies.rules import Baseline
 from dqchat.engine.media.state import state_graph
-from dqchat.engine.media.summaries import Space, learn_partition, mixture
+from dqchat.engine.media.summaries.learned import Space, learn_partition, mixture
+from dqchat.engine.simulation.batches import play
+from dqchat.engine.simulation.episode import Episode
+from dqchat.engine.simulation.errors import DEFAULT_NOISE
 from dqchat.kb.hotels import Hotels, load_hotels
 
 GRAPHS, PAIRS, CLUSTERS, DIALOGS = 10_000, 20, 100, 10_000

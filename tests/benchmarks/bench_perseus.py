@@ -5,8 +5,8 @@ import time
 import numpy as np
 from harness import Figure, public_data
 
-from dqchat.engine.media.recipes import recipe_for
-from dqchat.engine.media.training import train
+from dqchat.engine.media.policies.recipes import recipe_for
+from dqchat.engine.media.policies.training import train
 from dqchat.engine.pomdp.cassandra import read_pomdp
 from dqchat.engine.pomdp.perseus import perseus
 from dqchat.engine.pomdp.simulation import Episodes, simulate

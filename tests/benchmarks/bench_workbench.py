@@ -5,7 +5,7 @@ import time
 
 from harness import Figure, public_data
 
-from dqchat.engine.restaurant.comparison import make_plan
+from dqchat.engine.restaurant.babi.comparison import make_plan
 from dqchat.engine.restaurant.corpora import Corpus
 from dqchat.engine.storage import CHECKPOINTS
 from dqchat.tui.shell import Shell

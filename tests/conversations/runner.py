@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from dqchat.engine.intervals import percent_interval
+from dqchat.engine.experiments.intervals import percent_interval
 
 FOLDER = Path(__file__).parent
 MAX_TURNS = 25

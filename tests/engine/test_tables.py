@@ -1,4 +1,4 @@
-from dqchat.engine.tables import ResultTable
+from dqchat.engine.experiments.tables import ResultTable
 
 TABLE = ResultTable("Scores", ["name", "reward"], [["=1+1", "-3.5"], ["a|b\x1b[1m", "@x"]], ["<b>seed</b>"])
 

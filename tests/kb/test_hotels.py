@@ -29,7 +29,7 @@ def test_masks_agree_with_the_rows():
 
 
 def test_a_users_hotels_are_always_free():
-    hotels = load_hotels(SHIPPED / "media" / "hotels.csv")
+    hotels = load_hotels(SHIPPED / "domains" / "hotel" / "hotels.csv")
     assert hotels.free(date(2027, 1, 1), 365) == hotels.all
 
 

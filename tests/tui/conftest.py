@@ -6,7 +6,7 @@ import pytest
 from textual.events import Key
 
 from dqchat.engine.agent import Turn
-from dqchat.engine.chat_setup import Setup
+from dqchat.engine.chats.setup import Setup
 from dqchat.engine.restaurant.trace import MemoryTrace, Step
 from dqchat.kb.errors import InputError
 from dqchat.tui.picker import Picker

@@ -6,12 +6,12 @@ import threading
 
 import pytest
 
-from dqchat.engine.chat_setup import Bookmark
-from dqchat.engine.conversation import Conversation, latest_chat
-from dqchat.engine.restaurant.babi_agent import load_babi_agent
-from dqchat.engine.restaurant.comparison import make_plan
+from dqchat.engine.chats.conversation import Conversation, latest_chat
+from dqchat.engine.chats.setup import Bookmark
+from dqchat.engine.restaurant.babi.agent import load_babi_agent
+from dqchat.engine.restaurant.babi.comparison import make_plan
+from dqchat.engine.restaurant.babi.dialogs import Exchange, Fact, read_dialogs, split_file, write_dialogs
 from dqchat.engine.restaurant.corpora import Corpus
-from dqchat.engine.restaurant.dialogs import Exchange, Fact, read_dialogs, split_file, write_dialogs
 from dqchat.engine.restaurant.runs import Report, Run
 from dqchat.engine.restaurant.training import DevScore, Progress
 from dqchat.tui.job import Job, Stopped

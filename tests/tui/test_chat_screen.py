@@ -3,9 +3,9 @@
 import pytest
 from textual.events import Paste
 
-from dqchat.engine.chat_file import Said, read_chat
-from dqchat.engine.chat_setup import Setup
-from dqchat.engine.conversation import Conversation, latest_chat, unnamed_chat
+from dqchat.engine.chats.conversation import Conversation, latest_chat, unnamed_chat
+from dqchat.engine.chats.file import Said, read_chat
+from dqchat.engine.chats.setup import Setup
 from dqchat.kb.errors import InputError
 from dqchat.tui.chat.memory_chat import MemoryChat
 

@@ -7,9 +7,9 @@ from datetime import date
 
 from typer.testing import CliRunner
 
-from dqchat.engine.chat_file import read_chat
-from dqchat.engine.chat_setup import Setup
-from dqchat.engine.conversation import Conversation, latest_chat, unnamed_chat
+from dqchat.engine.chats.conversation import Conversation, latest_chat, unnamed_chat
+from dqchat.engine.chats.file import read_chat
+from dqchat.engine.chats.setup import Setup
 from dqchat.engine.media.frames import Element, Frame
 from dqchat.engine.media.trace import Hypothesis
 from dqchat.tui.chat.frame_trees import belief_lines

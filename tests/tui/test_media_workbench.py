@@ -4,8 +4,8 @@ import csv
 import subprocess
 import sys
 
+from dqchat.engine.experiments.sweep import Cell, Grid, Sweep, load_sweep, run_sweep
 from dqchat.engine.media.evaluation import evaluate
-from dqchat.engine.sweep import Cell, Grid, Sweep, load_sweep, run_sweep
 from dqchat.tui.job import Working
 from dqchat.tui.shell import Page
 from dqchat.tui.workbench import media_tabs

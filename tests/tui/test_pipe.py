@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from dqchat.engine.chat_file import read_chat
+from dqchat.engine.chats.file import read_chat
 from dqchat.tui.cli import app
 
 

@@ -3,9 +3,9 @@ from datetime import date
 
 import pytest
 
-from dqchat.engine.chat_file import Said, read_chat
-from dqchat.engine.chat_setup import Setup
-from dqchat.engine.conversation import Conversation
+from dqchat.engine.chats.conversation import Conversation
+from dqchat.engine.chats.file import Said, read_chat
+from dqchat.engine.chats.setup import Setup
 from dqchat.kb.errors import InputError
 
 

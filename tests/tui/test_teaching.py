@@ -4,9 +4,9 @@ import json
 
 from typer.testing import CliRunner
 
-from dqchat.engine.chat_setup import Setup
-from dqchat.engine.conversation import Conversation
-from dqchat.engine.restaurant.chat.teaching import Report, Teacher
+from dqchat.engine.chats.conversation import Conversation
+from dqchat.engine.chats.setup import Setup
+from dqchat.engine.restaurant.chat.learning.teaching import Report, Teacher
 from dqchat.tui.chat.memory_chat import MemoryChat
 from dqchat.tui.cli import app
 

@@ -13,8 +13,8 @@ from textual.containers import Horizontal, Vertical
 from textual.widget import Widget
 from textual.widgets import Footer, Input, Static
 
-from dqchat.engine.chat_file import Exchange, Said
-from dqchat.engine.conversation import Change, Conversation
+from dqchat.engine.chats.conversation import Change, Conversation
+from dqchat.engine.chats.file import Exchange, Said
 from dqchat.kb.errors import InputError
 from dqchat.kb.files import write_atomically
 from dqchat.tui.chat.markdown import to_markdown

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dqchat.engine.chat_setup import Setup
-from dqchat.engine.conversation import Conversation, chats_folder, numbered_files, unnamed_chat
+from dqchat.engine.chats.conversation import Conversation, chats_folder, numbered_files, unnamed_chat
+from dqchat.engine.chats.setup import Setup
 from dqchat.kb.errors import InputError
 from dqchat.tui.terminal import on_terminal
 from dqchat.tui.text import printable

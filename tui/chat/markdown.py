@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from dqchat.engine.chat_file import Exchange
-from dqchat.engine.chat_setup import Setup
+from dqchat.engine.chats.file import Exchange
+from dqchat.engine.chats.setup import Setup
 from dqchat.tui.text import one_line
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>&~|$]")

@@ -3,8 +3,8 @@
 from functools import partial
 from typing import ClassVar
 
-from dqchat.engine.chat_file import Exchange, Said
-from dqchat.engine.conversation import Conversation
+from dqchat.engine.chats.conversation import Conversation
+from dqchat.engine.chats.file import Exchange, Said
 from dqchat.engine.media.trace import MediaTrace
 from dqchat.tui.chat.belief_panes import PANES, BeliefPanes
 from dqchat.tui.chat.frame import ChatScreen

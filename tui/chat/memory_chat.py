@@ -7,7 +7,7 @@ from typing import ClassVar
 from textual import work
 from textual.binding import Binding, BindingType
 
-from dqchat.engine.conversation import Conversation
+from dqchat.engine.chats.conversation import Conversation
 from dqchat.engine.restaurant.trace import MemoryTrace
 from dqchat.kb.errors import InputError
 from dqchat.tui.chat.frame import ChatScreen

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 import msgspec
 
-from dqchat.engine.chat_file import Exchange, Said
-from dqchat.engine.conversation import Conversation
+from dqchat.engine.chats.conversation import Conversation
+from dqchat.engine.chats.file import Exchange, Said
 from dqchat.kb.errors import InputError
 from dqchat.tui.text import one_line
 

@@ -14,7 +14,7 @@ from dqchat.tui.teaching_report import report_lines
 
 if TYPE_CHECKING:
     from dqchat.engine.restaurant.agent import DomainAgent
-    from dqchat.engine.restaurant.chat.teaching import Report
+    from dqchat.engine.restaurant.chat.learning.teaching import Report
     from dqchat.tui.chat.memory_chat import MemoryChat
 
 T = TypeVar("T")

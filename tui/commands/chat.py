@@ -35,7 +35,7 @@ def restaurant(
     as_json: AsJson = False,
 ) -> None:
     """Book a table, and watch the memory network's attention."""
-    from dqchat.engine.chat_setup import Setup
+    from dqchat.engine.chats.setup import Setup
     from dqchat.tui.chat.launch import new_chat
 
     new_chat(Setup("restaurant", today or date.today(), kb=kb, checkpoint=checkpoint), save, as_json)
@@ -68,7 +68,7 @@ def media(
     as_json: AsJson = False,
 ) -> None:
     """Book a hotel, and watch the manager's belief move."""
-    from dqchat.engine.chat_setup import Setup
+    from dqchat.engine.chats.setup import Setup
     from dqchat.tui.chat.launch import new_chat
 
     own_policy = None if policy.isalpha() else Path(policy)
@@ -94,7 +94,7 @@ def chat(
     as_json: AsJson = False,
 ) -> None:
     """Talk to the agent for your own table."""
-    from dqchat.engine.chat_setup import Setup
+    from dqchat.engine.chats.setup import Setup
     from dqchat.tui.chat.launch import new_chat
 
     new_chat(Setup("domain", today or date.today(), folder=domain_dir), save, as_json)

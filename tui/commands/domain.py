@@ -39,7 +39,7 @@ def new(
     ] = False,
 ) -> None:
     """Make a domain from a CSV table."""
-    from dqchat.engine.restaurant.new_domain import copy_example, create_domain
+    from dqchat.engine.restaurant.chat.new_domain import copy_example, create_domain
 
     if example == bool(source) or (source and not (name and _listed(search))):
         raise InputError("give --from, --name and --search, or else --example alone")
@@ -70,8 +70,8 @@ def train_domain(
     plain: Plain = False,
 ) -> None:
     """Generate dialogs for a domain and train its agent."""
-    from dqchat.engine.restaurant import domains
     from dqchat.engine.restaurant.chat.files import model_path
+    from dqchat.engine.restaurant.chat.learning import domains
     from dqchat.engine.restaurant.model import find_device
     from dqchat.engine.restaurant.runs import Observer, Report
     from dqchat.engine.restaurant.training import DevScore
@@ -106,7 +106,7 @@ def eval_domain(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Score a domain's agent on generated dialogs about values that it never trained on."""
-    from dqchat.engine.restaurant.domains import evaluate_domain
+    from dqchat.engine.restaurant.chat.learning.domains import evaluate_domain
 
     marks = evaluate_domain(folder, dialogs=dialogs or ())
     counts = {"dialogs": len(marks.answers), "responses": marks.responses}
@@ -130,7 +130,7 @@ def generate(
     seed: Seed = 0,
 ) -> None:
     """Write the built-in corpus, tasks 1-5 with all splits, in bAbI's file format."""
-    from dqchat.engine.restaurant.domains import write_corpus
+    from dqchat.engine.restaurant.chat.learning.domains import write_corpus
     from dqchat.kb.domain import RESTAURANT
 
     paths = write_corpus(out, domain or RESTAURANT, count=dialogs, seed=seed)

@@ -12,7 +12,7 @@ def download() -> None:
     from rich.console import Console
     from rich.progress import BarColumn, DownloadColumn, Progress
 
-    from dqchat.engine.restaurant import download as corpus
+    from dqchat.engine.restaurant.babi import download as corpus
 
     folder = corpus.cached_corpus()
     if corpus.missing_files(folder):

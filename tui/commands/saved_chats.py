@@ -14,7 +14,7 @@ from dqchat.tui.commands.groups import app
 from dqchat.tui.text import counted, one_line
 
 if TYPE_CHECKING:
-    from dqchat.engine.conversation import Change
+    from dqchat.engine.chats.conversation import Change
 
 
 @app.command("open")
@@ -23,7 +23,7 @@ def open_chat(
     as_json: AsJson = False,
 ) -> None:
     """Browse or continue a saved chat."""
-    from dqchat.engine.conversation import Conversation, latest_chat
+    from dqchat.engine.chats.conversation import Conversation, latest_chat
     from dqchat.tui.chat.launch import run_chat
 
     run_chat(Conversation.open(chat or latest_chat()), as_json)
@@ -32,7 +32,7 @@ def open_chat(
 @app.command()
 def export(chat: Annotated[Path, typer.Argument(help="A saved chat.")]) -> None:
     """Print a saved chat as Markdown."""
-    from dqchat.engine.chat_file import read_chat
+    from dqchat.engine.chats.file import read_chat
     from dqchat.tui.chat.markdown import to_markdown
 
     saved = read_chat(chat)
@@ -49,7 +49,7 @@ def replay(
     as_json: Annotated[bool, typer.Option("--json", help="Print the changes as JSON.")] = False,
 ) -> None:
     """Run saved chats again. Exit with 1 if a reply has changed, and with 2 if a chat cannot be run."""
-    from dqchat.engine.conversation import Conversation
+    from dqchat.engine.chats.conversation import Conversation
 
     reports: list[dict[str, object]] = []
     status = 0

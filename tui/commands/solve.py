@@ -23,7 +23,7 @@ def solve(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Solve a POMDP with Perseus, and print a lower bound on the value of its start belief."""
-    from dqchat.engine.intervals import Z_95
+    from dqchat.engine.experiments.intervals import Z_95
     from dqchat.engine.pomdp.cassandra import read_pomdp
     from dqchat.engine.pomdp.perseus import perseus
     from dqchat.engine.pomdp.simulation import simulate

@@ -46,7 +46,7 @@ def sweep(
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-    from dqchat.engine.sweep import run_sweep
+    from dqchat.engine.experiments.sweep import run_sweep
 
     for_media = any([policy, noise, clusters, distance, dialogs])
     for_babi = any([task, model, no_rdl, recipe, corpus, data])
@@ -62,10 +62,10 @@ def sweep(
     ):
         raise InputError(f"the grid has more cells than the limit of {MAX_CELLS:,}")
     if for_media:
+        from dqchat.engine.experiments.policy_sweep import media_sweep
         from dqchat.engine.media.evaluation import DIALOGS
-        from dqchat.engine.media.noise import DEFAULT_NOISE
-        from dqchat.engine.media.recipes import POLICIES
-        from dqchat.engine.media.sweep_grid import media_sweep
+        from dqchat.engine.media.policies.recipes import POLICIES
+        from dqchat.engine.simulation.errors import DEFAULT_NOISE
 
         policy = policy or ("cluster" if clusters or distance else "all")
         grid = media_sweep(
@@ -77,9 +77,9 @@ def sweep(
             _listed(distance, str, "--distance"),
         )
     else:
+        from dqchat.engine.experiments.model_sweep import restaurant_sweep
         from dqchat.engine.restaurant.corpora import find_corpus
         from dqchat.engine.restaurant.runs import MODEL_NAMES
-        from dqchat.engine.restaurant.sweep_grid import restaurant_sweep
 
         source = find_corpus(corpus or "babi", data)
         tasks = source.tasks if task == "all" else _listed(task, int, "--task") or [5]

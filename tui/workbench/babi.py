@@ -12,11 +12,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from dqchat.engine.restaurant.comparison import Cell, Plan
+from dqchat.engine.restaurant.babi.comparison import Cell, Plan
+from dqchat.engine.restaurant.babi.predictions import export_predictions
 from dqchat.engine.restaurant.entities import PLACEHOLDER
 from dqchat.engine.restaurant.episodes import Choice
 from dqchat.engine.restaurant.experiments import Record, Result
-from dqchat.engine.restaurant.predictions import export_predictions
 from dqchat.kb.errors import InputError
 from dqchat.tui.chat.memory_panes import tinted
 from dqchat.tui.drawing import BAD, GOOD, MUTED, plain

@@ -13,12 +13,12 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal, Vertical
 from textual.widgets import Footer
 
-from dqchat.engine.chat_setup import Bookmark, Setup
-from dqchat.engine.conversation import Conversation, unnamed_chat
-from dqchat.engine.restaurant.babi_agent import known_entities
-from dqchat.engine.restaurant.chat.wishes import TODAY
-from dqchat.engine.restaurant.comparison import COLUMNS
-from dqchat.engine.restaurant.dialogs import KB_FILE, SILENCE, Exchange
+from dqchat.engine.chats.conversation import Conversation, unnamed_chat
+from dqchat.engine.chats.setup import Bookmark, Setup
+from dqchat.engine.restaurant.babi.agent import known_entities
+from dqchat.engine.restaurant.babi.comparison import COLUMNS
+from dqchat.engine.restaurant.babi.dialogs import KB_FILE, SILENCE, Exchange
+from dqchat.engine.restaurant.chat.generation.wishes import TODAY
 from dqchat.engine.restaurant.experiments import Result, evaluate
 from dqchat.engine.restaurant.runs import Run
 from dqchat.engine.restaurant.trace import MemoryTrace

@@ -9,9 +9,9 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import TabbedContent, TabPane
 
-from dqchat.engine.media.episode import Outcome
+from dqchat.engine.experiments.tables import ResultTable
 from dqchat.engine.media.evaluation import Evaluation
-from dqchat.engine.tables import ResultTable
+from dqchat.engine.simulation.episode import Outcome
 from dqchat.tui.drawing import gauge, plain
 from dqchat.tui.job import Monitor
 from dqchat.tui.media_table import table_one

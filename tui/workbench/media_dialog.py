@@ -10,14 +10,14 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Footer
 
-from dqchat.engine.chat_file import Exchange, Said
-from dqchat.engine.media.episode import TODAY, Outcome
+from dqchat.engine.chats.file import Exchange, Said
 from dqchat.engine.media.evaluation import Evaluation
 from dqchat.engine.media.manager import Manager
-from dqchat.engine.media.policies import load_policy
-from dqchat.engine.media.simulation import Simulation
+from dqchat.engine.media.policies.loading import load_policy
 from dqchat.engine.media.trace import MediaTrace
 from dqchat.engine.media.wording import Wording
+from dqchat.engine.simulation.demonstration import Simulation
+from dqchat.engine.simulation.episode import TODAY, Outcome
 from dqchat.kb.errors import InputError
 from dqchat.kb.hotels import load_hotels
 from dqchat.tui.chat.belief_panes import PANES, BeliefPanes

@@ -10,10 +10,10 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import TabPane
 
-from dqchat.engine.media.batches import Progress
+from dqchat.engine.experiments.tables import ResultTable
 from dqchat.engine.media.evaluation import Evaluation
-from dqchat.engine.media.policies import ClusterView, clusters_of, learning_curve
-from dqchat.engine.tables import ResultTable
+from dqchat.engine.media.policies.loading import ClusterView, clusters_of, learning_curve
+from dqchat.engine.simulation.batches import Progress
 from dqchat.kb.errors import InputError
 from dqchat.tui.chat.frame_trees import tree_lines
 from dqchat.tui.drawing import BLANK, MUTED, plain, wrap

@@ -11,7 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.coordinate import Coordinate
 from textual.widgets import DataTable, Footer, Static
 
-from dqchat.engine.tables import ResultTable
+from dqchat.engine.experiments.tables import ResultTable
 from dqchat.kb.errors import InputError
 from dqchat.kb.files import write_atomically
 from dqchat.tui.dialogs import SHARED_KEYS, FilePrompt, help_window

@@ -8,7 +8,7 @@ from typing import Any
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from dqchat.engine.tables import ResultTable
+from dqchat.engine.experiments.tables import ResultTable
 from dqchat.tui.workbench.curves import Curves, Points
 from dqchat.tui.workbench.report import ReportScreen
 

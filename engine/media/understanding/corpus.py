@@ -1,4 +1,4 @@
-"""Annotated training turns, drawn from the patterns in kb/media/.
+"""Annotated training turns, drawn from the patterns in kb/domains/hotel/.
 
 In a pattern, `{city}` says the rule of that name and annotates it with that concept. `{deny city}` gives
 it an act other than the concept's first, `{guests=party}` says another rule, and `{=city}` annotates nothing.
@@ -64,7 +64,7 @@ class Example(NamedTuple):
 class Corpus:
     def __init__(self, language: str, seed: int) -> None:
         self._rng = random.Random(seed)
-        folder = SHIPPED / "media"
+        folder = SHIPPED / "domains" / "hotel"
         patterns = read_toml(folder / "patterns.toml") | read_toml(folder / f"patterns_{language}.toml")
         rules = {name: text.strip().splitlines() for name, text in patterns.items()}
         words = read_words(language)

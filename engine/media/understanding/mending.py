@@ -10,7 +10,7 @@ from dqchat.engine.language.tokens import Token, split_words
 _HELD_KEY = re.compile(r"(.)\1+")
 
 
-class Mender:
+class SpellingCorrector:
     def __init__(
         self,
         language: str,

@@ -20,12 +20,12 @@ class Name(NamedTuple):
 
 @cache
 def read_words(language: str) -> dict[str, Any]:
-    return read_toml(SHIPPED / "media" / f"words_{language}.toml")
+    return read_toml(SHIPPED / "domains" / "hotel" / f"words_{language}.toml")
 
 
 @cache
 def _gazetteer() -> dict[str, Any]:
-    return read_toml(SHIPPED / "media" / "places.toml")
+    return read_toml(SHIPPED / "domains" / "hotel" / "places.toml")
 
 
 def read_places() -> list[list[str]]:

@@ -13,7 +13,7 @@ from dqchat.engine.language.parties import find_parties
 from dqchat.engine.language.spelling import is_ordinary
 from dqchat.engine.language.tokens import Span, Token, split_words, tokenize
 from dqchat.engine.media.understanding.concepts import CITY, DATE, HOTEL, NUMBER, PARTY, STAY, WORD
-from dqchat.engine.media.understanding.mending import Mender
+from dqchat.engine.media.understanding.mending import SpellingCorrector
 from dqchat.engine.media.understanding.names import Names, read_words
 
 RARE, STRANGE, CLOCK = "<rare>", "<strange>", "<clock>"
@@ -43,7 +43,9 @@ class UnitReader:
         self._cues = {word: cue for cue, listed in words["cues"].items() for word in split_words(listed)}
         self._stems = {word[:_STEM]: word for word in sorted(self._vocabulary, key=lambda w: (-len(w), w))}
         self._names = Names(language, self._vocabulary, cities, hotels)
-        self._mender = Mender(language, self._vocabulary.union(self._cues), words, self._names.knows)
+        self._mender = SpellingCorrector(
+            language, self._vocabulary.union(self._cues), words, self._names.knows
+        )
 
     def read(self, text: str) -> list[Unit]:
         tokens = self._mender.mend(tokenize(text))

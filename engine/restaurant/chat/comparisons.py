@@ -16,7 +16,7 @@ _OPPOSITES = {"≤": "≥", "≥": "≤"}
 
 @cache
 def _signs(side: str) -> dict[tuple[str, ...], str]:
-    listed = read_toml(SHIPPED / "dialog" / "comparisons.toml")
+    listed = read_toml(SHIPPED / "language" / "en" / "comparisons.toml")
     return {tuple(split_words(phrase)): sign for sign, sides in listed.items() for phrase in sides[side]}
 
 

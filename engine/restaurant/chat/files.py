@@ -4,8 +4,8 @@ from pathlib import Path
 
 from dqchat.engine.language.numbers import find_numbers
 from dqchat.engine.language.tokens import tokenize
+from dqchat.engine.restaurant.babi.dialogs import read_facts
 from dqchat.engine.restaurant.checkpoints import Checkpoint, load_checkpoint
-from dqchat.engine.restaurant.dialogs import read_facts
 from dqchat.engine.storage import CHECKPOINTS
 from dqchat.kb.catalog import Catalog, number_text, required_columns
 from dqchat.kb.domain import DOMAIN_FILE, Domain

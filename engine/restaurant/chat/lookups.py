@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import cast
 
-from dqchat.engine.restaurant.chat.standing import FIND, FIRST, PREVIOUS, Act, Results, Standing
-from dqchat.engine.restaurant.dialogs import NO_RESULT, Fact
+from dqchat.engine.restaurant.babi.dialogs import NO_RESULT, Fact
+from dqchat.engine.restaurant.chat.state import FIND, FIRST, PREVIOUS, Act, DialogState, Results
 from dqchat.engine.restaurant.entities import NAME, Entity
 from dqchat.kb.catalog import Catalog, Row
 from dqchat.kb.domain import Domain
@@ -13,7 +13,7 @@ PAGE_SIZE = 3
 _RELAX = "R_relax"
 
 
-def look_up(act: Act, standing: Standing, catalog: Catalog) -> Results:
+def look_up(act: Act, standing: DialogState, catalog: Catalog) -> Results:
     """Answer one of the network's `api_` decisions."""
     query = standing.query(catalog.domain)
     if act.name == FIND:

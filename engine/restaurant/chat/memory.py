@@ -13,12 +13,12 @@ from typing import get_args
 
 from dqchat.engine.restaurant.batches import UNKNOWN
 from dqchat.engine.restaurant.chat.lookups import PAGE_SIZE, best_first
-from dqchat.engine.restaurant.chat.standing import (
+from dqchat.engine.restaurant.chat.state import (
     REMEMBERED_PROMPTS,
     Act,
+    DialogState,
     Results,
     Stage,
-    Standing,
     Status,
     after,
     booking_slots,
@@ -68,7 +68,7 @@ class Memory:
         self._new_table = new_table
         self._booking_slots = booking_slots(self._domain)
         self._search_slots = list(self._domain.search.values())
-        self.standing = Standing.at_start(self._domain)
+        self.standing = DialogState.at_start(self._domain)
         self.query: Sentence = ()
         self._said: list[Pieces] = [self._with_standing(("<start>",))]
         self._done: Sentence = ()  # what the agent has done since the user last spoke

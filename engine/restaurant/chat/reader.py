@@ -17,8 +17,8 @@ from dqchat.engine.language.values import ValueIndex
 from dqchat.engine.restaurant.batches import UNKNOWN, Vocabulary
 from dqchat.engine.restaurant.chat.bands import MiddleBand
 from dqchat.engine.restaurant.chat.comparisons import comparison_sign
-from dqchat.engine.restaurant.chat.phrasebook import columns_without_phrases
-from dqchat.engine.restaurant.chat.standing import INVALID
+from dqchat.engine.restaurant.chat.generation.phrasebook import columns_without_phrases
+from dqchat.engine.restaurant.chat.state import INVALID
 from dqchat.engine.restaurant.entities import NAME, Entity, Pieces
 from dqchat.kb.catalog import Catalog, number_text
 from dqchat.kb.domain import Column

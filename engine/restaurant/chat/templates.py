@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import Any
 
-from dqchat.engine.restaurant.chat.standing import CALL, FIND, FIRST, NEXT, PREVIOUS, booking_slots
+from dqchat.engine.restaurant.chat.state import CALL, FIND, FIRST, NEXT, PREVIOUS, booking_slots
 from dqchat.engine.restaurant.entities import NAME, placeholder
 from dqchat.engine.restaurant.episodes import NOTE, SAME, Template
 from dqchat.kb.domain import Column, Domain
@@ -34,7 +34,7 @@ _NEEDS = {
 
 @cache
 def stock_replies() -> dict[str, Any]:
-    return read_toml(SHIPPED / "dialog" / "replies.toml")
+    return read_toml(SHIPPED / "language" / "en" / "replies.toml")
 
 
 def listed(items: list[str], joiner: str) -> str:

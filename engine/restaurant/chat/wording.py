@@ -7,7 +7,7 @@ from itertools import islice
 from typing import cast
 
 from dqchat.engine.language.dates import spell_date
-from dqchat.engine.restaurant.chat.standing import FIND, INVALID, Act, Standing, Wish, booking_slots
+from dqchat.engine.restaurant.chat.state import FIND, INVALID, Act, DialogState, Wish, booking_slots
 from dqchat.engine.restaurant.chat.templates import FIELD, listed, stock_replies
 from dqchat.engine.restaurant.entities import NAME, Entity
 from dqchat.engine.restaurant.episodes import NOTE, Template
@@ -28,7 +28,7 @@ class Wording:
         holes = "|".join(map(re.escape, self.templates[NOTE].holes))
         self._change = re.compile(rf"(?:^{NOTE}|;) ({holes})=")
 
-    def say(self, act: Act, standing: Standing) -> str:
+    def say(self, act: Act, standing: DialogState) -> str:
         """The text of an act, given the standing before it."""
         if act.name == NOTE:
             changes = (f"{h}={v.value if isinstance(v, Entity) else f'<{v}>'}" for h, v in act.values.items())
@@ -37,7 +37,7 @@ class Wording:
             lambda field: self._field(field[1], act, standing) or field[0], self._texts[act.name]
         )
 
-    def recognize(self, text: str, standing: Standing) -> Act | None:
+    def recognize(self, text: str, standing: DialogState) -> Act | None:
         """The act whose text this is, if there is one."""
         if text.partition(" ")[0] == NOTE:
             return self._read_note(text)
@@ -65,7 +65,7 @@ class Wording:
                 values[hole] = Entity("NUM" if as_hour else slot.tag, value)
         return Act(NOTE, values) if before in ("", NOTE) else None
 
-    def understood(self, standing: Standing) -> dict[str, str]:
+    def understood(self, standing: DialogState) -> dict[str, str]:
         """Each slot's standing, in a word or two."""
         shown = {"open": "?", "unsure": "?", "any": "any"}
         return {
@@ -75,7 +75,7 @@ class Wording:
             for key, wish in standing.wishes.items()
         }
 
-    def _field(self, field: str, act: Act, standing: Standing) -> str:
+    def _field(self, field: str, act: Act, standing: DialogState) -> str:
         key = act.name.partition(":")[2]
         match field:
             case "row":
@@ -105,7 +105,7 @@ class Wording:
                 return listed(shown, "and") or self._words["none"]
         return ""
 
-    def _wishes(self, slots: Sequence[Column], standing: Standing) -> list[str]:
+    def _wishes(self, slots: Sequence[Column], standing: DialogState) -> list[str]:
         wishes = ((slot, standing.wishes[slot.key]) for slot in slots)
         return [described(slot, self._value(slot, wish)) for slot, wish in wishes if wish.status == "set"]
 

@@ -5,7 +5,7 @@ import pytest
 from dqchat.engine.media.acts import utterance
 from dqchat.engine.media.agent import MediaAgent
 from dqchat.engine.media.manager import Manager
-from dqchat.engine.media.rules import Baseline
+from dqchat.engine.media.policies.rules import Baseline
 from dqchat.engine.media.wording import Wording
 from dqchat.kb.hotels import load_hotels
 

@@ -26,9 +26,9 @@ from dqchat.engine.media.acts import (
     problem,
     withdraw,
 )
-from dqchat.engine.media.policies import load_policy
-from dqchat.engine.media.recipes import POLICIES
-from dqchat.engine.media.rules import Thresholds, Tuned
+from dqchat.engine.media.policies.loading import load_policy
+from dqchat.engine.media.policies.recipes import POLICIES
+from dqchat.engine.media.policies.rules import Thresholds, Tuned
 from dqchat.kb.errors import InputError
 from dqchat.kb.files import SHIPPED, read_toml
 
@@ -251,7 +251,7 @@ def test_a_bad_nbest_list_is_refused(talk, nbest):
 
 def test_french_has_every_phrase_with_the_same_fields(start_talk):
     def fields(language):
-        texts = read_toml(SHIPPED / "media" / f"replies_{language}.toml")
+        texts = read_toml(SHIPPED / "domains" / "hotel" / f"replies_{language}.toml")
         return {
             (section, key): {field for _, field, _, _ in Formatter().parse(text) if field}
             for section in texts.keys() - {"examples", "contractions"}

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from dqchat.engine.media.clustering import Medoids, Points, d2, d3, k_means, k_medoids
 from dqchat.engine.media.frames import Element, Frame
 from dqchat.engine.media.ged import Costs, Embedding, NodeCosts, distances, edit_distance, load_costs
-from dqchat.engine.media.shapes import Shape, describe
+from dqchat.engine.media.summaries.clustering import Medoids, Points, d2, d3, k_means, k_medoids
+from dqchat.engine.media.summaries.shapes import Shape, describe
 
 
 def frames(depth=2):

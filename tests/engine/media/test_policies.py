@@ -3,20 +3,20 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from dqchat.engine.media import training
 from dqchat.engine.media.actions import SUMMARY_ACTIONS
-from dqchat.engine.media.batches import play
-from dqchat.engine.media.episode import Episode
 from dqchat.engine.media.evaluation import evaluate
-from dqchat.engine.media.lookahead import SLACK
 from dqchat.engine.media.manager import Manager
-from dqchat.engine.media.policies import clusters_of, learning_curve, load_policy
-from dqchat.engine.media.policy_file import FORMAT, KIND, read_policy, save_policy
-from dqchat.engine.media.pomdp_policy import ACTION_NUMBERS, PomdpPolicy
-from dqchat.engine.media.recipes import recipe_for
-from dqchat.engine.media.rules import Baseline
-from dqchat.engine.media.tables import BOOK, END, START, Counts, estimate
+from dqchat.engine.media.policies import training
+from dqchat.engine.media.policies.files import FORMAT, KIND, read_policy, save_policy
+from dqchat.engine.media.policies.loading import clusters_of, learning_curve, load_policy
+from dqchat.engine.media.policies.lookahead import SLACK
+from dqchat.engine.media.policies.pomdp import ACTION_NUMBERS, PomdpPolicy
+from dqchat.engine.media.policies.recipes import recipe_for
+from dqchat.engine.media.policies.rules import Baseline
+from dqchat.engine.media.policies.tables import BOOK, END, START, Counts, estimate
 from dqchat.engine.pomdp.values import Lookahead
+from dqchat.engine.simulation.batches import play
+from dqchat.engine.simulation.episode import Episode
 from dqchat.engine.storage import CHECKPOINTS, load_arrays, save_arrays
 from dqchat.kb.errors import InputError
 from dqchat.kb.hotels import load_hotels
@@ -37,7 +37,7 @@ def test_with_lambda_0_a_pomdp_policy_is_the_baseline():
 @pytest.mark.parametrize("slack", [0, SLACK])
 @pytest.mark.parametrize("name", ["hc", "best"])
 def test_the_fast_belief_update_and_lookahead_equal_the_models(name, slack, monkeypatch):
-    monkeypatch.setattr("dqchat.engine.media.lookahead.SLACK", slack)
+    monkeypatch.setattr("dqchat.engine.media.policies.lookahead.SLACK", slack)
     shipped = load_policy(name, 0.2)
     policy = PomdpPolicy(shipped.summarizer, shipped.tables, shipped.values, shipped.mix)
     model, states, observations = policy.tables

@@ -6,16 +6,16 @@ from statistics import fmean
 import pytest
 
 from dqchat.engine.media.acts import NO, YES, inform
-from dqchat.engine.media.batches import evaluation_seeds, play, training_seeds
-from dqchat.engine.media.episode import MAX_TURNS, TODAY, TOO_LONG, Episode
 from dqchat.engine.media.evaluation import evaluate
 from dqchat.engine.media.goal import Search
 from dqchat.engine.media.manager import Manager
-from dqchat.engine.media.noise import DEFAULT_NOISE, ErrorModel
-from dqchat.engine.media.rules import Baseline
-from dqchat.engine.media.simulation import load_simulation
+from dqchat.engine.media.policies.rules import Baseline
 from dqchat.engine.media.state import Action
-from dqchat.engine.media.user import User
+from dqchat.engine.simulation.batches import evaluation_seeds, play, training_seeds
+from dqchat.engine.simulation.demonstration import load_simulation
+from dqchat.engine.simulation.episode import MAX_TURNS, TODAY, TOO_LONG, Episode
+from dqchat.engine.simulation.errors import DEFAULT_NOISE, ErrorModel
+from dqchat.engine.simulation.user import User
 from dqchat.kb.hotels import load_hotels
 
 

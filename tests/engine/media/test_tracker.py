@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from dqchat.engine.media.dstc2 import read_calls
-from dqchat.engine.media.tracker import load_tracker, score, top_hypothesis
+from dqchat.engine.media.tracking.dstc2 import read_calls
+from dqchat.engine.media.tracking.tracker import load_tracker, score, top_hypothesis
 from dqchat.kb.errors import InputError
 
 

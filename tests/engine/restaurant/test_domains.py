@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import pytest
 
-from dqchat.engine.restaurant import domains
 from dqchat.engine.restaurant.agent import load_domain
 from dqchat.engine.restaurant.chat.comparisons import comparison_sign
-from dqchat.engine.restaurant.new_domain import copy_example, create_domain
+from dqchat.engine.restaurant.chat.learning import domains
+from dqchat.engine.restaurant.chat.new_domain import copy_example, create_domain
 from dqchat.kb.domain import load_domain_file
 from dqchat.kb.errors import InputError
 

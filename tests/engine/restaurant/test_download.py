@@ -7,7 +7,7 @@ from threading import Thread
 import pytest
 from typer.testing import CliRunner
 
-from dqchat.engine.restaurant import download as corpus
+from dqchat.engine.restaurant.babi import download as corpus
 from dqchat.tui.cli import app
 
 KB = "dialog-babi-kb-all.txt"

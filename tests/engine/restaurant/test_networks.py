@@ -3,12 +3,12 @@
 import pytest
 import torch
 
-from dqchat.engine.restaurant.babi import new_model
+from dqchat.engine.restaurant.babi.corpus import new_model
+from dqchat.engine.restaurant.babi.delexicalizer import Delexicalizer
+from dqchat.engine.restaurant.babi.dialogs import SILENCE, Exchange, Fact
+from dqchat.engine.restaurant.baselines.qrn import FORGET_BIAS
 from dqchat.engine.restaurant.batches import Batch
-from dqchat.engine.restaurant.delexicalizer import Delexicalizer
-from dqchat.engine.restaurant.dialogs import SILENCE, Exchange, Fact
 from dqchat.engine.restaurant.network import Architecture
-from dqchat.engine.restaurant.qrn import FORGET_BIAS
 
 KB = [Fact("Casa Azul", "R_location", "Porto"), Fact("Casa Azul", "R_rating", "4")]
 DIALOGS = [

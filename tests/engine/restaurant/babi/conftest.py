@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from dqchat.engine.restaurant.dialogs import (
+from dqchat.engine.restaurant.babi.dialogs import (
     KB_FILE,
     SILENCE,
     Exchange,

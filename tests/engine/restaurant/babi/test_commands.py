@@ -7,10 +7,10 @@ import pytest
 from typer.testing import CliRunner
 
 from dqchat.engine.restaurant import runs
+from dqchat.engine.restaurant.babi.comparison import make_plan
+from dqchat.engine.restaurant.babi.dialogs import KB_FILE, split_file
 from dqchat.engine.restaurant.checkpoints import load_checkpoint
-from dqchat.engine.restaurant.comparison import make_plan
 from dqchat.engine.restaurant.corpora import Corpus
-from dqchat.engine.restaurant.dialogs import KB_FILE, split_file
 from dqchat.kb.errors import InputError
 from dqchat.tui.cli import app
 

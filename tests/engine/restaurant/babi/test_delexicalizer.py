@@ -1,9 +1,9 @@
 import random
 
-from dqchat.engine.restaurant.augmentation import vary_results
-from dqchat.engine.restaurant.babi import exam_of
-from dqchat.engine.restaurant.delexicalizer import Delexicalizer
-from dqchat.engine.restaurant.dialogs import SILENCE, Exchange, Fact
+from dqchat.engine.restaurant.babi.augmentation import vary_results
+from dqchat.engine.restaurant.babi.corpus import exam_of
+from dqchat.engine.restaurant.babi.delexicalizer import Delexicalizer
+from dqchat.engine.restaurant.babi.dialogs import SILENCE, Exchange, Fact
 
 TAGS = {"R_location": "LOC", "R_phone": "PHONE"}
 KB = [Fact("Ask", "R_location", "São Paulo"), Fact("Paulo", "R_location", "Porto")]

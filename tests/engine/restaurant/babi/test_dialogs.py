@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dqchat.engine.restaurant.dialogs import (
+from dqchat.engine.restaurant.babi.dialogs import (
     NO_RESULT,
     Exchange,
     Fact,

@@ -6,9 +6,7 @@ from itertools import groupby
 
 import pytest
 
-from dqchat.engine.restaurant.checkpoints import load_checkpoint
-from dqchat.engine.restaurant.corpora import Corpus
-from dqchat.engine.restaurant.dialogs import (
+from dqchat.engine.restaurant.babi.dialogs import (
     KB_FILE,
     Fact,
     read_dialogs,
@@ -17,6 +15,8 @@ from dqchat.engine.restaurant.dialogs import (
     write_dialogs,
     write_facts,
 )
+from dqchat.engine.restaurant.checkpoints import load_checkpoint
+from dqchat.engine.restaurant.corpora import Corpus
 from dqchat.engine.restaurant.experiments import evaluate
 from dqchat.engine.restaurant.runs import Run
 from dqchat.engine.storage import CHECKPOINTS

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from dqchat.engine.experiments.model_sweep import restaurant_sweep
+from dqchat.engine.experiments.sweep import Cell, Grid, Sweep, load_sweep, run_sweep
 from dqchat.engine.restaurant.corpora import Corpus
-from dqchat.engine.restaurant.sweep_grid import restaurant_sweep
-from dqchat.engine.sweep import Cell, Grid, Sweep, load_sweep, run_sweep
 from dqchat.kb.errors import InputError
 from dqchat.tui.cli import app
 

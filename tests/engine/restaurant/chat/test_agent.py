@@ -6,15 +6,15 @@ import re
 import pytest
 
 from dqchat.engine.restaurant.agent import load_restaurant
-from dqchat.engine.restaurant.chat.corpus import generate
+from dqchat.engine.restaurant.babi.dialogs import SILENCE, Exchange
 from dqchat.engine.restaurant.chat.files import CHAT_CHECKPOINT
+from dqchat.engine.restaurant.chat.generation.corpus import generate
+from dqchat.engine.restaurant.chat.generation.wishes import TODAY
+from dqchat.engine.restaurant.chat.learning.replay import replay
 from dqchat.engine.restaurant.chat.reader import Reader, plain_words
-from dqchat.engine.restaurant.chat.replay import replay
 from dqchat.engine.restaurant.chat.templates import templates_for
-from dqchat.engine.restaurant.chat.wishes import TODAY
 from dqchat.engine.restaurant.chat.wording import Wording
 from dqchat.engine.restaurant.checkpoints import load_checkpoint
-from dqchat.engine.restaurant.dialogs import SILENCE, Exchange
 from dqchat.engine.restaurant.scoring import mark
 from dqchat.engine.storage import CHECKPOINTS
 from dqchat.kb.errors import InputError

@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import pytest
 
-from dqchat.engine.restaurant import builtin
-from dqchat.engine.restaurant.builtin import CHAT_CHECKPOINT, builtin_exams
-from dqchat.engine.restaurant.chat.corpus import generate, part_for
+from dqchat.engine.restaurant.babi.dialogs import Exchange, read_dialogs, split_file
+from dqchat.engine.restaurant.chat.generation.corpus import generate, part_for
+from dqchat.engine.restaurant.chat.learning import builtin
+from dqchat.engine.restaurant.chat.learning.builtin import CHAT_CHECKPOINT, builtin_exams
+from dqchat.engine.restaurant.chat.learning.domains import write_corpus
 from dqchat.engine.restaurant.checkpoints import load_checkpoint
-from dqchat.engine.restaurant.dialogs import Exchange, read_dialogs, split_file
-from dqchat.engine.restaurant.domains import write_corpus
 from dqchat.engine.restaurant.scoring import mark
 from dqchat.kb.errors import InputError
 

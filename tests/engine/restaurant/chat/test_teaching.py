@@ -1,7 +1,7 @@
 import pytest
 
 from dqchat.engine.restaurant.agent import load_restaurant
-from dqchat.engine.restaurant.chat import teaching
+from dqchat.engine.restaurant.chat.learning import teaching
 from dqchat.kb.errors import InputError
 
 THAI = "cheap thai food in sao paulo for two"

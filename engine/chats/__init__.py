@@ -1,0 +1,1 @@
+"""A conversation, its file, its store and the JSON protocol."""

@@ -1,0 +1,224 @@
+"""One dialog with an agent, kept in a file turn by turn. The app, the pipes and `replay` all drive this."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import Any, Protocol, Self, cast, runtime_checkable
+
+from dqchat.engine.agent import Agent, Turn, check_length
+from dqchat.engine.chats.file import Exchange, Said, append_turn, read_chat, write_chat
+from dqchat.engine.chats.setup import Host, Setup
+from dqchat.kb.errors import InputError
+
+
+@runtime_checkable
+class Listener(Protocol):
+    """An agent that takes a recognizer's n-best lists."""
+
+    def respond_nbest(self, nbest: object) -> Turn[Any]: ...
+
+
+class Seeded(Protocol):
+    def reset(self, seed: int | None = None) -> None: ...
+
+
+@runtime_checkable
+class Simulator(Protocol):
+    """An agent together with a simulated user."""
+
+    @property
+    def goal(self) -> str: ...
+
+    @property
+    def over(self) -> bool: ...
+
+    @property
+    def verdict(self) -> str: ...
+
+    def step(self) -> tuple[str, Turn[Any]]: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """A saved turn that the agent now answers differently."""
+
+    turn: int  # counted from 1
+    said: str
+    before: tuple[str, ...]
+    now: tuple[str, ...]
+
+
+def chats_folder() -> Path:
+    """Where the app keeps the chats that were given no name."""
+    from platformdirs import user_data_path
+
+    return user_data_path("dqchat") / "chats"
+
+
+def unnamed_chat(setup: Setup) -> Path:
+    return chats_folder() / f"{setup.agent}-{datetime.now():%Y%m%d-%H%M%S-%f}.jsonl"
+
+
+def latest_chat() -> Path:
+    chats = list(chats_folder().glob("*.jsonl"))
+    if not chats:
+        raise InputError("there is no chat here yet; name a saved chat to open", chats_folder())
+    return max(chats, key=lambda path: path.stat().st_mtime)
+
+
+class Conversation:
+    """`start` must be called before the first turn; until then, saved turns can only be read.
+
+    `next_file` names the file for each dialog that has none, and without it such a dialog is not kept.
+    """
+
+    agent: Host
+
+    def __init__(
+        self, setup: Setup, path: Path | None = None, next_file: Callable[[Setup], Path] | None = None
+    ) -> None:
+        self.setup = setup
+        self.path = path
+        self.exchanges: tuple[Exchange[Any], ...] = ()
+        self.write_error: InputError | None = None  # why the file is behind, if it is
+        self._next_file = next_file
+        self._in_step = False  # whether the file holds exactly these turns, so that one can be appended
+        self._opened_turns = 0
+        self._size = _size_of(path)  # as we left it
+        self._retold: tuple[Exchange[Any], ...] | None = None
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        saved = read_chat(path)
+        conversation = cls(saved.setup, path, unnamed_chat)
+        conversation.exchanges = saved.exchanges
+        conversation._opened_turns = len(saved.exchanges)
+        return conversation
+
+    @property
+    def examples(self) -> tuple[str, ...]:
+        """Things to try, where the user does the talking."""
+        return getattr(self.agent, "examples", ())
+
+    @property
+    def has_changes(self) -> bool:
+        """Whether some turn still shows replies that the agent would no longer give."""
+        return self._retold is not None
+
+    @property
+    def simulator(self) -> Simulator:
+        return cast(Simulator, self.agent)
+
+    def start(self) -> list[Change]:
+        """Load the agent and tell it the turns so far. Returns those that it now answers differently.
+
+        The turns keep their old replies until the dialog goes on.
+        """
+        agent = self.setup.load()
+        retold, changes = [], []
+        for number, old in enumerate(self.exchanges, 1):
+            try:
+                retold.append(_ask(agent, old.said))
+                now = retold[-1].turn.replies
+            except InputError as error:
+                now = (f"(no reply: {error})",)
+            if now != old.turn.replies:
+                changes.append(Change(number, old.said.text, old.turn.replies, now))
+        self.agent, self._retold = agent, tuple(retold) if changes else None
+        return changes
+
+    def say(self, said: Said) -> Exchange[Any]:
+        """Take a turn. Raises `InputError`, changing nothing, if the agent cannot use it."""
+        exchange = _ask(self.agent, said)
+        self.adopt_changes()
+        self.exchanges += (exchange,)
+        self._write(exchange)
+        return exchange
+
+    def undo(self) -> Exchange[Any] | None:
+        self.adopt_changes()
+        if not self.exchanges:
+            return None
+        self.agent.undo()
+        *kept, undone = self.exchanges
+        self.exchanges = tuple(kept)
+        if len(kept) < self._opened_turns:
+            self._leave_file()
+        self._write()
+        return undone
+
+    def reset(self) -> None:
+        """Start a new dialog, and leave the last one in its file."""
+        if self.setup.seed is None:
+            self.agent.reset()
+        else:  # each dialog has a seed of its own, so that its file can be replayed alone
+            self.setup = replace(self.setup, seed=self.setup.seed + 1)
+            cast(Seeded, self.agent).reset(self.setup.seed)
+        if self.exchanges:
+            self._leave_file()
+        self.exchanges, self._retold, self._in_step = (), None, False
+
+    def adopt_changes(self) -> None:
+        """Take the agent's present replies in place of the saved ones, and go on in another file."""
+        if self._retold is not None:
+            self.exchanges, self._retold = self._retold, None
+            self._leave_file()
+
+    def save_as(self, path: Path) -> None:
+        """Write the dialog to this file, and keep it there from now on."""
+        write_chat(path, self.setup, self.exchanges)
+        self.path, self._in_step, self.write_error = path, True, None
+        self._opened_turns, self._size = 0, _size_of(path)
+
+    def _leave_file(self) -> None:
+        # What was in a file when it was opened may be someone's regression test, so it is only added to.
+        self.path, self._in_step, self._opened_turns = None, False, 0
+
+    def _write(self, latest: Exchange[Any] | None = None) -> None:
+        if _size_of(self.path) not in (None, self._size):  # another dqchat is writing there
+            self._leave_file()
+        if self.path is None and self._next_file is not None:
+            self.path = self._next_file(self.setup)
+        if self.path is None:
+            return
+        try:
+            if latest is not None and self._in_step:
+                append_turn(self.path, latest)
+            else:
+                write_chat(self.path, self.setup, self.exchanges)
+        except InputError as error:  # a full disk must not cost the user the turn
+            self._in_step, self.write_error = False, error
+        else:
+            self._in_step, self.write_error = True, None
+        self._size = _size_of(self.path)
+
+
+def numbered_files(first: Path) -> Callable[[Setup], Path]:
+    """Names for the dialogs that follow the one in chat.jsonl: chat-2.jsonl, chat-3.jsonl and so on."""
+    names = (first.with_stem(f"{first.stem}-{number}") for number in count(2))
+    return lambda _: next(name for name in names if not name.exists())
+
+
+def _size_of(path: Path | None) -> int | None:
+    try:
+        return path.stat().st_size if path else None
+    except OSError:
+        return None
+
+
+def _ask(agent: Host, said: Said) -> Exchange[Any]:
+    if said.simulated != isinstance(agent, Simulator):
+        raise InputError("the simulated user and a real one cannot share a dialog")
+    if isinstance(agent, Simulator):
+        if agent.over:
+            raise InputError("the simulated dialog is over")
+        text, turn = agent.step()
+        return Exchange(Said(text, simulated=True), turn)
+    if said.nbest is None:
+        check_length(said.text)
+        return Exchange(said, cast(Agent[Any], agent).respond(said.text))
+    if not isinstance(agent, Listener):
+        raise InputError('only `dqchat media` takes "nbest"; send "text"')
+    return Exchange(said, agent.respond_nbest([list(entry) for entry in said.nbest]))

@@ -1,0 +1,90 @@
+"""Which agent a chat is with, and the options that decide its replies."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any, Literal, Protocol, Self
+
+from msgspec import Meta
+
+from dqchat.kb.errors import InputError
+
+
+class Host(Protocol):
+    """What every agent offers a chat, whoever does the talking."""
+
+    @property
+    def welcome(self) -> str: ...
+
+    def undo(self) -> None: ...
+
+    def reset(self) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Bookmark:
+    """A response in a bAbI test split, counted from 0."""
+
+    task: Annotated[int, Meta(ge=1, le=6)]
+    oov: bool
+    dialog: int
+    response: int
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    """Enough to load the same agent again. An option that an agent does not take is None."""
+
+    agent: Literal["restaurant", "domain", "media", "babi"]
+    today: date = field(default_factory=date.today)
+    kb: Path | None = None
+    checkpoint: Path | None = None  # a network, or a policy in place of a shipped one
+    folder: Path | None = None  # of the domain, or of the bAbI corpus
+    lang: Literal["en", "fr"] | None = None
+    policy: str | None = None
+    noise: Annotated[float, Meta(ge=0, le=1)] | None = None
+    seed: int | None = None
+    simulate: bool = False
+    bookmark: Bookmark | None = None
+
+    def with_paths(self, change: Callable[[Path], Path]) -> Self:
+        kb, checkpoint, folder = (path and change(path) for path in (self.kb, self.checkpoint, self.folder))
+        return replace(self, kb=kb, checkpoint=checkpoint, folder=folder)
+
+    # Imports wait until they are needed, so that a hotel chat never loads torch.
+
+    def trace_type(self) -> type[Any]:
+        if self.agent == "media":
+            from dqchat.engine.media.trace import MediaTrace
+
+            return MediaTrace
+        from dqchat.engine.restaurant.trace import MemoryTrace
+
+        return MemoryTrace
+
+    def load(self) -> Host:
+        return self._load_manager() if self.agent == "media" else self._load_network()
+
+    def _load_manager(self) -> Host:
+        from dqchat.engine.media.agent import load_media
+        from dqchat.engine.simulation.demonstration import load_simulation
+
+        kb, lang, seed = self.kb, self.lang or "en", self.seed or 0
+        policy = str(self.checkpoint or self.policy or "best")
+        if self.simulate:
+            return load_simulation(kb, lang, policy, self.noise, self.today, seed)
+        return load_media(kb, lang, policy, self.noise or 0.0, self.today, seed)
+
+    def _load_network(self) -> Host:
+        from dqchat.engine.restaurant.agent import load_domain, load_restaurant
+
+        if self.agent == "restaurant":
+            return load_restaurant(self.kb, self.checkpoint, self.today)
+        if self.agent == "domain" and self.folder:
+            return load_domain(self.folder, self.today)
+        if self.folder and self.checkpoint and self.bookmark:
+            from dqchat.engine.restaurant.babi.agent import load_babi_agent
+
+            return load_babi_agent(self.folder, self.checkpoint, self.bookmark)
+        raise InputError("this chat does not say where its agent is")

@@ -1,0 +1,1 @@
+"""Benchmarks, sweeps, workers and tables of results."""

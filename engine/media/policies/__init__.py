@@ -1,0 +1,1 @@
+"""What chooses among the legal actions, and how it is trained."""

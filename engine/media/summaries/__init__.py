@@ -1,0 +1,1 @@
+"""The mappings from master states and beliefs to summary ones."""

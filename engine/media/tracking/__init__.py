@@ -1,0 +1,1 @@
+"""The belief update on DSTC2's real speech errors."""

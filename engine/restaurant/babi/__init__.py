@@ -1,0 +1,1 @@
+"""Dialog bAbI: its files, its delexicalization and the paper's tables."""

@@ -1,0 +1,1 @@
+"""The models that the DQMemNN paper compares with."""

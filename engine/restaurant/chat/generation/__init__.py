@@ -1,0 +1,1 @@
+"""The generated dialogs that a chat network learns from."""

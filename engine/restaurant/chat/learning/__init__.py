@@ -1,0 +1,1 @@
+"""Training a chat network, and teaching it corrections."""

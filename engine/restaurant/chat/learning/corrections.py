@@ -1,0 +1,84 @@
+"""What a user has taught an agent, in a file that they can read and edit."""
+
+import hashlib
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+import tomli_w
+from msgspec import Meta, Struct
+
+from dqchat.engine.restaurant.babi.dialogs import SILENCE, Dialog, Exchange, Fact
+from dqchat.kb.errors import InputError
+from dqchat.kb.files import read_toml, write_atomically
+
+_HEADING = "# Corrections made in dqchat. To forget one, delete its block.\n"
+_Line = Annotated[list[str], Meta(min_length=2, max_length=3)]
+
+
+class WordCorrection(Struct, forbid_unknown_fields=True):
+    """A word or phrase that means one of the table's values."""
+
+    phrase: str
+    column: str
+    value: str
+
+    def __str__(self) -> str:
+        return f"“{self.phrase}” means {self.column} {self.value}"
+
+
+class ReplyCorrection(Struct, forbid_unknown_fields=True):
+    """A dialog whose last reply is the right one. A line is a turn and a reply, or a result's three parts."""
+
+    today: date
+    lines: Annotated[list[_Line], Meta(min_length=1)]
+
+    @property
+    def dialog(self) -> Dialog:
+        return tuple(Exchange(*line) if len(line) == 2 else Fact(*line) for line in self.lines)
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(msgspec.json.encode([self.today, self.lines])).hexdigest()[:12]
+
+    def __str__(self) -> str:
+        turns = [line[0] for line in self.lines if len(line) == 2 and line[0] != SILENCE]
+        return f"“{''.join(turns[-1:])}” → {self.lines[-1][-1]}"
+
+
+Correction = WordCorrection | ReplyCorrection
+
+
+class _File(Struct, forbid_unknown_fields=True):
+    format: Literal[1]
+    word: list[WordCorrection] = []
+    reply: list[ReplyCorrection] = []
+
+
+def read_corrections(path: Path) -> list[Correction]:
+    if not path.exists():
+        return []
+    try:
+        stored = msgspec.convert(read_toml(path), _File)
+    except msgspec.ValidationError as error:
+        raise InputError(str(error).replace("`$.", "`"), path) from None
+    return [*stored.word, *stored.reply]
+
+
+def write_corrections(path: Path, corrections: list[Correction]) -> None:
+    blocks = [_HEADING + "format = 1\n"]
+    for correction in corrections:
+        kind = "word" if isinstance(correction, WordCorrection) else "reply"
+        blocks.append(f"[[{kind}]]\n" + tomli_w.dumps(msgspec.structs.asdict(correction)))
+    write_atomically(path, "\n".join(blocks))
+
+
+def supersedes(new: Correction, old: Correction) -> bool:
+    """Whether the two are about the same word, or the same point of the same dialog."""
+    if isinstance(new, WordCorrection):
+        return isinstance(old, WordCorrection) and old.phrase.casefold() == new.phrase.casefold()
+    return isinstance(old, ReplyCorrection) and (old.lines[:-1], old.lines[-1][0]) == (
+        new.lines[:-1],
+        new.lines[-1][0],
+    )

@@ -1,0 +1,1 @@
+"""Simulated users, error models and the episodes that they play."""

@@ -1,0 +1,60 @@
+"""`dqchat eval language`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dqchat.kb.errors import InputError
+from dqchat.tui.commands.groups import evaluate
+
+if TYPE_CHECKING:
+    from dqchat.engine.language.scores import Score
+
+
+@evaluate.command("language")
+def eval_language(
+    data: Annotated[Path, typer.Option(help="A folder that holds camrest676/, nlupp-hotels/ or both.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Score both agents on what real people typed: CamRest676 and NLU++ hotels."""
+    camrest, nlupp = data / "camrest676", data / "nlupp-hotels"
+    if not (camrest.is_dir() or nlupp.is_dir()):
+        cause = "it has no camrest676/ or nlupp-hotels/" if data.is_dir() else "there is no such folder"
+        raise InputError(cause, data)
+    scores: list[Score] = []
+    if camrest.is_dir():
+        from dqchat.engine.restaurant.chat.camrest import score_camrest
+
+        scores += score_camrest(camrest)
+    if nlupp.is_dir():
+        from dqchat.engine.media.understanding.nlupp import score_nlupp
+
+        scores += score_nlupp(nlupp)
+    for folder in (camrest, nlupp):
+        if not folder.is_dir():
+            typer.echo(f"There is no {folder}, so that corpus was not scored.", err=True)
+    if as_json:
+        typer.echo(json.dumps([score.to_json() for score in scores]))
+    else:
+        _print_table(scores)
+
+
+def _print_table(scores: "list[Score]") -> None:
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table("Set", box=None)
+    for heading in ("Right", "%", "95% interval", "Last value wins", "Invented"):
+        table.add_column(heading, justify="right")
+    for score in scores:
+        table.add_row(
+            score.name,
+            f"{score.hits}/{score.cases}",
+            f"{score.accuracy:.1f}",
+            "{:.1f}–{:.1f}".format(*score.interval),
+            "" if score.baseline is None else f"{score.baseline:.1f}",
+            "" if score.invented is None else str(score.invented),
+        )
+    Console().print(table)

@@ -1,0 +1,113 @@
+"""`dqchat eval --task N`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from dqchat.kb.errors import InputError
+from dqchat.kb.files import write_atomically
+from dqchat.tui.commands.babi_options import (
+    MAX_SEED,
+    AsJson,
+    CorpusName,
+    DataFolder,
+    NoRdl,
+    Plain,
+    RecipeName,
+)
+from dqchat.tui.commands.groups import evaluate
+from dqchat.tui.terminal import on_terminal
+
+if TYPE_CHECKING:
+    from dqchat.engine.restaurant.babi.comparison import Plan
+
+EXPORT_SUFFIXES = (".csv", ".md", ".jsonl")
+
+
+@evaluate.callback(invoke_without_command=True)
+def eval_restaurant(
+    context: typer.Context,
+    task: Annotated[
+        Literal["1", "2", "3", "4", "5", "6", "all"] | None,
+        typer.Option(help="5 by default. all is tasks 1-5, test and OOV."),
+    ] = None,
+    oov: Annotated[bool, typer.Option("--oov", help="Score the split with unseen entities.")] = False,
+    model: Annotated[
+        Literal["dqmemnn", "memnn", "gmemnn", "qrn", "all"] | None,
+        typer.Option(help="dqmemnn by default. all builds the paper's Table 2."),
+    ] = None,
+    no_rdl: NoRdl = False,
+    recipe: RecipeName = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, max=MAX_SEED, help="The training seed; 0 by default.")
+    ] = None,
+    checkpoint: Annotated[Path | None, typer.Option(help="A checkpoint of your own.")] = None,
+    corpus: CorpusName = None,
+    data: DataFolder = None,
+    all_templates: Annotated[
+        bool,
+        typer.Option("--all-templates", help="Keep the templates that cannot be filled, as the paper does."),
+    ] = False,
+    export: Annotated[
+        list[Path] | None,
+        typer.Option(help="Also write the table (.csv, .md), or predictions and attention (.jsonl)."),
+    ] = None,
+    plain: Plain = False,
+    as_json: AsJson = False,
+) -> None:
+    """Score an agent: the restaurant network on a bAbI task, unless a subcommand names another."""
+    if context.invoked_subcommand:
+        if any(context.params.values()) or seed is not None:
+            raise InputError(f"put the options after `{context.invoked_subcommand}`")
+        return
+    from dqchat.engine.restaurant.babi.comparison import make_plan
+    from dqchat.engine.restaurant.corpora import find_corpus
+
+    plan = make_plan(
+        find_corpus(corpus, data),
+        task,
+        oov=oov,
+        model=model,
+        rdl=False if no_rdl else None,
+        recipe=recipe,
+        seed=seed,
+        checkpoint=checkpoint,
+        fillable_only=not all_templates,
+    )
+    for path in export or []:
+        if path.suffix.lower() not in EXPORT_SUFFIXES:
+            raise InputError(f"an export must end in one of {', '.join(EXPORT_SUFFIXES)}", path)
+        if path.suffix.lower() == ".jsonl" and len(plan.cells) > 1:
+            raise InputError("predictions are exported for one task and one model at a time", path)
+    if on_terminal() and not (plain or as_json or export):
+        from dqchat.tui.workbench.babi import BabiBench
+        from dqchat.tui.workbench.launch import open_workbench
+
+        open_workbench(BabiBench(plan))
+    else:
+        _print_scores(plan, export or [], as_json=as_json, as_list="all" in (task, model))
+
+
+def _print_scores(plan: "Plan", exports: list[Path], *, as_json: bool, as_list: bool) -> None:
+    from dqchat.engine.restaurant.babi.predictions import export_predictions
+    from dqchat.engine.restaurant.corpora import HOW_TO_GET
+    from dqchat.tui.progress import progress_bar
+
+    if estimate := plan.estimate():
+        typer.echo(estimate, err=True)
+    records = {}
+    with progress_bar() as observer:
+        for cell, result in plan.results(observer):
+            records[cell] = result.record
+    table, _ = plan.table(records)
+    if as_json and result.run.corpus.name == "builtin":
+        typer.echo(f"This is the built-in corpus. For the official one, {HOW_TO_GET}.", err=True)
+    typer.echo(json.dumps(table.records if as_list else result.record) if as_json else table.to_text())
+    for path in exports:
+        if path.suffix.lower() == ".jsonl":
+            with progress_bar() as observer:
+                export_predictions(result, path, observer=observer)
+        else:
+            write_atomically(path, table.to_csv() if path.suffix.lower() == ".csv" else table.to_markdown())
