@@ -1,0 +1,1 @@
+"""What both managers share: consent, the offers so far, bookings, answers and replies."""
