@@ -1,0 +1,1 @@
+"""Training the judge, from real turns and made-up ones."""
