@@ -1,0 +1,30 @@
+"""`dqchat check`: does a plug-in keep to the protocol of its kind?"""
+
+import pkgutil
+from typing import Annotated
+
+import typer
+
+from dqchat.kb.errors import InputError
+from dqchat.tui.commands.groups import app
+from dqchat.tui.text import printable
+
+# A check takes the name, yields each thing that it has found to hold, and raises InputError at a fault.
+CHECKS: dict[str, str] = {
+    # kind: "module:function"
+}
+
+
+@app.command()
+def check(
+    kind: Annotated[str, typer.Argument(metavar="KIND", help=f"One of: {', '.join(CHECKS)}.")],
+    name: Annotated[
+        str, typer.Argument(metavar="NAME", help="FILE.py:NAME, an installed plug-in or a built-in.")
+    ],
+) -> None:
+    """Try a plug-in against the protocol of its kind."""
+    if kind not in CHECKS:
+        raise InputError(f"there is no kind of plug-in called {kind!r}; choose from {', '.join(CHECKS)}")
+    for finding in pkgutil.resolve_name(CHECKS[kind])(name):
+        print(printable(f"ok  {finding}"))
+    print(printable(f"{name} conforms."))
