@@ -1,1 +1,1 @@
-"""What both managers share: consent, the offers so far, bookings, answers and replies."""
+"""What both managers share: consent, the offers so far, bookings, validation, answers and wording."""
