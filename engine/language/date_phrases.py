@@ -75,6 +75,10 @@ class DateReader:
             return None
         return Span(start, self.skip("ordinal_suffix", number.end), number.value)
 
+    def ordinal(self, start: int) -> Span[int] | None:
+        day = self.day(start)
+        return day if day and self._is_ordinal(day) else None
+
     def counts_things(self, position: int) -> bool:
         """Whether the number that ends here is of guests, nights or the like, or is a time."""
         clock = phrases("en", "times")

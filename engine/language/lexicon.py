@@ -1,7 +1,7 @@
 """Each language's words for numbers, people, dates and times, from kb/language/."""
 
 from functools import cache
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from dqchat.engine.language.tokens import Span, Words, split_words
 from dqchat.kb.errors import InputError
@@ -9,14 +9,15 @@ from dqchat.kb.files import SHIPPED, read_toml
 
 LANGUAGES = ("en", "fr")
 
+T = TypeVar("T")
 
-class Phrases:
-    """Phrases with a whole number each, looked up at a position."""
 
-    def __init__(self, entry: str | dict[str, int]) -> None:
-        """`entry` is "a, b c", or a table from such lists to their numbers."""
-        table = {entry: 0} if isinstance(entry, str) else entry
-        self.values: dict[tuple[str, ...], int] = {}
+class Phrases(Generic[T]):
+    """Phrases with a meaning each, looked up at a position."""
+
+    def __init__(self, table: dict[str, T]) -> None:
+        """`table` leads from lists such as "a, b c" to what they mean."""
+        self.values: dict[tuple[str, ...], T] = {}
         for phrases, value in table.items():
             for phrase in filter(None, map(split_words, phrases.split(", "))):
                 self.values[tuple(phrase)] = value
@@ -33,7 +34,7 @@ class Phrases:
     def __contains__(self, word: str) -> bool:
         return (word,) in self.values
 
-    def at(self, words: Words, start: int) -> Span[int] | None:
+    def at(self, words: Words, start: int) -> Span[T] | None:
         """The longest phrase that starts here."""
         for length in self._lengths.get(words[start], ()):
             value = self.values.get(tuple([words[i] for i in range(start, start + length)]))
@@ -41,7 +42,7 @@ class Phrases:
                 return Span(start, start + length, value)
         return None
 
-    def before(self, words: Words, end: int) -> Span[int] | None:
+    def before(self, words: Words, end: int) -> Span[T] | None:
         """The longest phrase that ends just before this position."""
         for start in range(max(0, end - self._longest), end):
             if words[start] in self.first_words:
@@ -64,5 +65,13 @@ def read_lexicon(lang: str) -> dict[str, Any]:
 
 
 @cache
-def phrases(lang: str, section: str) -> dict[str, Phrases]:
-    return {name: Phrases(entry) for name, entry in read_lexicon(lang)[section].items()}
+def phrases(lang: str, section: str) -> dict[str, Phrases[int]]:
+    """A section's entries: each is one list, or a table from lists to numbers."""
+    entries = read_lexicon(lang)[section].items()
+    return {name: Phrases({entry: 0} if isinstance(entry, str) else entry) for name, entry in entries}
+
+
+@cache
+def named(lang: str, section: str) -> Phrases[str]:
+    """All of a section's phrases, each with the name of its list."""
+    return Phrases({listed: name for name, listed in read_lexicon(lang)[section].items()})

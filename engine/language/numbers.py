@@ -8,7 +8,7 @@ from dqchat.engine.language.lexicon import Phrases, phrases
 from dqchat.engine.language.tokens import Span, Token, Words, scan
 
 _NUMERAL = re.compile(r"(\d{1,9})(?:([.,])(\d{1,3}))?")
-_GROUPED = re.compile(r"\d{1,3}(?:[.,]\d{3}){1,2}")
+_GROUPED = re.compile(r"\d{1,3}([.,])\d{3}(?:\1\d{3}){0,2}((?!\1)[.,]\d\d?)?")
 
 
 def find_numbers(tokens: Sequence[Token], lang: str = "en") -> list[Span[float]]:
@@ -28,8 +28,6 @@ def find_numbers(tokens: Sequence[Token], lang: str = "en") -> list[Span[float]]
         touches = end < len(tokens) and tokens[end].start == tokens[end - 1].end
         if touches and words[end] in suffixes:
             return None
-        if lang == "fr" and len(words[start]) == 1 and re.fullmatch(r"\d00", words[end]) and end == start + 1:
-            return Span(start, end + 1, number.value * 1000 + int(words[end]))
         return number
 
     return scan(starts, read)
@@ -37,16 +35,22 @@ def find_numbers(tokens: Sequence[Token], lang: str = "en") -> list[Span[float]]
 
 def read_number(words: Words, start: int, lang: str) -> Span[float] | None:
     """The number that starts here, whatever stands around it."""
-    word = words[start]
     lexicon = phrases(lang, "numbers")
-    if word[:1].isdecimal():
-        if _GROUPED.fullmatch(word) and word[-4] in lexicon["thousands_marks"]:
-            return Span(start, start + 1, float(re.sub("[.,]", "", word)))
-        return Span(start, start + 1, float(word.replace(",", "."))) if _NUMERAL.fullmatch(word) else None
-    if word not in number_openers(lang):
+    found: Span[float] | Span[int] | None = None
+    if words[start][:1].isdecimal():
+        found = _read_numeral(words, start, lang)
+    elif words[start] in number_openers(lang):
+        found = lexicon["idioms"].at(words, start) or _read_scaled(words, start, lexicon, below=10_000)
+    if found is None:
         return None
-    found = lexicon["idioms"].at(words, start) or _read_scaled(words, start, lexicon, below=10_000)
-    return found and Span(start, found.end, float(found.value))
+    end, value = found.end, float(found.value)
+    if half := lexicon["and_a_half"].at(words, end):
+        end, value = half.end, value + 0.5
+    elif words[end] in lexicon["point"] and (digit := lexicon["words"].at(words, end + 1)):
+        end, value = digit.end, value + digit.value / 10 ** len(str(digit.value))
+    if multiplier := lexicon["multipliers"].at(words, end):
+        end, value = multiplier.end, round(value * multiplier.value, 6)
+    return Span(start, end, value)
 
 
 def read_whole(words: Words, start: int, lang: str) -> Span[int] | None:
@@ -60,7 +64,22 @@ def number_openers(lang: str) -> frozenset[str]:
     return frozenset().union(*(lexicon[name].first_words for name in ("words", "scales", "idioms"))) - {"-"}
 
 
-def _read_scaled(words: Words, start: int, lexicon: dict[str, Phrases], below: int) -> Span[int] | None:
+def _read_numeral(words: Words, start: int, lang: str) -> Span[float] | None:
+    word = words[start]
+    if grouped := _GROUPED.fullmatch(word):
+        mark, decimals = grouped.groups()
+        if mark in phrases(lang, "numbers")["thousands_marks"] or decimals or word.count(mark) > 1:
+            return Span(start, start + 1, float(word.replace(mark, "").replace(",", ".")))
+    if not _NUMERAL.fullmatch(word):
+        return None
+    # "20 000" is one number, and in French so is "1 200". "For 2 150 euros" is two.
+    end, group = start + 1, r"\d00" if lang == "fr" else "000"
+    while len(words[start]) <= 3 and word.isdecimal() and end < start + 3 and re.fullmatch(group, words[end]):
+        end, word = end + 1, word + words[end]
+    return Span(start, end, float(word.replace(",", ".")))
+
+
+def _read_scaled(words: Words, start: int, lexicon: dict[str, Phrases[int]], below: int) -> Span[int] | None:
     small = _read_tens(words, start, lexicon)
     scale = lexicon["scales"].at(words, small.end if small else start)
     if scale is None or scale.value >= below:
@@ -70,7 +89,7 @@ def _read_scaled(words: Words, start: int, lexicon: dict[str, Phrases], below: i
     return Span(start, rest.end, value + rest.value) if rest else Span(start, scale.end, value)
 
 
-def _read_tens(words: Words, start: int, lexicon: dict[str, Phrases]) -> Span[int] | None:
+def _read_tens(words: Words, start: int, lexicon: dict[str, Phrases[int]]) -> Span[int] | None:
     tens = lexicon["words"].at(words, start)
     if tens is None or tens.value < 20:
         return tens

@@ -164,7 +164,7 @@ def _read_list(words: Words, first: _Group, lang: str) -> list[_Group]:
     return groups
 
 
-def _after_bridge(words: Words, start: int, lexicon: dict[str, Phrases]) -> int:
+def _after_bridge(words: Words, start: int, lexicon: dict[str, Phrases[int]]) -> int:
     """Past the verb in "my wife and I will be coming with our son"."""
     position = start
     while words[position] in lexicon["bridge"]:
@@ -221,7 +221,7 @@ def _read_group(words: Words, start: int, lang: str) -> _Group | None:
     return _Group(noun.end, who, size, plain=count is not None and size == count.value)
 
 
-def _is_an_object(words: Words, start: int, lexicon: dict[str, Phrases]) -> bool:
+def _is_an_object(words: Words, start: int, lexicon: dict[str, Phrases[int]]) -> bool:
     """Tells "I asked her and my sister" from "for her and my sister"."""
     before = words[start - 1]
     return before.isalpha() and before not in lexicon["joiner"] and before not in lexicon["beneficiary"]
@@ -263,7 +263,7 @@ def _stands_for_someone(words: Words, start: int, noun: int, lang: str) -> bool:
     return words[noun + 1] in lexicon["joiner"] and speaker and not words[start - 1].isalpha()
 
 
-def _read_noun(words: Words, start: int, lexicon: dict[str, Phrases]) -> Span[str] | None:
+def _read_noun(words: Words, start: int, lexicon: dict[str, Phrases[int]]) -> Span[str] | None:
     """A word for people, after any adjectives, with the list that it is from."""
     best = None
     position = start

@@ -1,23 +1,66 @@
-"""Times of day, in English."""
+"""Times of day."""
 
 import re
 from collections.abc import Sequence
 from datetime import time
-from functools import cache
+from typing import NamedTuple
 
-from dqchat.engine.language.lexicon import Phrases, phrases
+from dqchat.engine.language.amounts import read_duration
+from dqchat.engine.language.lexicon import named, phrases
 from dqchat.engine.language.numbers import read_whole
 from dqchat.engine.language.tokens import Span, Token, Words, scan
 
 _CLOCK = re.compile(r"(\d{1,2})([:.]?)(\d\d)(?::00)?")
 _LAST_EVENING_HOUR = 10  # With no am or pm, people dine at 10 at night and at 11 in the morning.
+_DAY = 24 * 60
 
 
-def find_times(tokens: Sequence[Token]) -> list[Span[time | None]]:
+class Clock(NamedTuple):
+    at: time | None  # None for an impossible one
+    half_open: bool = False  # Nothing says whether it is am or pm, so `at` is a guess.
+    bare: bool = False  # Nothing says that the number is a time at all.
+
+    def moved(self, minutes: int) -> "Clock":
+        if self.at is None:
+            return self
+        return self._replace(at=time(*divmod((self.at.hour * 60 + self.at.minute + minutes) % _DAY, 60)))
+
+
+def find_times(tokens: Sequence[Token], lang: str = "en") -> list[Span[time | None]]:
     """What is clearly a time, with None for an impossible one. A bare "7" stays a number."""
-    openers = _openers()
-    starts = [i for i, token in enumerate(tokens) if token.text in openers or token.text[0].isdecimal()]
-    return scan(starts, _TimeReader(Words(tokens)).read) if starts else []
+    clocks = find_clocks(tokens, lang)
+    return [Span(start, end, clock.at) for start, end, clock in clocks if not clock.bare]
+
+
+def find_clocks(tokens: Sequence[Token], lang: str = "en") -> list[Span[Clock]]:
+    """All that may be a time. Two that are linked share their am or pm, as in "9 to 11am"."""
+    reader = _TimeReader(Words(tokens), lang)
+    found = scan(range(len(tokens)), reader.read)
+    for i in range(len(found) - 1):
+        first, second = found[i], found[i + 1]
+        link = named(lang, "links").at(reader.words, first.end)
+        if link and link.end == second.start:
+            one, other = _in_order(first.value, second.value)
+            found[i], found[i + 1] = first._replace(value=one), second._replace(value=other)
+    return found
+
+
+def _in_order(first: Clock, second: Clock) -> tuple[Clock, Clock]:
+    """Of the readings of two times, the likeliest in which the second comes soon after the first."""
+
+    def readings(clock: Clock) -> list[Clock]:
+        return [clock, clock.moved(_DAY // 2)] if clock.half_open else [clock]
+
+    def rank(pair: tuple[Clock, Clock]) -> tuple[bool, bool]:
+        start, end = (clock.at.hour * 60 + clock.at.minute if clock.at else 0 for clock in pair)
+        return (end - start) % _DAY > _DAY // 2, end < start
+
+    if first.at is None or second.at is None:
+        return first, second
+    one, other = min(((one, other) for one in readings(first) for other in readings(second)), key=rank)
+    half_open = first.half_open and second.half_open
+    # "At 7 and 2 kids" has one time, but the 7 of "7 or 8pm" is one too.
+    return Clock(one.at, half_open, first.bare and second.bare), Clock(other.at, half_open, second.bare)
 
 
 def time_from_hour(number: float) -> time | None:
@@ -32,22 +75,24 @@ def _time(hour: int, minute: int) -> time | None:
     return time(hour % 24, minute) if minute < 60 and hour * 60 + minute <= 24 * 60 else None
 
 
-@cache
-def _openers() -> frozenset[str]:
-    lexicon = phrases("en", "times")
-    return phrases("en", "numbers")["words"].first_words | {
-        word for name in ("named", "half", "quarter") for word in lexicon[name].first_words - {"a"}
-    }
-
-
 class _TimeReader:
-    def __init__(self, words: Words) -> None:
+    def __init__(self, words: Words, lang: str) -> None:
         self.words = words
-        self.lexicon: dict[str, Phrases] = phrases("en", "times")
+        self.lang = lang
+        self.lexicon = phrases(lang, "times")
         self._mentioned: dict[str, bool] = {}
 
-    def read(self, start: int) -> Span[time | None] | None:
-        return self._relative(start) or self._clock(start, sure=False)
+    def read(self, start: int) -> Span[Clock] | None:
+        return self._offset(start) or self._relative(start) or self._clock(start, sure=False)
+
+    def _offset(self, start: int) -> Span[Clock] | None:
+        """Reads "an hour before 9pm"."""
+        length = read_duration(self.words, start, self.lang)
+        side = length and length.value.unit == "minute" and self._at("sides", length.end)
+        if not (length and side):
+            return None
+        base = self._relative(side.end) or self._clock(side.end, sure=True)
+        return base and Span(start, base.end, base.value.moved(side.value * round(length.value.value)))
 
     def _at(self, name: str, position: int) -> Span[int] | None:
         return self.lexicon[name].at(self.words, position)
@@ -59,12 +104,12 @@ class _TimeReader:
             )
         return self._mentioned[name]
 
-    def _relative(self, start: int) -> Span[time | None] | None:
+    def _relative(self, start: int) -> Span[Clock] | None:
         """Reads "half seven", "quarter to eight", "20 past 6"."""
         fraction = self._at("half", start) or self._at("quarter", start)
         if fraction:
             minutes, position = 30 if self._at("half", start) else 15, fraction.end
-        elif (count := read_whole(self.words, start, "en")) and count.value < 60:
+        elif (count := read_whole(self.words, start, self.lang)) and count.value < 60:
             minutes, position = count.value, self.lexicon["minutes"].skip(self.words, count.end)
             # "5 to 6" and "for 2 after 7" are no times, unless more says so.
             cued = position > count.end or self.lexicon["before"].before(self.words, start)
@@ -80,17 +125,21 @@ class _TimeReader:
             return None
         position = link.end if link else position
         hour = self._clock(position + (self.words[position] == "-"), sure=True)
-        if hour is None or hour.value is None or hour.value.minute:
+        if hour is None or hour.value.at is None or hour.value.at.minute:
             return None
         plain_numeral = self.words[start].isdecimal() and position == start + 1
-        if back and plain_numeral and minutes <= (hour.value.hour % 12 or 12):
+        if back and plain_numeral and minutes <= (hour.value.at.hour % 12 or 12):
             return None
-        total = hour.value.hour * 60 + (-minutes if back else minutes)
-        return Span(start, hour.end, time(*divmod(total % (24 * 60), 60)))
+        return Span(start, hour.end, hour.value.moved(-minutes if back else minutes))
 
-    def _clock(self, start: int, sure: bool) -> Span[time | None] | None:
-        if named := self._at("named", start):
-            return Span(start, named.end, time(named.value))
+    def _clock(self, start: int, sure: bool) -> Span[Clock] | None:
+        if fixed := self._at("named", start):
+            fraction = self._at("fractions", fixed.end)
+            return Span(
+                start,
+                (fraction or fixed).end,
+                Clock(time(fixed.value)).moved(fraction.value if fraction else 0),
+            )
         face = self._face(start)
         if face is None:
             return None
@@ -98,6 +147,8 @@ class _TimeReader:
         marked = self.lexicon["on_the_clock"].skip(
             self.words, self.lexicon["hours"].skip(self.words, face.end)
         )
+        fraction = self._at("fractions", marked) if marked > face.end else None
+        marked = fraction.end if fraction else marked
         am, pm = self._at("am", marked), self._at("pm", marked)
         half = am or pm
         after_for = self.lexicon["not_before"].before(self.words, start)
@@ -107,17 +158,20 @@ class _TimeReader:
         if ":" not in self.words[start] and self._counts_things(start, end, marked=end > face.end):
             return None
         cued = self.lexicon["before"].before(self.words, start) and hour <= 24
-        if not (sure or clear or cued or end > face.end):
+        bare, half_open = not (sure or clear or cued or end > face.end), False
+        if bare and not 0 < hour < 24:
             return None
         if am and hour > 12:
-            return Span(start, end, None)
+            return Span(start, end, Clock(None))
         if half:
             at_midnight = hour == 12 and self.words[half.end - 1] == "night"
             hour = hour if hour > 12 else hour % 12 + (12 if pm and not at_midnight else 0)
         elif 1 <= hour < 12 and self.words[start][0] != "0":
             morning = hour >= 6 and self._mentions("morning") and not self._mentions("evening")
             hour += 12 * (not morning and (hour <= _LAST_EVENING_HOUR or self._mentions("evening")))
-        return Span(start, end, _time(hour, minute))
+            half_open = not (morning or self._mentions("evening"))
+        clock = Clock(_time(hour, minute), half_open, bare)
+        return Span(start, end, clock.moved(fraction.value if fraction else 0))
 
     def _face(self, start: int) -> Span[tuple[int, int, bool]] | None:
         """The hour and minute as written, and whether that form alone makes it a time."""
@@ -130,12 +184,12 @@ class _TimeReader:
             if not (match[2] or clear or marked or words[start - 1] in ("at", "@")):
                 return None  # "around 150"
             return Span(start, start + 1, (hour, minute, clear))
-        first = read_whole(words, start, "en")
+        first = read_whole(words, start, self.lang)
         if first is None or first.value > 99 or words[start] in ("a", "half", "couple"):
             return None
         marked = words[first.end] in self.lexicon["hours"] or words[first.end] in self.lexicon["oh"]
         position = first.end + (marked or (words[first.end] == "-" and words[start].isalpha()))
-        second = read_whole(words, position, "en")
+        second = read_whole(words, position, self.lang)
         if (
             second
             and first.value <= 24
@@ -151,7 +205,7 @@ class _TimeReader:
         return Span(start, first.end, (first.value, 0, False))
 
     def _is_month(self, position: int) -> bool:
-        return self.words[position] in phrases("en", "dates")["months"]
+        return self.words[position] in phrases(self.lang, "dates")["months"]
 
     def _counts_things(self, start: int, end: int, *, marked: bool = False) -> bool:
         """Whether the number is one of people or money, or a day of the month."""
@@ -159,9 +213,9 @@ class _TimeReader:
             return False
         following = self.words[end]
         return bool(
-            phrases("en", "numbers")["counted"].at(self.words, end)
+            phrases(self.lang, "numbers")["counted"].at(self.words, end)
             or self.words[start - 1] in ("£", "€", "$")
-            or following in phrases("en", "dates")["ordinal_suffix"]
+            or following in phrases(self.lang, "dates")["ordinal_suffix"]
             or (self._is_month(end) and self.words[start].isalnum() and self.words[start - 1] != "at")
             or (self.words[start] == "one" and following in self.lexicon["after_pronoun"])
         )
