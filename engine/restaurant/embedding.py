@@ -53,28 +53,28 @@ class ContextReader(nn.Module):
         """The gate [N] of all words, the context [n, c] of the queries' words, and the turns [S, out]."""
         bags = batch.sentences
         sentence = bags.sentence[bags.sentence < batch.query_count]  # [n]
-        words = self.index_free[bags.words[: len(sentence)]]
+        words = self.index_free[bags.words[: sentence.shape[0]]]
         if self.training:
             dropped = self.droppable[words] & (torch.rand_like(words, dtype=torch.float) < self.WORD_DROPOUT)
             words = words.masked_fill(dropped, 0)
         near = F.relu(self.first(_window(self.words(words), sentence, (-2, -1, 0, 1, 2))))  # [n, c]
         context = near + F.relu(self.second(_window(near, sentence, (-3, 0, 3))))
-        strongest = context.new_zeros(len(bags.starts), context.shape[1]).scatter_reduce(
+        strongest = context.new_zeros(bags.starts.shape[0], context.shape[1]).scatter_reduce(
             0, sentence[:, None].expand_as(context), context, "amax"
         )
         gate = torch.sigmoid(self.gate(context).squeeze(1) - 2)  # words start out mostly shut
         turns = self.pooled(F.dropout(strongest[: batch.query_count], self.FEATURE_DROPOUT, self.training))
         return (
-            F.pad(gate, (0, len(bags.words) - len(gate)), value=1.0),
+            F.pad(gate, (0, bags.words.shape[0] - gate.shape[0]), value=1.0),
             context,
-            F.pad(turns, (0, 0, 0, len(bags.starts) - len(turns))),
+            F.pad(turns, (0, 0, 0, bags.starts.shape[0] - turns.shape[0])),
         )
 
 
 def _window(features: Tensor, sentence: Tensor, offsets: tuple[int, ...]) -> Tensor:
     """Each word's neighbours side by side, with zeros outside its sentence: [n, len(offsets) * c]."""
-    count = len(sentence)
+    count = sentence.shape[0]
     at = torch.arange(count, device=sentence.device)[:, None] + torch.tensor(offsets, device=sentence.device)
-    inside = (at >= 0) & (at < count) & (sentence[at.clamp(0, max(count - 1, 0))] == sentence[:, None])
+    inside = (at >= 0) & (at < count) & (sentence[at % count] == sentence[:, None])
     rows = F.pad(features, (0, 0, 0, 1)).index_select(0, at.where(inside, count).flatten())
     return rows.view(count, len(offsets) * features.shape[1])

@@ -94,7 +94,7 @@ class DQMemNN(Network):
     def _point(self, batch: Batch, candidates: Candidates, state: Tensor, context: Tensor) -> Tensor:
         """[R, H, F]: what a filler gains from its context in the query, whatever its index."""
         assert self.pointer is not None
-        filler = candidates.filler_of_word[batch.sentences.words[: len(context)]]  # [n]
+        filler = candidates.filler_of_word[batch.sentences.words[: context.shape[0]]]  # [n]
         mentions = (filler >= 0).nonzero().squeeze(1)
         rows, which = (batch.queries[batch.real][:, None] == batch.sentences.sentence[mentions]).nonzero().T
         wanted = torch.einsum("pd,hdc->phc", F.pad(state[rows], (0, 1), value=1.0), self.pointer)
