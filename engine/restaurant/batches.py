@@ -1,33 +1,15 @@
 """Episodes as tensors."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from dqchat.engine.restaurant.entities import PLACEHOLDER, Sentence
+from dqchat.engine.restaurant.entities import Sentence
 from dqchat.engine.restaurant.episodes import Episode
-
-UNKNOWN = "<unk>"
-
-
-class Vocabulary:
-    def __init__(self, words: Iterable[str]) -> None:
-        self.words = list(dict.fromkeys([UNKNOWN, *words]))
-        self.ids = {word: number for number, word in enumerate(self.words)}
-
-    def __len__(self) -> int:
-        return len(self.words)
-
-    def encode(self, words: Iterable[str]) -> list[int]:
-        return [self.ids.get(word, 0) for word in words]
-
-    def index_free(self) -> list[int]:
-        """Each word's id, with every `[LOC-n]` taken as `[LOC-1]`."""
-        return self.encode(PLACEHOLDER.sub(r"[\1-1]", word) for word in self.words)
+from dqchat.engine.restaurant.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,13 +23,7 @@ class Bags:
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence], vocabulary: Vocabulary, device: torch.device) -> "Bags":
-        lengths = np.array([len(sentence) for sentence in sentences], dtype=np.int64)
-        starts = lengths.cumsum() - lengths
-        sentence = np.repeat(np.arange(len(sentences)), lengths)
-        position = (np.arange(len(sentence)) - starts[sentence] + 1) / lengths[sentence]
-        words = np.array(vocabulary.encode(chain.from_iterable(sentences)), dtype=np.int64)
-        arrays = (words, sentence, position.astype(np.float32), starts)
-        return cls(*(torch.from_numpy(array).to(device) for array in arrays))
+        return cls(*(torch.from_numpy(array).to(device) for array in vocabulary.lay_out(sentences)))
 
 
 @dataclass(frozen=True, slots=True)

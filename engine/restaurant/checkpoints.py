@@ -1,56 +1,35 @@
 """Trained networks on disk."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from importlib.metadata import version
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from dqchat.engine.restaurant.batches import Vocabulary
 from dqchat.engine.restaurant.episodes import Template
+from dqchat.engine.restaurant.header import (
+    FORMAT,
+    GRAPH,
+    KIND,
+    Architecture,
+    Card,
+    Header,
+    read_checkpoint,
+)
 from dqchat.engine.restaurant.model import CPU, NETWORKS, Model
-from dqchat.engine.restaurant.network import Architecture
-from dqchat.engine.restaurant.training import Recipe
-from dqchat.engine.storage import load_arrays, save_arrays
+from dqchat.engine.restaurant.vocabulary import Vocabulary
+from dqchat.engine.storage import save_arrays
 from dqchat.kb.errors import InputError
-
-KIND = "network checkpoint"
-FORMAT = 1
-
-
-@dataclass(frozen=True, slots=True)
-class Card:
-    """How a checkpoint was made, and how it scored on the dev split."""
-
-    corpus: str  # "babi", "permuted", "builtin", or "domain" for a user's own
-    task: int
-    recipe: Recipe
-    seed: int
-    tags: dict[str, str] = field(default_factory=dict)  # each attribute's entity type; none without RDL
-    values: dict[str, list[str]] = field(default_factory=dict)  # by attribute, to rebuild the templates
-    domain: str = ""  # a chat model's fingerprint of its domain file
-    taught: list[str] = field(default_factory=list)  # the digests of the corrections that it has learned
-    scores: dict[str, float] = field(default_factory=dict)
-    version: str = field(default_factory=lambda: version("dqchat"))
-
-
-@dataclass(frozen=True, slots=True)
-class _Header:
-    card: Card
-    architecture: Architecture
-    words: list[str]
-    holes: dict[str, list[str]]
-    templates: list[Template] | None  # none where they are sentences of someone else's corpus
 
 
 @dataclass(frozen=True, slots=True)
 class Checkpoint:
     path: Path
-    _header: _Header
+    _header: Header
     _weights: dict[str, NDArray[Any]]
 
     @property
@@ -66,11 +45,7 @@ class Checkpoint:
         return self._header.templates
 
     def require_corpus(self, *corpora: str) -> None:
-        if self.card.corpus not in corpora:
-            cause = (
-                f"this checkpoint was trained on the {self.card.corpus} corpus, and this needs {corpora[0]}"
-            )
-            raise InputError(cause, self.path)
+        self.card.require_corpus(self.path, *corpora)
 
     def model(self, templates: Sequence[Template] | None = None, device: torch.device = CPU) -> Model:
         """The trained model. A checkpoint that carries no templates has to be given them."""
@@ -90,8 +65,10 @@ class Checkpoint:
         return model
 
 
-def save_checkpoint(path: Path, model: Model, card: Card, *, with_templates: bool) -> None:
-    header = _Header(
+def save_checkpoint(
+    path: Path, model: Model, card: Card, *, with_templates: bool, graph: bytes = b""
+) -> None:
+    header = Header(
         card=card,
         architecture=model.architecture,
         words=model.vocabulary.words,
@@ -99,15 +76,14 @@ def save_checkpoint(path: Path, model: Model, card: Card, *, with_templates: boo
         templates=model.candidates.templates if with_templates else None,
     )
     weights = {name: tensor.cpu().numpy() for name, tensor in model.network.state_dict().items()}
+    if graph:
+        weights[GRAPH] = np.frombuffer(graph, np.uint8)
     save_arrays(path, KIND, FORMAT, weights, msgspec.json.decode(msgspec.json.encode(header)))
 
 
 def load_checkpoint(path: Path) -> Checkpoint:
-    weights, raw = load_arrays(path, KIND, FORMAT)
-    try:
-        header = msgspec.convert(raw, _Header)
-    except msgspec.ValidationError as error:
-        raise InputError(f"this checkpoint is damaged: {error}", path) from None
+    header, weights = read_checkpoint(path)
+    weights.pop(GRAPH, None)
     if header.architecture.model not in NETWORKS:
         raise InputError(f"this dqchat has no model called {header.architecture.model!r}", path)
     return Checkpoint(path, header, weights)

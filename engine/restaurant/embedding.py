@@ -4,7 +4,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from dqchat.engine.restaurant.batches import Bags, Batch, Vocabulary
+from dqchat.engine.restaurant.batches import Bags, Batch
+from dqchat.engine.restaurant.vocabulary import Vocabulary
 
 
 def position_encode(table: Tensor, bags: Bags, gate: Tensor | None = None) -> Tensor:

@@ -10,18 +10,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from dqchat.engine.restaurant.batches import Batch, Vocabulary
+from dqchat.engine.restaurant.batches import Batch
 from dqchat.engine.restaurant.candidates import Candidates, Scores
 from dqchat.engine.restaurant.embedding import ContextReader, position_encode
-
-
-@dataclass(frozen=True, slots=True)
-class Architecture:
-    model: str = "dqmemnn"
-    dim: int = 64
-    hops: int = 3
-    shared_lstm: bool = True  # one LSTM for all hops, or one each
-    reader_channels: int = 0  # above 0: our context reader, which the chat needs and the paper lacks
+from dqchat.engine.restaurant.header import Architecture
+from dqchat.engine.restaurant.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,10 +12,9 @@ from platformdirs import user_cache_path
 
 from dqchat.engine.restaurant.babi.corpus import BabiTask, train_on_babi
 from dqchat.engine.restaurant.babi.dialogs import TASK_NAMES, candidates_file, kb_file, split_file
-from dqchat.engine.restaurant.checkpoints import Card
 from dqchat.engine.restaurant.corpora import HOW_TO_GET, Corpus
+from dqchat.engine.restaurant.header import Architecture, Card
 from dqchat.engine.restaurant.model import CPU, NETWORKS, use_one_thread
-from dqchat.engine.restaurant.network import Architecture
 from dqchat.engine.restaurant.training import RECIPES, DevScore, Progress
 from dqchat.engine.storage import CHECKPOINTS
 from dqchat.kb.domain import RESTAURANT, load_domain_file

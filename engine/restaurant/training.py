@@ -13,26 +13,8 @@ import torch
 
 from dqchat.engine.restaurant.batches import by_length
 from dqchat.engine.restaurant.episodes import Episode
+from dqchat.engine.restaurant.header import Recipe
 from dqchat.engine.restaurant.model import Model
-
-
-@dataclass(frozen=True, slots=True)
-class Recipe:
-    name: str = "default"
-    epochs: int = 60
-    optimizer: str = "adam"  # or "sgd"
-    learning_rate: float = 0.01
-    halve_every: int = 0  # epochs; 0 for a short warm-up and then a straight fall to zero
-    weight_decay: float = 0.0
-    batch_size: int = 16
-    whole_dialogs: bool = True  # or single responses
-    clip: float = 40.0  # on the gradient of the summed loss
-    augment: bool = True
-    fillable_only: bool = False  # whether training, too, leaves out what cannot be filled
-    check_every: int = 2  # epochs between looks at the dev split
-    perfect_checks: int = 3  # stop after this many faultless looks in a row; 0 for never
-    fitted_loss: float = 0.0  # below this training loss, stop at the first look that gains nothing
-
 
 _DEFAULT = Recipe(epochs=21, check_every=3, perfect_checks=2, fitted_loss=0.01)
 RECIPES = {

@@ -10,8 +10,8 @@ from harness import Figure, public_data
 from dqchat.engine.restaurant.babi.corpus import train_on_babi
 from dqchat.engine.restaurant.corpora import Corpus
 from dqchat.engine.restaurant.experiments import evaluate
+from dqchat.engine.restaurant.header import Recipe
 from dqchat.engine.restaurant.runs import Run
-from dqchat.engine.restaurant.training import Recipe
 
 UNTUNED = Recipe("default", epochs=60, check_every=2, perfect_checks=3)
 

@@ -20,14 +20,14 @@ from dqchat.engine.restaurant.babi.dialogs import (
     read_facts,
     split_file,
 )
-from dqchat.engine.restaurant.batches import Vocabulary
-from dqchat.engine.restaurant.checkpoints import Card, Checkpoint, save_checkpoint
+from dqchat.engine.restaurant.checkpoints import Checkpoint, save_checkpoint
 from dqchat.engine.restaurant.entities import PLACEHOLDER, placeholder
 from dqchat.engine.restaurant.episodes import Episode, Template, templates_of
+from dqchat.engine.restaurant.header import Architecture, Card
 from dqchat.engine.restaurant.model import CPU, Model
-from dqchat.engine.restaurant.network import Architecture
 from dqchat.engine.restaurant.scoring import EvalDialog, Question
 from dqchat.engine.restaurant.training import DevScore, OnProgress, fit
+from dqchat.engine.restaurant.vocabulary import Vocabulary
 from dqchat.kb.errors import InputError
 
 LEAST_INDICES = 8  # a template stands for at least this many indices of each type

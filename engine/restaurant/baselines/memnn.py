@@ -4,10 +4,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from dqchat.engine.restaurant.batches import Batch, Vocabulary
+from dqchat.engine.restaurant.batches import Batch
 from dqchat.engine.restaurant.candidates import Candidates
 from dqchat.engine.restaurant.embedding import position_encode
-from dqchat.engine.restaurant.network import Architecture, Network, Output
+from dqchat.engine.restaurant.header import Architecture
+from dqchat.engine.restaurant.network import Network, Output
+from dqchat.engine.restaurant.vocabulary import Vocabulary
 
 TIME_FEATURES = 1_000  # older memories share the last
 

@@ -11,10 +11,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from dqchat.engine.restaurant.batches import Batch, Vocabulary
+from dqchat.engine.restaurant.batches import Batch
 from dqchat.engine.restaurant.candidates import Candidates
 from dqchat.engine.restaurant.embedding import position_encode
-from dqchat.engine.restaurant.network import Architecture, Network, Output
+from dqchat.engine.restaurant.header import Architecture
+from dqchat.engine.restaurant.network import Network, Output
+from dqchat.engine.restaurant.vocabulary import Vocabulary
 
 FORGET_BIAS = 2.5  # update gates start out nearly shut
 DECISIONS_AT_ONCE = 64

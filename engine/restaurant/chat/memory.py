@@ -11,7 +11,6 @@ from functools import lru_cache
 from sys import intern
 from typing import get_args
 
-from dqchat.engine.restaurant.batches import UNKNOWN
 from dqchat.engine.restaurant.chat.lookups import PAGE_SIZE, best_first
 from dqchat.engine.restaurant.chat.state import (
     REMEMBERED_PROMPTS,
@@ -28,6 +27,7 @@ from dqchat.engine.restaurant.chat.templates import GO_ON, INDICES
 from dqchat.engine.restaurant.chat.wording import Wording
 from dqchat.engine.restaurant.entities import NAME, Entity, LookupTable, Pieces, Sentence
 from dqchat.engine.restaurant.episodes import SAME, Choice, Decision, Episode
+from dqchat.engine.restaurant.vocabulary import UNKNOWN
 from dqchat.kb.domain import Domain
 
 HELD = "<held>"  # follows the mention of a value that is already in the query, or on offer

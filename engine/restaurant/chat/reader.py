@@ -14,12 +14,12 @@ from dqchat.engine.language.spelling import Speller, is_ordinary
 from dqchat.engine.language.times import find_times
 from dqchat.engine.language.tokens import Span, Token, split_words, tokenize
 from dqchat.engine.language.values import ValueIndex
-from dqchat.engine.restaurant.batches import UNKNOWN, Vocabulary
 from dqchat.engine.restaurant.chat.bands import MiddleBand
 from dqchat.engine.restaurant.chat.comparisons import comparison_sign
 from dqchat.engine.restaurant.chat.generation.phrasebook import columns_without_phrases
 from dqchat.engine.restaurant.chat.state import INVALID
 from dqchat.engine.restaurant.entities import NAME, Entity, Pieces
+from dqchat.engine.restaurant.vocabulary import UNKNOWN, Vocabulary
 from dqchat.kb.catalog import Catalog, number_text
 from dqchat.kb.domain import Column
 from dqchat.kb.text import fold

@@ -8,7 +8,7 @@ from dqchat.engine.restaurant.babi.delexicalizer import Delexicalizer
 from dqchat.engine.restaurant.babi.dialogs import SILENCE, Exchange, Fact
 from dqchat.engine.restaurant.baselines.qrn import FORGET_BIAS
 from dqchat.engine.restaurant.batches import Batch
-from dqchat.engine.restaurant.network import Architecture
+from dqchat.engine.restaurant.header import Architecture
 
 KB = [Fact("Casa Azul", "R_location", "Porto"), Fact("Casa Azul", "R_rating", "4")]
 DIALOGS = [

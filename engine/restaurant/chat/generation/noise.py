@@ -4,9 +4,9 @@ import random
 from collections import deque
 from collections.abc import Sequence
 
-from dqchat.engine.restaurant.batches import UNKNOWN
 from dqchat.engine.restaurant.chat.reader import ABSENT, OR, STRANGE
 from dqchat.engine.restaurant.entities import NAME, Entity, LookupTable, Pieces
+from dqchat.engine.restaurant.vocabulary import UNKNOWN
 from dqchat.kb.domain import Domain
 
 DECOY_SHARE = 0.1  # of turns: an everyday word is also some value ("a nice place")

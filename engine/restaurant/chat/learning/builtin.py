@@ -16,7 +16,8 @@ from dqchat.engine.restaurant.chat.learning.training import TrainingData, train_
 from dqchat.engine.restaurant.chat.learning.transfer import TransferMap, start_from
 from dqchat.engine.restaurant.chat.reader import Reader, plain_words
 from dqchat.engine.restaurant.chat.wording import Wording
-from dqchat.engine.restaurant.checkpoints import Card, load_checkpoint
+from dqchat.engine.restaurant.checkpoints import load_checkpoint
+from dqchat.engine.restaurant.header import Card
 from dqchat.engine.restaurant.model import CPU, Model
 from dqchat.engine.restaurant.scoring import EvalDialog
 from dqchat.engine.restaurant.training import DevScore, OnProgress

@@ -23,10 +23,11 @@ from dqchat.engine.restaurant.chat.learning.transfer import start_from, transfer
 from dqchat.engine.restaurant.chat.lookups import row_facts
 from dqchat.engine.restaurant.chat.reader import Reader, plain_words
 from dqchat.engine.restaurant.chat.wording import Wording
-from dqchat.engine.restaurant.checkpoints import Card, load_checkpoint
+from dqchat.engine.restaurant.checkpoints import load_checkpoint
+from dqchat.engine.restaurant.header import Card, Recipe
 from dqchat.engine.restaurant.model import CPU, use_one_thread
 from dqchat.engine.restaurant.scoring import Accuracy, mark
-from dqchat.engine.restaurant.training import DevScore, OnProgress, Recipe
+from dqchat.engine.restaurant.training import DevScore, OnProgress
 from dqchat.kb.catalog import Catalog
 from dqchat.kb.domain import EXAMPLE, RESTAURANT, load_domain_file
 from dqchat.kb.errors import InputError

@@ -10,7 +10,6 @@ from pathlib import Path
 import torch
 
 from dqchat.engine.restaurant.babi.dialogs import Dialog
-from dqchat.engine.restaurant.batches import UNKNOWN, Vocabulary
 from dqchat.engine.restaurant.chat.generation.corpus import generate
 from dqchat.engine.restaurant.chat.generation.wishes import TODAY
 from dqchat.engine.restaurant.chat.learning.corrections import (
@@ -29,9 +28,11 @@ from dqchat.engine.restaurant.chat.wording import Wording
 from dqchat.engine.restaurant.checkpoints import Checkpoint, load_checkpoint, save_checkpoint
 from dqchat.engine.restaurant.entities import Entity
 from dqchat.engine.restaurant.episodes import Episode
+from dqchat.engine.restaurant.header import Recipe
 from dqchat.engine.restaurant.model import Model
 from dqchat.engine.restaurant.scoring import EvalDialog, mark
-from dqchat.engine.restaurant.training import OnProgress, Recipe, fit
+from dqchat.engine.restaurant.training import OnProgress, fit
+from dqchat.engine.restaurant.vocabulary import UNKNOWN, Vocabulary
 from dqchat.kb.catalog import Catalog
 from dqchat.kb.errors import InputError
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import torch
 
-from dqchat.engine.restaurant.batches import Vocabulary
 from dqchat.engine.restaurant.chat.generation.corpus import generate, generator_for
 from dqchat.engine.restaurant.chat.generation.noise import Noise
 from dqchat.engine.restaurant.chat.generation.wishes import TODAY
@@ -18,12 +17,13 @@ from dqchat.engine.restaurant.chat.memory import marks_of
 from dqchat.engine.restaurant.chat.reader import ABSENT, EMPTY, OR, STRANGE, Reader, noun_mark
 from dqchat.engine.restaurant.chat.templates import holes_of, templates_for
 from dqchat.engine.restaurant.chat.wording import Wording
-from dqchat.engine.restaurant.checkpoints import Card, save_checkpoint
+from dqchat.engine.restaurant.checkpoints import save_checkpoint
 from dqchat.engine.restaurant.entities import Pieces
 from dqchat.engine.restaurant.episodes import Episode
+from dqchat.engine.restaurant.header import Architecture, Card, Recipe
 from dqchat.engine.restaurant.model import CPU, Model
-from dqchat.engine.restaurant.network import Architecture
-from dqchat.engine.restaurant.training import DevScore, OnProgress, Recipe, fit
+from dqchat.engine.restaurant.training import DevScore, OnProgress, fit
+from dqchat.engine.restaurant.vocabulary import Vocabulary
 from dqchat.kb.catalog import Catalog
 
 ARCHITECTURE = Architecture(dim=64, reader_channels=160)
