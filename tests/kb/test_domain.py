@@ -39,10 +39,10 @@ def test_only_what_training_reads_changes_the_fingerprint(load):
         (AREA, "format = 1"),
         (HEAD + "[search.area\n", "line 5"),
         (HEAD + AREA + "asks = 1\n", "unknown field `asks`"),
-        (HEAD + AREA.replace("category", "date"), "the kind must be one of"),
+        (HEAD + AREA.replace("category", "text"), "the kind must be one of"),
         (HEAD + 'rank = "area"\n' + AREA, "`rank` must name"),
         (HEAD + AREA + 'describe = "in"\n', "needs one {}"),
-        (HEAD + "".join(AREA.replace("area", f"c{n}") for n in range(13)), "the limits are 12"),
+        (HEAD + "".join(AREA.replace("area", f"c{n}") for n in range(51)), "the limits are 50"),
     ],
 )
 def test_a_mistake_is_named(load, text, cause):
