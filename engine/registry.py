@@ -118,8 +118,9 @@ class Registry(Generic[T]):
         from importlib.metadata import entry_points
 
         return [
-            Plugin(point.name, point.value, version=point.dist and f"{point.dist.name} {point.dist.version}")
+            Plugin(point.name, point.value, version=f"{dist.name} {dist.version}")
             for point in entry_points(group=f"dqchat.{self.kind}")
+            if (dist := point.dist)
         ]
 
 
