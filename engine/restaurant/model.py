@@ -6,10 +6,10 @@ import torch
 
 from dqchat.engine.restaurant.baselines.memnn import GatedMemNN, MemNN
 from dqchat.engine.restaurant.baselines.qrn import QRN
-from dqchat.engine.restaurant.batches import Batch, by_length
-from dqchat.engine.restaurant.candidates import Candidates, Scores
 from dqchat.engine.restaurant.episodes import Choice, Decision, Episode, Template
 from dqchat.engine.restaurant.header import Architecture
+from dqchat.engine.restaurant.layers.batches import Batch, by_length
+from dqchat.engine.restaurant.layers.candidates import Candidates, Scores
 from dqchat.engine.restaurant.network import DQMemNN, Network
 from dqchat.engine.restaurant.trace import Step
 from dqchat.engine.restaurant.vocabulary import Vocabulary

@@ -10,10 +10,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from dqchat.engine.restaurant.batches import Batch
-from dqchat.engine.restaurant.candidates import Candidates, Scores
-from dqchat.engine.restaurant.embedding import ContextReader, position_encode
 from dqchat.engine.restaurant.header import Architecture
+from dqchat.engine.restaurant.layers.batches import Batch
+from dqchat.engine.restaurant.layers.candidates import Candidates, Scores
+from dqchat.engine.restaurant.layers.embedding import ContextReader, position_encode
 from dqchat.engine.restaurant.vocabulary import Vocabulary
 
 

@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 
 import torch
 
-from dqchat.engine.restaurant.batches import by_length
 from dqchat.engine.restaurant.episodes import Episode
 from dqchat.engine.restaurant.header import Recipe
+from dqchat.engine.restaurant.layers.batches import by_length
 from dqchat.engine.restaurant.model import Model
 
 _DEFAULT = Recipe(epochs=21, check_every=3, perfect_checks=2, fitted_loss=0.01)

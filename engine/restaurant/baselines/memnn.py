@@ -4,10 +4,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from dqchat.engine.restaurant.batches import Batch
-from dqchat.engine.restaurant.candidates import Candidates
-from dqchat.engine.restaurant.embedding import position_encode
 from dqchat.engine.restaurant.header import Architecture
+from dqchat.engine.restaurant.layers.batches import Batch
+from dqchat.engine.restaurant.layers.candidates import Candidates
+from dqchat.engine.restaurant.layers.embedding import position_encode
 from dqchat.engine.restaurant.network import Network, Output
 from dqchat.engine.restaurant.vocabulary import Vocabulary
 

@@ -7,8 +7,8 @@ from dqchat.engine.restaurant.babi.corpus import new_model
 from dqchat.engine.restaurant.babi.delexicalizer import Delexicalizer
 from dqchat.engine.restaurant.babi.dialogs import SILENCE, Exchange, Fact
 from dqchat.engine.restaurant.baselines.qrn import FORGET_BIAS
-from dqchat.engine.restaurant.batches import Batch
 from dqchat.engine.restaurant.header import Architecture
+from dqchat.engine.restaurant.layers.batches import Batch
 
 KB = [Fact("Casa Azul", "R_location", "Porto"), Fact("Casa Azul", "R_rating", "4")]
 DIALOGS = [

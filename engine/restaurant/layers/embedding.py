@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from dqchat.engine.restaurant.batches import Bags, Batch
+from dqchat.engine.restaurant.layers.batches import Bags, Batch
 from dqchat.engine.restaurant.vocabulary import Vocabulary
 
 

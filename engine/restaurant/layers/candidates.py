@@ -14,10 +14,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dqchat.engine.restaurant.batches import Bags
-from dqchat.engine.restaurant.embedding import position_encode
 from dqchat.engine.restaurant.entities import PLACEHOLDER
 from dqchat.engine.restaurant.episodes import Choice, Decision, Template
+from dqchat.engine.restaurant.layers.batches import Bags
+from dqchat.engine.restaurant.layers.embedding import position_encode
 from dqchat.engine.restaurant.vocabulary import Vocabulary
 
 _LEFT_OUT = -1e9
