@@ -105,7 +105,9 @@ def _ask(hook: Hook, booking: Booking, seconds: float) -> str | None:
         except BaseException as error:
             # Its message may quote the customer, so only the kind and the place are logged.
             place = traceback.extract_tb(error.__traceback__)[-1]
-            _log.error("the hook raised %s at %s, line %s", type(error).__name__, place.filename, place.lineno)
+            _log.error(
+                "the hook raised %s at %s, line %s", type(error).__name__, place.filename, place.lineno
+            )
             answers.put("")
 
     Thread(target=run, daemon=True).start()  # a daemon, so that a hook which hangs cannot hold up the exit

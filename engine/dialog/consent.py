@@ -11,7 +11,9 @@ SURE = 0.7  # the probability that the readings which agree must have between th
 _HARMLESS = frozenset((Act.YES, Act.SELECT, Act.START, Act.HELLO, Act.THANKS))
 
 
-def consents(readings: Sequence[Reading], catalog: Catalog, row: int, terms: Mapping[str, Constraint]) -> bool:
+def consents(
+    readings: Sequence[Reading], catalog: Catalog, row: int, terms: Mapping[str, Constraint]
+) -> bool:
     """Whether a turn books `row`, which was just read back on these wishes and details."""
     return sum(reading.probability for reading in readings if agrees(reading, catalog, row, terms)) >= SURE
 

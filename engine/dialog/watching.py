@@ -1,0 +1,37 @@
+"""Loading something again once its files have been edited."""
+
+import logging
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from dqchat.kb.errors import InputError
+
+T = TypeVar("T")
+
+_log = logging.getLogger(__name__)
+
+
+class Watched(Generic[T]):
+    """`value` is what `load` last gave. A broken edit leaves the last good one in service."""
+
+    def __init__(self, load: Callable[[], T], paths: Iterable[Path]) -> None:
+        self._load = load
+        self._paths = tuple(paths)
+        self._stamps = self._stamp()
+        self.value = load()
+
+    def refresh(self) -> T:
+        """Call this between dialogs, since an edit may renumber the rows."""
+        if (stamps := self._stamp()) != self._stamps:
+            self._stamps = stamps
+            try:
+                self.value = self._load()
+            except InputError as error:
+                _log.warning("an edit was not taken up: %s", error)
+        return self.value
+
+    def _stamp(self) -> list[tuple[int, int] | None]:
+        # A pipe such as /dev/stdin can be read only once, so it never counts as edited.
+        stats = (path.stat() if path.is_file() else None for path in self._paths)
+        return [stat and (stat.st_mtime_ns, stat.st_size) for stat in stats]

@@ -1,0 +1,215 @@
+"""A table's values, rows and questions, and a user's wishes, as a person would write them."""
+
+import re
+from collections.abc import Iterable, Mapping
+from datetime import date
+
+from dqchat.engine.dialog.language import load_language
+from dqchat.engine.language.dates import spell_date
+from dqchat.kb.availability import stay_dates
+from dqchat.kb.domain import STAY_SLOTS, Column
+from dqchat.kb.index import values_in
+from dqchat.kb.query import Constraint, Query, Value
+from dqchat.kb.search import Catalog
+from dqchat.kb.text import fold
+
+MOST_DESCRIBED = 6  # the columns by which a row is described, besides those that the user spoke of
+FEW_CHOICES = 5  # so few values are named with the question
+WANTED = Constraint.of(True)
+
+Wishes = Mapping[str, Constraint]
+
+
+class Wording:
+    """Calling it fills in a sentence of the language: `words("say.no_other")`."""
+
+    def __init__(self, catalog: Catalog, lang: str = "en") -> None:
+        self.language = language = load_language(lang)
+        self.listing = language.listing
+        self.catalog = catalog
+        self.domain = domain = catalog.domain.worded(lang)
+        self.columns = domain.columns | domain.details
+        self.price = next((key for key, column in domain.columns.items() if column.currency), None)
+        self._shapes = {key: self._shape(column) for key, column in self.columns.items()}
+        self._things = {
+            "thing": domain.thing,
+            "things": language.inflect("plural", domain.thing),
+            "a_thing": language.inflect("indefinite", domain.thing),
+        }
+
+    def __call__(self, key: str, /, **fields: object) -> str:
+        return self.language(key, **self._things, **fields)
+
+    def of_column(self, section: str, kind: str, key: str, **fields: object) -> str:
+        """The text of a section that best suits a column's kind and the shape of its label."""
+        language, shape, label = self.language, self._shapes[key], self.label(key)
+        names = [key] if key in STAY_SLOTS and self.domain.stay else []
+        names += [f"{kind}_{shape}", kind, f"any_{shape}", "any"]
+        counted = language.inflect("singular", label) if fields.get("value") == "1" else label
+        forms = {
+            "a_label": self.a_label(key),
+            "do": language.inflect("infinitive", label),
+            "counted": counted,
+        }
+        return self(language.choose(section, *names), label=label, **forms, **fields)
+
+    def label(self, key: str) -> str:
+        return self.language.inflect("bare", self.columns[key].label)
+
+    def a_label(self, key: str) -> str:
+        """With an article, if it takes one."""
+        label = self.columns[key].label
+        return self.language.inflect("indefinite", label) if self._shapes[key] == "noun" else label
+
+    def value(self, key: str, value: Value) -> str:
+        """With its unit or currency."""
+        column, language = self.columns[key], self.language
+        if isinstance(value, bool):
+            return self("grammar.yes" if value else "grammar.no")
+        if isinstance(value, str):
+            return self.day(date.fromisoformat(value)) if column.kind == "date" else value
+        text = (
+            self.money(key, value) if column.currency else language.number(value, grouped=abs(value) > 9999)
+        )
+        if column.unit and column.kind != "people" and key not in STAY_SLOTS:
+            text += f" {language.unit(column.unit, value)}"
+        if unit := column.per and language.unit(column.per):
+            return self("grammar.per", amount=text, unit=unit, a_unit=language.inflect("indefinite", unit))
+        return text
+
+    def money(self, key: str, amount: float) -> str:
+        symbol = self.columns[key].currency
+        digits = self.language.number(amount, grouped=True, places=2 if amount % 1 else 0)
+        return self(
+            "grammar.money", symbol=f"{symbol} " if symbol.isalpha() else symbol, amount=digits
+        ).strip()
+
+    def day(self, day: date) -> str:
+        return spell_date(day, self.language.code)
+
+    def cell(self, row: int, key: str) -> str:
+        return self.listing(self.value(key, value) for value in values_in(self.catalog.cell(row, key)))
+
+    def name(self, row: int) -> str:
+        """A row of a table that names none is known by its time, if it has one."""
+        if self.domain.name:
+            name = self.catalog.name(row)
+            return self("grammar.dated" if re.match(r"(19|20)\d\d ", name) else "grammar.name", name=name)
+        times = (self.cell(row, key) for key, column in self.domain.columns.items() if column.kind == "time")
+        time = next(times, "")
+        return self("grammar.timed" if time else "grammar.unnamed", time=time)
+
+    def about(self, row: int, query: Query | None = None, keys: Iterable[str] | None = None) -> str:
+        """A row's cells under `keys`, or else the telling ones."""
+        keys = self.telling(row, query or Query()) if keys is None else keys
+        cells = {key: Constraint(all_of=values_in(self.catalog.cell(row, key))) for key in keys}
+        seats = {
+            k: Constraint(high=c.all_of[0])
+            for k, c in cells.items()
+            if c and self.columns[k].kind == "people"
+        }
+        return self.wishes(cells | seats)
+
+    def telling(self, row: int, query: Query) -> list[str]:
+        """The columns that say most of a row and those of the query, but for what its name says."""
+        keys = [key for key in self.domain.columns if not self._in_name(row, key)]
+        plain = [
+            k
+            for k in keys
+            if k in self.domain.search and self.columns[k].kind not in ("flag", "list", "people")
+        ]
+        spoken = [
+            key for key, wish in query.constraints.items() if wish and self.columns[key].kind != "people"
+        ]
+        shown = {*plain[:MOST_DESCRIBED], *spoken, self.domain.ranking[0], self.price, *(query.order or ())}
+        return [key for key in keys if key in shown]
+
+    def wishes(self, wishes: Wishes) -> str:
+        """Such as "in Nice, up to €150 a night, with a pool and parking, for 2 people"."""
+        return ", ".join(self.phrases(wishes, merged=True).values())
+
+    def phrases(self, wishes: Wishes, *, merged: bool = False) -> dict[str, str]:
+        """Each wish in words. When `merged`, the wanted flags make one phrase, and so does a stay."""
+        phrases = {key: self.wish(key, wishes[key]) for key in self.columns if wishes.get(key)}
+        if not merged:
+            return phrases
+        flags = [k for k in phrases if phrases[k] == self("cell.flag", a_label=self.a_label(k))]
+        groups = [(flags, self("cell.flag", a_label=self.listing(map(self.a_label, flags))))]
+        arrival, departure = stay_dates(wishes) if self.domain.stay else (None, None)
+        if arrival and departure and departure > arrival:
+            days = {"arrival": self.day(arrival), "departure": self.day(departure)}
+            stay = self("grammar.stay", value=(departure - arrival).days, **days)
+            groups.append(([key for key in phrases if key in STAY_SLOTS], stay))
+        for keys, phrase in groups:
+            phrases = {k: phrase if k in keys else text for k, text in phrases.items() if k not in keys[1:]}
+        return phrases
+
+    def wish(self, key: str, wish: Constraint) -> str:
+        if self.columns[key].kind == "flag":
+            wanted = all((*wish.any_of, *wish.all_of)) and not any(wish.none_of)
+            return self.of_column("cell", "flag" if wanted else "no_flag", key)
+        parts = [self._values(key, wish.any_of, "or"), self._values(key, wish.all_of), self._range(key, wish)]
+        phrases = [self._described(key, wanted)] if (wanted := ", ".join(filter(None, parts))) else []
+        if wish.none_of:
+            refused = self._described(key, self._values(key, wish.none_of, "or"))
+            phrases.append(self("grammar.not", value=refused))
+        return ", ".join(phrases)
+
+    def question(self, key: str, query: Query | None = None) -> str:
+        """With the values that are left, where they are few."""
+        column = self.columns[key]
+        kind = column.match if column.kind == "number" and column.match != "equal" else column.kind
+        question = column.ask or self.of_column("ask", kind, key)
+        if 1 < len(choices := self.choices(key, query)) <= FEW_CHOICES:
+            return f"{question} {self('say.choices', names=self.listing(choices))}"
+        return question
+
+    def choices(self, key: str, query: Query | None = None) -> list[str]:
+        """A category's values among the matching rows, commonest first, and one more than a few at most."""
+        if key not in self.domain.columns or self.columns[key].kind not in ("category", "list"):
+            return []
+        others = Query({k: wish for k, wish in query.constraints.items() if k != key}) if query else None
+        return [str(value) for value in list(self.catalog.values(key, others))[: FEW_CHOICES + 1]]
+
+    def _values(self, key: str, values: Iterable[Value], link: str = "and") -> str:
+        return self.listing((self.value(key, value) for value in values), link)
+
+    def _range(self, key: str, wish: Constraint) -> str:
+        ends = {name: end for name, end in (("low", wish.low), ("high", wish.high)) if end is not None}
+        if len(set(ends.values())) < len(ends) or not ends:
+            return self._values(key, set(ends.values()))
+        words = {name: self.value(key, end) for name, end in ends.items()}
+        if len(words) == 2:  # "€60 to €140 a night" says its unit once
+            low, high = (text.split(" ") for text in words.values())
+            while len(low) > 1 and low[-1] == high.pop():
+                low.pop()
+            words["low"] = " ".join(low)
+        when = "when_" if self.columns[key].kind in ("date", "time") or self._shapes[key] == "year" else ""
+        bound = "between" if len(ends) == 2 else "at_least" if "low" in ends else "at_most"
+        return self(f"grammar.{when}{bound}", **words)
+
+    def _described(self, key: str, value: str) -> str:
+        column = self.columns[key]
+        if column.describe:
+            return self.language.contracted(column.describe.replace("{}", value))
+        # "Automatic" speaks for itself, and "L" or "3" does not.
+        terse = column.kind == "category" and not re.search(r"[^\W\d]{3}", value)
+        return self.of_column("cell", "labelled" if terse else column.kind, key, value=value)
+
+    def _shape(self, column: Column) -> str:
+        if column.key == self.price:
+            return "money"
+        if column.unit and column.unit.removesuffix("s") in " ".join(
+            [column.label, column.key, *column.nouns]
+        ):
+            return "unit"
+        shape = self.language.shape(column.label)
+        return (
+            "noun"
+            if shape == "plural" and column.kind == "number" and column.unit + column.currency
+            else shape
+        )
+
+    def _in_name(self, row: int, key: str) -> bool:
+        cell = self.catalog.cell(row, key)
+        return bool(self.domain.name) and f" {fold(str(cell))} " in f" {fold(self.catalog.name(row))} "
