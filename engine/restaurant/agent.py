@@ -7,11 +7,11 @@ from typing import NamedTuple
 from platformdirs import user_data_path
 
 from dqchat.engine.agent import Turn, check_length
+from dqchat.engine.dialog.corrections import ReplyCorrection, WordCorrection
 from dqchat.engine.language.tokens import split_words
 from dqchat.engine.restaurant.babi.dialogs import SILENCE, Dialog, Exchange
 from dqchat.engine.restaurant.chat.files import CHAT_CHECKPOINT, load_catalog, load_trained
 from dqchat.engine.restaurant.chat.learning.alternatives import alternatives
-from dqchat.engine.restaurant.chat.learning.corrections import ReplyCorrection, WordCorrection
 from dqchat.engine.restaurant.chat.learning.teaching import Teacher
 from dqchat.engine.restaurant.chat.lookups import look_up, result_lines
 from dqchat.engine.restaurant.chat.memory import Memory, act_of

@@ -9,10 +9,7 @@ from pathlib import Path
 
 import torch
 
-from dqchat.engine.restaurant.babi.dialogs import Dialog
-from dqchat.engine.restaurant.chat.generation.corpus import generate
-from dqchat.engine.restaurant.chat.generation.wishes import TODAY
-from dqchat.engine.restaurant.chat.learning.corrections import (
+from dqchat.engine.dialog.corrections import (
     Correction,
     ReplyCorrection,
     WordCorrection,
@@ -20,6 +17,9 @@ from dqchat.engine.restaurant.chat.learning.corrections import (
     supersedes,
     write_corrections,
 )
+from dqchat.engine.restaurant.babi.dialogs import Dialog, Exchange, Fact
+from dqchat.engine.restaurant.chat.generation.corpus import generate
+from dqchat.engine.restaurant.chat.generation.wishes import TODAY
 from dqchat.engine.restaurant.chat.learning.own_dialogs import ordinary_words
 from dqchat.engine.restaurant.chat.learning.replay import replay
 from dqchat.engine.restaurant.chat.learning.transfer import TransferMap, start_from
@@ -90,7 +90,7 @@ class Teacher:
         untaught = Reader(self.catalog, plain_words(model.vocabulary), TODAY)
         before = mark(model, [replay(dialog, wording, untaught.read) for dialog in held_out]).per_dialog
         replies = self._replies()
-        model = _with_words(model, ordinary_words([reply.dialog for reply in replies], self.catalog))
+        model = _with_words(model, ordinary_words([_dialog(reply) for reply in replies], self.catalog))
         reader = self.reader(model, TODAY)
 
         def exams(dialogs: list[Dialog]) -> list[EvalDialog]:
@@ -144,7 +144,7 @@ class Teacher:
 def _lesson(reply: ReplyCorrection, wording: Wording, reader: Reader) -> Episode | None:
     """The corrected decision alone; None if the dialog no longer fits the table or the domain."""
     try:
-        episodes = replay(reply.dialog, wording, reader.on(reply.today).read).episodes
+        episodes = replay(_dialog(reply), wording, reader.on(reply.today).read).episodes
     except (InputError, ValueError):
         return None
     if not episodes or not episodes[-1].decisions[-1].right:
@@ -158,3 +158,7 @@ def _with_words(model: Model, words: set[str]) -> Model:
     grown = Model(model.architecture, vocabulary, model.candidates.templates, model.holes)
     start_from(grown, model, TransferMap(dict.fromkeys(words - model.vocabulary.ids.keys(), UNKNOWN)))
     return grown
+
+
+def _dialog(reply: ReplyCorrection) -> Dialog:
+    return tuple(Exchange(*line) if len(line) == 2 else Fact(*line) for line in reply.lines)

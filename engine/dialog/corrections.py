@@ -9,10 +9,12 @@ import msgspec
 import tomli_w
 from msgspec import Meta, Struct
 
-from dqchat.engine.restaurant.babi.dialogs import SILENCE, Dialog, Exchange, Fact
 from dqchat.kb.errors import InputError
 from dqchat.kb.files import read_toml, write_atomically
+from dqchat.kb.search import Catalog
 
+CORRECTIONS_FILE = "corrections.toml"
+_SILENCE = "<SILENCE>"  # the turn before a reply that follows another
 _HEADING = "# Corrections made in dqchat. To forget one, delete its block.\n"
 _Line = Annotated[list[str], Meta(min_length=2, max_length=3)]
 
@@ -35,15 +37,11 @@ class ReplyCorrection(Struct, forbid_unknown_fields=True):
     lines: Annotated[list[_Line], Meta(min_length=1)]
 
     @property
-    def dialog(self) -> Dialog:
-        return tuple(Exchange(*line) if len(line) == 2 else Fact(*line) for line in self.lines)
-
-    @property
     def digest(self) -> str:
         return hashlib.sha256(msgspec.json.encode([self.today, self.lines])).hexdigest()[:12]
 
     def __str__(self) -> str:
-        turns = [line[0] for line in self.lines if len(line) == 2 and line[0] != SILENCE]
+        turns = [line[0] for line in self.lines if len(line) == 2 and line[0] != _SILENCE]
         return f"“{''.join(turns[-1:])}” → {self.lines[-1][-1]}"
 
 
@@ -72,6 +70,24 @@ def write_corrections(path: Path, corrections: list[Correction]) -> None:
         kind = "word" if isinstance(correction, WordCorrection) else "reply"
         blocks.append(f"[[{kind}]]\n" + tomli_w.dumps(msgspec.structs.asdict(correction)))
     write_atomically(path, "\n".join(blocks))
+
+
+def word_correction(catalog: Catalog, phrase: str, column: str, value: str) -> WordCorrection:
+    known = catalog.domain.columns.get(column)
+    if known is None or known.kind not in ("category", "list") or value not in catalog.values(column):
+        raise InputError(f"the table has no {column} {value!r} to search by")
+    if not any(map(str.isalnum, phrase)):
+        raise InputError("there is no word to teach")
+    return WordCorrection(" ".join(phrase.split()), column, value)
+
+
+def add_correction(path: Path, correction: Correction) -> None:
+    kept = [old for old in read_corrections(path) if not supersedes(correction, old)]
+    write_corrections(path, [*kept, correction])
+
+
+def taught_words(path: Path) -> list[WordCorrection]:
+    return [correction for correction in read_corrections(path) if isinstance(correction, WordCorrection)]
 
 
 def supersedes(new: Correction, old: Correction) -> bool:
