@@ -18,6 +18,7 @@ from dqchat.tui.commands.babi_options import (
     RecipeName,
 )
 from dqchat.tui.commands.groups import evaluate
+from dqchat.tui.commands.outputs import Force, claim
 from dqchat.tui.terminal import on_terminal
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ def eval_restaurant(
         list[Path] | None,
         typer.Option(help="Also write the table (.csv, .md), or predictions and attention (.jsonl)."),
     ] = None,
+    force: Force = False,
     plain: Plain = False,
     as_json: AsJson = False,
 ) -> None:
@@ -77,6 +79,7 @@ def eval_restaurant(
         fillable_only=not all_templates,
     )
     for path in export or []:
+        claim(path, force)
         if path.suffix.lower() not in EXPORT_SUFFIXES:
             raise InputError(f"an export must end in one of {', '.join(EXPORT_SUFFIXES)}", path)
         if path.suffix.lower() == ".jsonl" and len(plan.cells) > 1:

@@ -1,6 +1,5 @@
 """`dqchat train media` and `dqchat train tracker`."""
 
-import os
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,6 +10,7 @@ from dqchat.kb.errors import InputError
 from dqchat.tui.commands.babi_options import Plain
 from dqchat.tui.commands.evaluate.media import Jobs, Seed
 from dqchat.tui.commands.groups import train
+from dqchat.tui.commands.outputs import Force, claim_weights
 from dqchat.tui.terminal import on_terminal
 
 if TYPE_CHECKING:
@@ -44,6 +44,7 @@ def train_media(
     seed: Seed = 0,
     jobs: Jobs = 1,
     out: Out = None,
+    force: Force = False,
     plain: Plain = False,
 ) -> None:
     """Train a hotel policy on dialogs with the simulated user."""
@@ -58,7 +59,7 @@ def train_media(
             raise InputError(
                 "tuned is made of rules, so it takes no clusters, distance, costs, discount or λ"
             )
-        path, levels = _destination(out, policy), {}
+        path, levels = claim_weights(out, policy, force), {}
         passes = tuning.PASSES if iterations is None else iterations
         for level in tuning.NOISES if noise is None else [noise]:
             levels[level] = tuning.tune(level, dialogs or tuning.DIALOGS, passes, seed, jobs)
@@ -76,7 +77,7 @@ def train_media(
         recipe = recipe_for(
             policy, clusters=clusters, distance=distance, costs=costs, noise=noise, **settings
         )
-        path = _destination(out, policy)
+        path = claim_weights(out, policy, force)
         if on_terminal() and not plain:
             from dqchat.tui.workbench.launch import watch_policy_training
 
@@ -97,21 +98,11 @@ def _report(epoch: "Epoch") -> None:
 def train_tracker(
     data: Annotated[Path, typer.Option(help="A folder with DSTC2's dialogs and ontology under it.")],
     out: Out = None,
+    force: Force = False,
 ) -> None:
     """Fit the evidence for `dqchat eval tracker` on half of DSTC2's callers."""
     from dqchat.engine.media.tracking.tracker import fit, save_tracker
 
-    path = _destination(out, "tracker")
+    path = claim_weights(out, "tracker", force)
     save_tracker(fit(data), path)
     typer.echo(path)
-
-
-def _destination(out: Path | None, name: str) -> Path:
-    """Checked before the work starts. Only a file that `--out` names is ever replaced."""
-    if out is None or out.is_dir():
-        names = (f"{name}{f'-{copy}' if copy > 1 else ''}.safetensors" for copy in range(1, 10**6))
-        out = next(path for path in ((out or Path()) / name for name in names) if not path.exists())
-    folder = next(parent for parent in out.absolute().parents if parent.exists())
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise InputError("cannot write there", out)
-    return out

@@ -3,7 +3,6 @@
 import json
 from dataclasses import asdict
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -20,6 +19,7 @@ from dqchat.tui.commands.babi_options import (
     RecipeName,
 )
 from dqchat.tui.commands.groups import train
+from dqchat.tui.commands.outputs import Force, claim_weights
 
 
 @train.command("restaurant")
@@ -44,6 +44,7 @@ def train_restaurant(
     no_templates: Annotated[
         bool, typer.Option("--no-templates", help="Leave bAbI's sentences out of the checkpoint.")
     ] = False,
+    force: Force = False,
     plain: Plain = False,
     as_json: AsJson = False,
 ) -> None:
@@ -54,7 +55,7 @@ def train_restaurant(
     from dqchat.tui.progress import keeping_the_best, show_training
 
     run = runs.Run(find_corpus(corpus, data), task, model, not no_rdl, recipe or "default", seed)
-    path = _unused(out or Path(), run.stem) if out is None or out.is_dir() else out
+    path = claim_weights(out, run.stem, force)
     if no_templates and run.corpus.name == "builtin":
         raise InputError("a checkpoint of the built-in corpus always carries its templates")
     work = partial(
@@ -68,8 +69,3 @@ def train_restaurant(
         typer.echo(
             f"Saved {path}: {score.per_response:.2f}% of dev responses, {score.per_dialog:.1f}% of dialogs"
         )
-
-
-def _unused(folder: Path, stem: str) -> Path:
-    paths = (folder / f"{stem}{f'-{number}' if number > 1 else ''}.safetensors" for number in count(1))
-    return next(path for path in paths if not path.exists())

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from dqchat.kb.errors import InputError
 from dqchat.tui.commands.groups import train
+from dqchat.tui.commands.outputs import Force, claim
 
 
 @train.command("understanding")
@@ -15,6 +15,7 @@ def train_understanding(
     turns: Annotated[int, typer.Option(min=1_000, max=500_000, help="Turns to generate.")] = 300_000,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     out: Annotated[Path, typer.Option(help="The folder to write to.")] = Path("understanding"),
+    force: Force = False,
 ) -> None:
     """Train the hotel agent's concept tagger and frame composer on generated turns."""
     from dqchat.engine.language.lexicon import LANGUAGES, read_lexicon
@@ -23,11 +24,7 @@ def train_understanding(
 
     languages = LANGUAGES if lang is None else (lang,)
     read_lexicon(languages[0])
-    try:
-        out.mkdir(parents=True, exist_ok=True)  # Fails now, and not after minutes of work.
-    except OSError as error:
-        raise InputError(f"cannot make this folder: {error.strerror}", out) from None
-    for language in languages:
-        model = train_model(language, turns, seed, report=lambda note: typer.echo(note, err=True))
-        model.save(model_path(out, language))
-        typer.echo(model_path(out, language))
+    paths = {language: claim(model_path(out, language), force) for language in languages}
+    for language, path in paths.items():
+        train_model(language, turns, seed, report=lambda note: typer.echo(note, err=True)).save(path)
+        typer.echo(path)
