@@ -30,8 +30,11 @@ class Turn(Generic[TraceT]):
 
 
 class Agent(Protocol[TraceT]):
-    def respond(self, text: str) -> Turn[TraceT]:
-        """Answer one user turn. Raises `InputError`, changing nothing, if the turn cannot be used."""
+    def respond(self, text: str, asked: tuple[str, ...] | None = None) -> Turn[TraceT]:
+        """Answer one user turn. Raises `InputError`, changing nothing, if the turn cannot be used.
+
+        With `asked`, the turn answers a question on those columns, whatever the agent last said.
+        """
 
     def undo(self) -> None:
         """Forget the last turn, if there is one."""

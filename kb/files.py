@@ -29,12 +29,18 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"this is not valid TOML: {error}", path) from None
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
-    """Replace a file in one step, so that a crash leaves the old one or the new one."""
+def write_atomically(path: Path, content: str | bytes, *, private: bool = False) -> None:
+    """Replace a file in one step, so that a crash leaves the old one or the new one.
+
+    A `private` file, and its folder, are for their owner alone.
+    """
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
+            if private:
+                path.parent.chmod(0o700)
+                draft.touch(0o600)
             with draft.open("wb") as file:
                 file.write(content.encode() if isinstance(content, str) else content)
                 file.flush()

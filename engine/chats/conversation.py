@@ -1,43 +1,21 @@
 """One dialog with an agent, kept in a file turn by turn. The app, the pipes and `replay` all drive this."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import count
 from pathlib import Path
-from typing import Any, Protocol, Self, cast, runtime_checkable
+from typing import Any, Protocol, Self, cast
 
-from dqchat.engine.agent import Agent, Turn, check_length
 from dqchat.engine.chats.file import Exchange, Said, append_turn, read_chat, write_chat
+from dqchat.engine.chats.protocol import Simulator, retell, take_turn
 from dqchat.engine.chats.setup import Host, Setup
+from dqchat.engine.dialog.bookings import Booker, Hook, LiveDesk
 from dqchat.kb.errors import InputError
-
-
-@runtime_checkable
-class Listener(Protocol):
-    """An agent that takes a recognizer's n-best lists."""
-
-    def respond_nbest(self, nbest: object) -> Turn[Any]: ...
 
 
 class Seeded(Protocol):
     def reset(self, seed: int | None = None) -> None: ...
-
-
-@runtime_checkable
-class Simulator(Protocol):
-    """An agent together with a simulated user."""
-
-    @property
-    def goal(self) -> str: ...
-
-    @property
-    def over(self) -> bool: ...
-
-    @property
-    def verdict(self) -> str: ...
-
-    def step(self) -> tuple[str, Turn[Any]]: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,10 +59,12 @@ class Conversation:
     ) -> None:
         self.setup = setup
         self.path = path
+        self.hook: Hook | None = None  # never saved, and run only by new turns
         self.exchanges: tuple[Exchange[Any], ...] = ()
         self.write_error: InputError | None = None  # why the file is behind, if it is
         self._next_file = next_file
         self._in_step = False  # whether the file holds exactly these turns, so that one can be appended
+        self._is_opened = False
         self._opened_turns = 0
         self._size = _size_of(path)  # as we left it
         self._retold: tuple[Exchange[Any], ...] | None = None
@@ -94,13 +74,18 @@ class Conversation:
         saved = read_chat(path)
         conversation = cls(saved.setup, path, unnamed_chat)
         conversation.exchanges = saved.exchanges
-        conversation._opened_turns = len(saved.exchanges)
+        conversation._is_opened, conversation._opened_turns = True, len(saved.exchanges)
         return conversation
 
     @property
     def examples(self) -> tuple[str, ...]:
         """Things to try, where the user does the talking."""
         return getattr(self.agent, "examples", ())
+
+    @property
+    def notes(self) -> Sequence[str]:
+        """What the table's owner should know of how it was read."""
+        return getattr(self.agent, "notes", ())
 
     @property
     def has_changes(self) -> bool:
@@ -116,11 +101,15 @@ class Conversation:
 
         The turns keep their old replies until the dialog goes on.
         """
+        if self._is_opened:
+            self.setup.require_no_code()
         agent = self.setup.load()
+        if isinstance(agent, Booker):
+            agent.desk = LiveDesk(self.hook, self.setup.seed or 0)
         retold, changes = [], []
         for number, old in enumerate(self.exchanges, 1):
             try:
-                retold.append(_ask(agent, old.said))
+                retold.append(retell(agent, old))
                 now = retold[-1].turn.replies
             except InputError as error:
                 now = (f"(no reply: {error})",)
@@ -131,7 +120,7 @@ class Conversation:
 
     def say(self, said: Said) -> Exchange[Any]:
         """Take a turn. Raises `InputError`, changing nothing, if the agent cannot use it."""
-        exchange = _ask(self.agent, said)
+        exchange = take_turn(self.agent, said)
         self.adopt_changes()
         self.exchanges += (exchange,)
         self._write(exchange)
@@ -187,7 +176,7 @@ class Conversation:
             if latest is not None and self._in_step:
                 append_turn(self.path, latest)
             else:
-                write_chat(self.path, self.setup, self.exchanges)
+                write_chat(self.path, self.setup, self.exchanges, private=self.path.parent == chats_folder())
         except InputError as error:  # a full disk must not cost the user the turn
             self._in_step, self.write_error = False, error
         else:
@@ -206,19 +195,3 @@ def _size_of(path: Path | None) -> int | None:
         return path.stat().st_size if path else None
     except OSError:
         return None
-
-
-def _ask(agent: Host, said: Said) -> Exchange[Any]:
-    if said.simulated != isinstance(agent, Simulator):
-        raise InputError("the simulated user and a real one cannot share a dialog")
-    if isinstance(agent, Simulator):
-        if agent.over:
-            raise InputError("the simulated dialog is over")
-        text, turn = agent.step()
-        return Exchange(Said(text, simulated=True), turn)
-    if said.nbest is None:
-        check_length(said.text)
-        return Exchange(said, cast(Agent[Any], agent).respond(said.text))
-    if not isinstance(agent, Listener):
-        raise InputError('only `dqchat media` takes "nbest"; send "text"')
-    return Exchange(said, agent.respond_nbest([list(entry) for entry in said.nbest]))

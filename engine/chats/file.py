@@ -26,6 +26,7 @@ class Said(msgspec.Struct, frozen=True, omit_defaults=True):
     text: str
     nbest: tuple[tuple[str, float], ...] | None = None
     simulated: bool = False
+    asked: tuple[str, ...] | None = None  # what the turn answers, where that is not what the agent asked
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +60,9 @@ class _Line(Generic[T]):
     trace: T
 
 
-def write_chat(path: Path, setup: Setup, exchanges: Iterable[Exchange[Any]]) -> None:
+def write_chat(
+    path: Path, setup: Setup, exchanges: Iterable[Exchange[Any]], *, private: bool = False
+) -> None:
     from importlib.metadata import version  # slow to import, and not needed for the first screen
 
     header = {
@@ -69,7 +72,7 @@ def write_chat(path: Path, setup: Setup, exchanges: Iterable[Exchange[Any]]) -> 
         "setup": setup.with_paths(Path.resolve),
         "folder": path.resolve().parent,
     }
-    write_atomically(path, _json_line(header) + b"".join(map(_encode, exchanges)))
+    write_atomically(path, _json_line(header) + b"".join(map(_encode, exchanges)), private=private)
 
 
 def append_turn(path: Path, exchange: Exchange[Any]) -> None:
@@ -116,8 +119,12 @@ def _read_header(path: Path, number: int, line: str) -> Setup:
 
     def follow(recorded: Path) -> Path:
         """A chat that moved together with its KB or domain uses the copy that came along."""
-        moved = Path(os.path.normpath(path.resolve().parent / os.path.relpath(recorded, header.folder)))
-        return moved if moved.exists() else recorded
+        try:
+            way = os.path.relpath(recorded, header.folder)
+        except ValueError:  # on Windows, no relative path leads to another drive
+            return recorded
+        moved = Path(os.path.normpath(path.resolve().parent / way))
+        return moved if os.path.exists(moved) else recorded  # noqa: PTH110 (Path.exists raises for a long name)
 
     return header.setup.with_paths(follow)
 

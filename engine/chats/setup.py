@@ -36,7 +36,7 @@ class Bookmark:
 class Setup:
     """Enough to load the same agent again. An option that an agent does not take is None."""
 
-    agent: Literal["restaurant", "domain", "media", "babi"]
+    agent: Literal["restaurant", "domain", "media", "table", "babi"]
     today: date = field(default_factory=date.today)
     kb: Path | None = None
     checkpoint: Path | None = None  # a network, or a policy in place of a shipped one
@@ -47,6 +47,18 @@ class Setup:
     seed: int | None = None
     simulate: bool = False
     bookmark: Bookmark | None = None
+    name: str | None = None  # the header of the column that names a row of a bare table
+    search: tuple[str, ...] | None = None
+    sheet: str | None = None
+    reader: str | None = None
+
+    @property
+    def is_pomdp(self) -> bool:
+        """ "table" is the POMDP manager over the table `kb` or the domain `folder`."""
+        return self.agent in ("media", "table")
+
+    def require_no_code(self) -> None:
+        """Whoever wrote a saved chat must not choose what code runs."""
 
     def with_paths(self, change: Callable[[Path], Path]) -> Self:
         kb, checkpoint, folder = (path and change(path) for path in (self.kb, self.checkpoint, self.folder))
@@ -55,7 +67,7 @@ class Setup:
     # Imports wait until they are needed, so that a hotel chat never loads torch.
 
     def trace_type(self) -> type[Any]:
-        if self.agent == "media":
+        if self.is_pomdp:
             from dqchat.engine.media.trace import MediaTrace
 
             return MediaTrace
@@ -64,7 +76,7 @@ class Setup:
         return MemoryTrace
 
     def load(self) -> Host:
-        return self._load_manager() if self.agent == "media" else self._load_network()
+        return self._load_manager() if self.is_pomdp else self._load_network()
 
     def _load_manager(self) -> Host:
         from dqchat.engine.media.agent import load_media

@@ -8,8 +8,10 @@ from dataclasses import dataclass, replace
 from itertools import count
 from queue import Empty, SimpleQueue
 from threading import Thread
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
 
+from dqchat.engine.registry import Registry
+from dqchat.kb.errors import InputError
 from dqchat.kb.query import Value
 
 HOOK_SECONDS = 10.0
@@ -17,6 +19,8 @@ LONGEST_REASON = 500
 
 Hook = Callable[[dict[str, Any]], str | None]
 Status = Literal["made", "amended", "cancelled"]
+
+HOOKS = Registry[Hook]("hook", {})
 
 _log = logging.getLogger(__name__)
 
@@ -59,7 +63,16 @@ class Receipt(NamedTuple):
 class Desk(Protocol):
     """Where an agent takes a booking before it confirms it. It is the agent's only way to the outside."""
 
+    has_hook: bool
+
     def submit(self, booking: Booking) -> Receipt: ...
+
+
+@runtime_checkable
+class Booker(Protocol):
+    """An agent that books."""
+
+    desk: Desk
 
 
 class LiveDesk:
@@ -73,6 +86,7 @@ class LiveDesk:
         seconds: float = HOOK_SECONDS,
     ) -> None:
         self._hook = hook
+        self.has_hook = hook is not None
         self._seeds = (f"{seed} {number}" for number in count())
         self._new_id = new_id
         self._seconds = seconds
@@ -86,14 +100,28 @@ class LiveDesk:
         return hashlib.sha256(f"{next(self._seeds)} {booking.to_json()}".encode()).hexdigest()[:12]
 
 
-@dataclass(frozen=True, slots=True)
 class RecordedDesk:
     """Answers as the desk did when a saved turn was first taken, so that replaying runs no hook."""
 
-    receipt: Receipt
+    def __init__(self, receipt: Receipt | None, has_hook: bool) -> None:
+        self._receipt = receipt
+        self.has_hook = has_hook
 
     def submit(self, booking: Booking) -> Receipt:
-        return Receipt(replace(booking, id=booking.id or self.receipt.booking.id), self.receipt.refusal)
+        then = self._receipt
+        if then and then.booking.same_as(booking) and then.booking.status == booking.status:
+            return Receipt(replace(booking, id=then.booking.id), then.refusal)
+        # The turn now goes differently. What a hook never saw must not stand as if it had.
+        receipt = LiveDesk().submit(booking)
+        return receipt._replace(refusal="") if self.has_hook else receipt
+
+
+def load_hook(name: str) -> Hook:
+    """The hook that the user has just named, as `FILE.py:NAME` or an installed plug-in."""
+    hook = HOOKS.find(name).load()
+    if not callable(hook):
+        raise InputError(f"the hook {name} is not a function")
+    return hook
 
 
 def _ask(hook: Hook, booking: Booking, seconds: float) -> str | None:

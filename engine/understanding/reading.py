@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from dqchat.kb.query import Constraint
-from dqchat.kb.search import Catalog
+
+if TYPE_CHECKING:  # saved traces hold readings, and opening one should not wait for numpy
+    from dqchat.kb.search import Catalog
 
 
 class Act(StrEnum):
@@ -99,5 +101,5 @@ class Context:
 
 
 class Reader(Protocol):
-    def read(self, text: str, catalog: Catalog, context: Context) -> Sequence[Reading]:
+    def read(self, text: str, catalog: "Catalog", context: Context) -> Sequence[Reading]:
         """The likeliest readings of a turn, best first. There is one at least, and they sum to at most 1."""

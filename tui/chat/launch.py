@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from dqchat.engine.chats.conversation import Conversation, chats_folder, numbered_files, unnamed_chat
 from dqchat.engine.chats.setup import Setup
+from dqchat.engine.dialog.bookings import load_hook
 from dqchat.kb.errors import InputError
 from dqchat.tui.terminal import on_terminal
 from dqchat.tui.text import printable
@@ -16,17 +17,22 @@ if TYPE_CHECKING:
     from dqchat.tui.chat.frame import ChatScreen
 
 
-def new_chat(setup: Setup, save: Path | None, as_json: bool, show_belief: bool = False) -> None:
+def new_chat(
+    setup: Setup, save: Path | None, as_json: bool, show_belief: bool = False, hook: str | None = None
+) -> None:
     if save is None:
         conversation = Conversation(setup, None, unnamed_chat if on_terminal() and not as_json else None)
     elif os.path.lexists(save):
         raise InputError("this file exists; give --save a new name, or continue it with `dqchat open`", save)
     else:
         conversation = Conversation(setup, save, numbered_files(save))
-    run_chat(conversation, as_json, show_belief)
+    run_chat(conversation, as_json, show_belief, hook)
 
 
-def run_chat(conversation: Conversation, as_json: bool, show_belief: bool = True) -> None:
+def run_chat(
+    conversation: Conversation, as_json: bool, show_belief: bool = True, hook: str | None = None
+) -> None:
+    conversation.hook = None if hook is None else load_hook(hook)
     if on_terminal() and not as_json:
         _run_app(conversation, show_belief)
         return
@@ -35,11 +41,13 @@ def run_chat(conversation: Conversation, as_json: bool, show_belief: bool = True
     if changes := conversation.start():
         note = f"the agent now answers turn {changes[0].turn} differently, so this goes on in a new file"
         print(printable(f"dqchat: {note} in {chats_folder()}"), file=sys.stderr)
+    for note in conversation.notes:
+        print(printable(f"dqchat: {note}"), file=sys.stderr)
     (print_simulation if conversation.setup.simulate else chat_through_pipe)(conversation, as_json)
 
 
 def _screen(conversation: Conversation, show_belief: bool) -> "ChatScreen":
-    if conversation.setup.agent == "media":
+    if conversation.setup.is_pomdp:
         from dqchat.tui.chat.media_chat import MediaChat, SimulatedChat
 
         return (SimulatedChat if conversation.setup.simulate else MediaChat)(conversation, show_belief)

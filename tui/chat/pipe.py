@@ -3,28 +3,19 @@
 import json
 import sys
 from collections.abc import Iterator
-from typing import Any, Literal
-
-import msgspec
+from typing import Any
 
 from dqchat.engine.chats.conversation import Conversation
 from dqchat.engine.chats.file import Exchange, Said
+from dqchat.engine.chats.protocol import MAX_REQUEST_BYTES, parse_line
 from dqchat.kb.errors import InputError
 from dqchat.tui.text import one_line
-
-MAX_LINE_BYTES = 1_000_000
-
-
-class Request(msgspec.Struct):
-    text: str | None = None
-    nbest: tuple[tuple[str, float], ...] | None = None
-    reset: bool = False
 
 
 def chat_through_pipe(conversation: Conversation, as_json: bool) -> None:
     for number, line in enumerate(_lines(), 1):
         try:
-            said = _parse(line, as_json)
+            said = parse_line(line, as_json)
             if said == "reset":
                 conversation.reset()
                 _print_json({"reset": True})
@@ -62,34 +53,11 @@ def print_simulation(conversation: Conversation, as_json: bool) -> None:
 
 def _lines() -> Iterator[bytes]:
     """Standard input's lines, each cut off just past the limit so that none can fill the memory."""
-    while sys.stdin and (line := sys.stdin.buffer.readline(MAX_LINE_BYTES + 1)):
+    while sys.stdin and (line := sys.stdin.buffer.readline(MAX_REQUEST_BYTES + 1)):
         rest = line
-        while len(rest) > MAX_LINE_BYTES and not rest.endswith(b"\n"):
-            rest = sys.stdin.buffer.readline(MAX_LINE_BYTES + 1)
+        while len(rest) > MAX_REQUEST_BYTES and not rest.endswith(b"\n"):
+            rest = sys.stdin.buffer.readline(MAX_REQUEST_BYTES + 1)
         yield line
-
-
-def _parse(line: bytes, as_json: bool) -> Said | Literal["reset"]:
-    if len(line) > MAX_LINE_BYTES:
-        raise InputError(f"that line is longer than the limit of {MAX_LINE_BYTES:,} bytes")
-    try:
-        text = line.decode("utf-8-sig").rstrip("\r\n")
-    except UnicodeDecodeError:
-        raise InputError("that line is not UTF-8 text") from None
-    if not as_json:
-        return Said(text)
-    try:
-        request = msgspec.json.decode(text, type=Request)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(f'that line is not a JSON object such as {{"text": "hello"}}: {error}') from None
-    match request:
-        case Request(text=str(text), nbest=None, reset=False):
-            return Said(text)
-        case Request(text=None, nbest=tuple(nbest), reset=False):
-            return Said(" | ".join(f"{text} ({score:g})" for text, score in nbest), nbest)
-        case Request(text=None, nbest=None, reset=True):
-            return "reset"
-    raise InputError('a line needs exactly one of "text", "nbest" and "reset": true')
 
 
 def _print_answer(exchange: Exchange[Any], as_json: bool) -> None:

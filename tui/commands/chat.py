@@ -22,6 +22,10 @@ Today = Annotated[
     typer.Option(parser=_parse_date, metavar="YYYY-MM-DD", help="The day from which “tomorrow” counts."),
 ]
 Save = Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the chat in this new file.")]
+Hook = Annotated[
+    str | None,
+    typer.Option(metavar="FILE.py:NAME", help="A function that sees each booking first, and may refuse it."),
+]
 
 
 @app.command()
@@ -31,6 +35,7 @@ def restaurant(
     ] = None,
     checkpoint: Annotated[Path | None, typer.Option(help="A chat network that you trained.")] = None,
     today: Today = None,
+    hook: Hook = None,
     save: Save = None,
     as_json: AsJson = False,
 ) -> None:
@@ -38,7 +43,9 @@ def restaurant(
     from dqchat.engine.chats.setup import Setup
     from dqchat.tui.chat.launch import new_chat
 
-    new_chat(Setup("restaurant", today or date.today(), kb=kb, checkpoint=checkpoint), save, as_json)
+    new_chat(
+        Setup("restaurant", today or date.today(), kb=kb, checkpoint=checkpoint), save, as_json, hook=hook
+    )
 
 
 @app.command()
@@ -64,6 +71,7 @@ def media(
     simulate: Annotated[bool, typer.Option("--simulate", help="Let the simulated user talk.")] = False,
     today: Today = None,
     seed: Annotated[int, typer.Option(min=0, max=2**62, metavar="N", help="For the noise and the user.")] = 0,
+    hook: Hook = None,
     save: Save = None,
     as_json: AsJson = False,
 ) -> None:
@@ -83,13 +91,14 @@ def media(
         seed=seed,
         simulate=simulate,
     )
-    new_chat(setup, save, as_json, show_belief)
+    new_chat(setup, save, as_json, show_belief, hook)
 
 
 @app.command()
 def chat(
     domain_dir: Annotated[Path, typer.Argument(help="A folder made by `dqchat new` and trained.")],
     today: Today = None,
+    hook: Hook = None,
     save: Save = None,
     as_json: AsJson = False,
 ) -> None:
@@ -97,4 +106,4 @@ def chat(
     from dqchat.engine.chats.setup import Setup
     from dqchat.tui.chat.launch import new_chat
 
-    new_chat(Setup("domain", today or date.today(), folder=domain_dir), save, as_json)
+    new_chat(Setup("domain", today or date.today(), folder=domain_dir), save, as_json, hook=hook)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from dqchat.kb.errors import InputError
-from dqchat.tui.commands.chat import AsJson
+from dqchat.tui.commands.chat import AsJson, Hook
 from dqchat.tui.commands.groups import app
 from dqchat.tui.text import counted, one_line
 
@@ -20,13 +20,14 @@ if TYPE_CHECKING:
 @app.command("open")
 def open_chat(
     chat: Annotated[Path | None, typer.Argument(help="A saved chat. Without one, your latest.")] = None,
+    hook: Hook = None,
     as_json: AsJson = False,
 ) -> None:
     """Browse or continue a saved chat."""
     from dqchat.engine.chats.conversation import Conversation, latest_chat
     from dqchat.tui.chat.launch import run_chat
 
-    run_chat(Conversation.open(chat or latest_chat()), as_json)
+    run_chat(Conversation.open(chat or latest_chat()), as_json, hook=hook)
 
 
 @app.command()
