@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from dqchat.kb.domain import Column
+
 ROWS = "@row"  # the key under which rows are named or counted, as if they were the values of a column
 
 
@@ -34,3 +36,32 @@ class Relation(StrEnum):
     FIFTH = "fifth"
     LAST = "last"
     PREVIOUS = "previous"
+
+
+NTH = {Relation.FIRST: 0, Relation.SECOND: 1, Relation.THIRD: 2, Relation.FOURTH: 3, Relation.FIFTH: 4, Relation.LAST: -1}
+_OF_VALUES = (Relation.IS, Relation.EITHER, Relation.NOT, Relation.ASKED, Relation.ASIDE)
+_BOUNDS = (Relation.AT_LEAST, Relation.AT_MOST)
+_OF_COLUMNS = (Relation.ASKED, Relation.ANY, Relation.REOPEN)
+_OF_ORDERS = (Relation.MORE, Relation.LESS, Relation.HIGHEST, Relation.LOWEST)
+
+
+def of_value(column: Column) -> tuple[Relation, ...]:
+    """The relations that a proposed value can have to its column, NONE aside."""
+    if column.key == ROWS:
+        return Relation.IS, Relation.ASIDE
+    if column.kind in ("category", "list", "text"):
+        return (*_OF_VALUES, *(_BOUNDS if column.bands else ()))
+    return (*_OF_VALUES, *_BOUNDS, Relation.ABOUT, Relation.TOTAL, Relation.MORE, Relation.LESS)
+
+
+def of_column(column: Column, is_detail: bool) -> tuple[Relation, ...]:
+    """The relations that a turn can have to a column without giving a value, NONE aside."""
+    if column.key == ROWS:
+        return (*NTH, Relation.PREVIOUS, Relation.UNLISTED)
+    if column.kind == "flag":
+        return Relation.IS, Relation.EITHER, Relation.NOT, Relation.ASKED, Relation.ANY
+    if column.kind == "text":
+        return (*_OF_COLUMNS, Relation.UNLISTED) if is_detail else (Relation.ASKED,)
+    if column.kind in ("category", "list") and not column.bands:
+        return (*_OF_COLUMNS, Relation.UNLISTED)
+    return (*_OF_COLUMNS, *_OF_ORDERS)

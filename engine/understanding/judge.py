@@ -1,0 +1,87 @@
+"""The reader that both managers use: finders propose, a small encoder judges, and the verdicts are composed."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from dqchat.engine.understanding.composition import NEGLIGIBLE, Options, compose
+from dqchat.engine.understanding.glossary import Taught
+from dqchat.engine.understanding.meaning import Claim
+from dqchat.engine.understanding.packing import Packed, pack
+from dqchat.engine.understanding.proposals import TABLES_KEPT, Table, Turn
+from dqchat.engine.understanding.reading import Act, Context, Reading
+from dqchat.engine.understanding.relations import Relation, of_column, of_value
+from dqchat.engine.understanding.vocabulary import Floats, Vocabulary
+from dqchat.kb.errors import InputError
+from dqchat.kb.search import Catalog
+
+JUDGE_FILE = "judge.onnx"
+INPUTS = ("vectors", "positions", "features", "links")
+PLACES = {relation: place for place, relation in enumerate(Relation)}
+
+
+class JudgeReader:
+    def __init__(self, folder: Path, taught: Taught) -> None:
+        if not (folder / JUDGE_FILE).is_file():
+            raise InputError(f"this is not the folder of a reader: it has no {JUDGE_FILE}", folder)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(folder / JUDGE_FILE, options, ["CPUExecutionProvider"])
+        self._vocabulary = Vocabulary(folder)
+        self._table = lru_cache(TABLES_KEPT)(partial(Table, vocabulary=self._vocabulary, taught=taught))
+
+    def read(self, text: str, catalog: Catalog, context: Context) -> Sequence[Reading]:
+        turn = Turn(text, self._table(catalog, context.lang), context)
+        if not turn.words:
+            return [Reading()]
+        packed = pack(turn, self._vocabulary)
+        arrays = packed.vectors, packed.positions, packed.features, packed.links.astype(np.int64)
+        feed = {name: array[None] for name, array in zip(INPUTS, arrays, strict=True)}
+        acts, relations, pointers = (logits[0] for logits in self._session.run(None, feed))
+        chances = dict(zip(Act, _sigmoid(acts).tolist(), strict=True))
+        return compose(turn, chances, list(filter(None, _verdicts(turn, packed, relations, pointers))))
+
+
+def _verdicts(turn: Turn, packed: Packed, relations: Floats, pointers: Floats) -> Iterator[Options]:
+    columns, details = turn.table.columns, turn.table.domain.details
+    for proposal, place in packed.proposals:
+        is_taught = bool(proposal.likeness and proposal.likeness.entry.source == "taught")
+        chances = _chances(relations[place], of_value(columns[proposal.column]), is_sure=is_taught)
+        yield [Claim(proposal.start, proposal.end, proposal.column, *chance, proposal) for chance in chances]
+    for key, place in packed.columns.items():
+        if chances := _chances(relations[place], of_column(columns[key], key in details)):
+            start, end = _pointed(pointers[place, packed.words])
+            yield [Claim(start, end, key, *chance) for chance in chances]
+    # A quantity that no column takes is passed over only if the judge finds it beside the point.
+    for start, end in dict.fromkeys(turn.place(quantity.start, quantity.end) for quantity in turn.quantities):
+        chances = _chances(relations[packed.words[start]], (Relation.ASIDE,))
+        yield [Claim(start, end, "", *chance) for chance in chances]
+
+
+def _chances(logits: Floats, possible: Sequence[Relation], is_sure: bool = False) -> list[tuple[Relation, float]]:
+    """The relations that are not negligible, likeliest first."""
+    chosen = logits[[PLACES[relation] for relation in (Relation.NONE, *possible)]]
+    weights = np.exp(chosen - chosen.max())
+    shares = weights[1:] / weights[is_sure:].sum()
+    ranked = sorted(zip(possible, shares.tolist(), strict=True), key=lambda chance: -chance[1])
+    return [chance for chance in ranked if chance[1] > NEGLIGIBLE]
+
+
+def _pointed(logits: Floats) -> tuple[int, int]:
+    """The run of words around the one that a column points to most."""
+    chances = _sigmoid(logits)
+    start = end = int(chances.argmax())
+    least = chances[start] / 2
+    while start and chances[start - 1] > least:
+        start -= 1
+    while end < len(chances) and chances[end] > least:
+        end += 1
+    return start, end
+
+
+def _sigmoid(logits: Floats) -> Floats:
+    chances: Floats = 1 / (1 + np.exp(-logits.clip(-30, 30)))
+    return chances
