@@ -77,7 +77,7 @@ def _are_rivals(turn: Turn, one: Claim, other: Claim) -> bool:
         # "2 rooms for 2 each" is also a head count, and "this weekend" also a length of stay.
         if len(kinds) == 2 and kinds in ({Kind.PEOPLE, Kind.NUMBER}, {Kind.DATE, Kind.STAY}):
             return (one.start, one.end) == (other.start, other.end) and Kind.PEOPLE in kinds
-    takers = [claim.proposal or claim.relation is Relation.UNLISTED for claim in (one, other)]
+    takers = [claim.proposal or claim.relation in (Relation.UNLISTED, Relation.ASIDE) for claim in (one, other)]
     return all(takers) or one.column == other.column
 
 

@@ -36,3 +36,4 @@ class Example:
     acts: frozenset[Act] = frozenset()
     labels: tuple[Label, ...] = ()
     unknown: frozenset[Act] = frozenset()  # the acts that its source does not label either way
+    coarse: bool = False  # its source labels neither bounds nor "any", and a label may have no span (0, 0)
