@@ -28,7 +28,9 @@ class _Draft:
 
 def compose(turn: Turn, acts: Mapping[Act, float], verdicts: Sequence[Options]) -> list[Reading]:
     """A beam search over the verdicts, surest first. Claims on the same words share their probability."""
-    verdicts = sorted((options for options in verdicts if _mass(options) > NEGLIGIBLE), key=_mass, reverse=True)
+    verdicts = sorted(
+        (options for options in verdicts if _mass(options) > NEGLIGIBLE), key=_mass, reverse=True
+    )
     drafts = [_Draft()]
     for options in verdicts:
         rivalry = sum(_mass(other) for other in verdicts if _are_rivals(turn, options[0], other[0]))
@@ -77,7 +79,9 @@ def _are_rivals(turn: Turn, one: Claim, other: Claim) -> bool:
         # "2 rooms for 2 each" is also a head count, and "this weekend" also a length of stay.
         if len(kinds) == 2 and kinds in ({Kind.PEOPLE, Kind.NUMBER}, {Kind.DATE, Kind.STAY}):
             return (one.start, one.end) == (other.start, other.end) and Kind.PEOPLE in kinds
-    takers = [claim.proposal or claim.relation in (Relation.UNLISTED, Relation.ASIDE) for claim in (one, other)]
+    takers = [
+        claim.proposal or claim.relation in (Relation.UNLISTED, Relation.ASIDE) for claim in (one, other)
+    ]
     return all(takers) or one.column == other.column
 
 

@@ -24,8 +24,12 @@ class ExactReader:
             Proposal(start, end, entry.column, entry.value, Likeness(entry, start, end, 1, 1, 0, 1))
             for entry, start, end in table.glossary.exact(turn.words)
         ]
-        found += [p for p in turn.measures() if p.column in context.asked or not (p.quantity and p.quantity.bare)]
-        found.sort(key=lambda p: (p.start - p.end, p.column not in context.asked, p.column in context.held, p.start))
+        found += [
+            p for p in turn.measures() if p.column in context.asked or not (p.quantity and p.quantity.bare)
+        ]
+        found.sort(
+            key=lambda p: (p.start - p.end, p.column not in context.asked, p.column in context.held, p.start)
+        )
         claims: list[Claim] = []
         for one in found:
             is_free = not any(one.column == c.column or one.overlaps(c.start, c.end) for c in claims)

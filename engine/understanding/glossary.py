@@ -51,7 +51,9 @@ class Likeness(NamedTuple):
     @property
     def strength(self) -> float:
         spelling = self.spelling**2 * (self.spelling >= CLOSE_SPELLING / 100)
-        return max(spelling, 0.4 * bool(self.cover) + 0.5 * self.cover, 0.6 * self.shortened, 0.85 * self.meaning)
+        return max(
+            spelling, 0.4 * bool(self.cover) + 0.5 * self.cover, 0.6 * self.shortened, 0.85 * self.meaning
+        )
 
 
 class Glossary:
@@ -173,7 +175,9 @@ class Glossary:
             return Likeness(entry, start, end, 1, 1, 0, 1)
         ours, theirs = self._phrase_meanings([said, entry.words])
         shortened = self._shortened("".join(said), entry.words)
-        return Likeness(entry, start, end, spelling, self._cover(said, entry), shortened, float(ours @ theirs))
+        return Likeness(
+            entry, start, end, spelling, self._cover(said, entry), shortened, float(ours @ theirs)
+        )
 
     def _cover(self, said: Sequence[str], entry: Entry) -> float:
         rarity = {word: 1 / log(2 + len(self._holding.get(word, ()))) for word in entry.words}
@@ -188,7 +192,9 @@ class Glossary:
             return 0.0
         if long.startswith(short):
             return 0.9
-        return 0.6 * (len(short) <= 3 and short[0] == long[0] and LCSseq.similarity(short, long) == len(short))
+        return 0.6 * (
+            len(short) <= 3 and short[0] == long[0] and LCSseq.similarity(short, long) == len(short)
+        )
 
     def _is_rare(self, word: str) -> bool:
         meaning = self._meaning(word)

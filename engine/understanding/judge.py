@@ -61,7 +61,9 @@ def _verdicts(turn: Turn, packed: Packed, relations: Floats, pointers: Floats) -
         yield [Claim(start, end, "", *chance) for chance in chances]
 
 
-def _chances(logits: Floats, possible: Sequence[Relation], is_sure: bool = False) -> list[tuple[Relation, float]]:
+def _chances(
+    logits: Floats, possible: Sequence[Relation], is_sure: bool = False
+) -> list[tuple[Relation, float]]:
     """The relations that are not negligible, likeliest first."""
     chosen = logits[[PLACES[relation] for relation in (Relation.NONE, *possible)]]
     weights = np.exp(chosen - chosen.max())

@@ -66,13 +66,21 @@ class _Resolver:
     def __init__(self, turn: Turn, claim: Claim, earlier: Sequence[Mention]) -> None:
         self.turn, self.claim, self.context, self.table = turn, claim, turn.context, turn.table
         self.key = claim.column
-        self.wishes = {**self.context.held, **{m.column: m.constraint for m in earlier if m.role is Role.WISH}}
+        self.wishes = {
+            **self.context.held,
+            **{m.column: m.constraint for m in earlier if m.role is Role.WISH},
+        }
         self.is_detail = self.key in self.table.domain.details
 
     def said(self, role: Role, constraint: Constraint | None = None, **parts: Any) -> Mention:
         span, key = self.turn.characters(self.claim.start, self.claim.end), self.key
         return Mention(
-            *span, role, "" if key == ROWS else key, constraint or Constraint(), self.claim.probability, **parts
+            *span,
+            role,
+            "" if key == ROWS else key,
+            constraint or Constraint(),
+            self.claim.probability,
+            **parts,
         )
 
     def mention(self) -> Mention:
@@ -86,7 +94,9 @@ class _Resolver:
             return self._row()
         if proposal is None:
             return self._of_column()
-        return self._of_quantity(proposal, proposal.quantity) if proposal.quantity else self._of_word(proposal)
+        return (
+            self._of_quantity(proposal, proposal.quantity) if proposal.quantity else self._of_word(proposal)
+        )
 
     def _row(self) -> Mention:
         offered, current, proposal = self.context.offered, self.context.current, self.claim.proposal
@@ -143,11 +153,15 @@ class _Resolver:
             wish = Constraint.of(*(t for t in self.table.values(self.key) if value in content_words(str(t))))
         elif value in column.bands and relation in _OPPOSITES:
             place = column.bands.index(str(value))
-            wish = Constraint.of(*(column.bands[place:] if relation is Relation.AT_LEAST else column.bands[: place + 1]))
+            wish = Constraint.of(
+                *(column.bands[place:] if relation is Relation.AT_LEAST else column.bands[: place + 1])
+            )
         if relation is Relation.NOT:
             if wish.any_of:
                 return self.said(Role.WISH, Constraint(none_of=wish.any_of))
-            return self.said(Role.WISH, Constraint(low=wish.high) if wish.low is None else Constraint(high=wish.low))
+            return self.said(
+                Role.WISH, Constraint(low=wish.high) if wish.low is None else Constraint(high=wish.low)
+            )
         if proposal.likeness.entry.lacking and relation is not Relation.ASKED:
             return self.said(Role.LACKING, wish)
         return self.said(Role.ASKED if relation is Relation.ASKED else Role.WISH, wish)
@@ -181,7 +195,9 @@ class _Resolver:
         if self.is_detail and column.kind == "date" and str(value) < self.context.today.isoformat():
             return self.said(Role.INVALID, Constraint.of(value), fault="past")
         last = quantity.values[-1] if quantity.kind is Kind.PERIOD else value
-        return self.said(Role.ASKED if relation is Relation.ASKED else Role.WISH, self._bounded(relation, value, last))
+        return self.said(
+            Role.ASKED if relation is Relation.ASKED else Role.WISH, self._bounded(relation, value, last)
+        )
 
     def _bounded(self, relation: Relation, first: Value, last: Value) -> Constraint:
         column = self.table.columns[self.key]
@@ -191,7 +207,13 @@ class _Resolver:
         if relation is Relation.ABOUT and is_fine and not self.table.holds_years(self.key):
             low, high = (plain(round(float(first) * (1 + side * ABOUT), 2)) for side in (-1, 1))
             return Constraint(low=low, high=high)
-        bound = relation.value if relation in _OPPOSITES else "equal" if relation is Relation.EITHER else column.match
+        bound = (
+            relation.value
+            if relation in _OPPOSITES
+            else "equal"
+            if relation is Relation.EITHER
+            else column.match
+        )
         if bound == "at_least" and (relation in _OPPOSITES or column.kind != "people"):
             return Constraint(low=first)
         if bound == "at_most" or relation is Relation.TOTAL:
@@ -203,8 +225,15 @@ class _Resolver:
         held = self.context.held.get(self.key, Constraint()).single
         first, last = (date.fromisoformat(str(period.values[end])) for end in (0, -1))
         if isinstance(held, str):
-            was, days = date.fromisoformat(held), [first + timedelta(n) for n in range((last - first).days + 1)]
-            same = [day for day in days if (day.day == was.day if len(days) > 7 else day.weekday() == was.weekday())]
+            was, days = (
+                date.fromisoformat(held),
+                [first + timedelta(n) for n in range((last - first).days + 1)],
+            )
+            same = [
+                day
+                for day in days
+                if (day.day == was.day if len(days) > 7 else day.weekday() == was.weekday())
+            ]
             if len(same) == 1 and same[0] >= self.context.today:
                 return self.said(Role.WISH, Constraint.of(same[0].isoformat()))
         return self.said(Role.REOPEN)
@@ -259,7 +288,9 @@ def _settled(turn: Turn, key: str, wish: Constraint) -> Constraint:
 
 def _moved_stay(turn: Turn, claims: Sequence[Claim], mentions: Sequence[Mention]) -> Iterator[Mention]:
     """An arrival that is moved, and not given anew, takes the departure with it."""
-    kinds = [c.proposal.quantity.kind for c in claims if c.column == ARRIVAL and c.proposal and c.proposal.quantity]
+    kinds = [
+        c.proposal.quantity.kind for c in claims if c.column == ARRIVAL and c.proposal and c.proposal.quantity
+    ]
     arrival, departure = stay_dates(turn.context.held) if turn.table.domain.stay else (None, None)
     moves = [m for m in mentions if m.column in (ARRIVAL, DEPARTURE)]
     if arrival and departure and {Kind.CHANGE, Kind.PERIOD} & set(kinds) and len(moves) == 1:
@@ -275,12 +306,16 @@ def _unplaced(turn: Turn, acts: frozenset[Act], claims: Sequence[Claim]) -> Iter
         if quantity.kind is not Kind.PHONE and not words & taken:
             taken |= words
             yield Mention(quantity.start, quantity.end, Role.UNPLACED)
-    plain_wishes = [c.start for c in claims if c.relation is Relation.IS and c.column not in turn.context.held]
+    plain_wishes = [
+        c.start for c in claims if c.relation is Relation.IS and c.column not in turn.context.held
+    ]
     is_explained = Act.NO in acts or any(claim.relation is not Relation.IS for claim in claims)
     negations = phrases(turn.context.lang, "negations")["words"]
     for place, word in enumerate(turn.words):
         if word in negations and place not in taken and not is_explained:
-            governed = [turn.words[place:start] for start in plain_wishes if 0 < start - place <= NEGATION_REACH]
+            governed = [
+                turn.words[place:start] for start in plain_wishes if 0 < start - place <= NEGATION_REACH
+            ]
             if any(all(between.isalpha() for between in words) for words in governed):
                 yield Mention(*turn.characters(place, place + 1), Role.UNPLACED)
     if turn.text[turn.read :].strip():

@@ -55,7 +55,18 @@ FEATURES = {
             *("turn", "name", "column", "proposal", "value", "foreign", "open question", "row on offer"),
             *(f"prompt {prompt}" for prompt in get_args(Prompt)),
             *(f"{said} {kind}" for said in ("holds", "asked") for kind in _COLUMN_KINDS),
-            *("rows", "searched", "detail", "asked", "held", "ranks", "money", "years", "at_most", "at_least"),
+            *(
+                "rows",
+                "searched",
+                "detail",
+                "asked",
+                "held",
+                "ranks",
+                "money",
+                "years",
+                "at_most",
+                "at_least",
+            ),
             *("naming", "spelling", "cover", "shortened", "meaning", "exact", "listed", "alias", "lacking"),
             *(f"found {kind}" for kind in Kind),
             *("bare", "fault", "currency", "unit", "opens range", "ends range", "lowest", "highest"),
@@ -96,7 +107,9 @@ class _Sequence:
         inputs = vocabulary.inputs([piece for pieces in self.pieces for piece in pieces])
         vectors = inputs[counts.cumsum() - counts]
         for place in np.flatnonzero(counts > 1):
-            vectors[place] = inputs[counts[:place].sum() :][: counts[place]].sum(axis=0) / counts[place] ** 0.5
+            vectors[place] = (
+                inputs[counts[:place].sum() :][: counts[place]].sum(axis=0) / counts[place] ** 0.5
+            )
         features = np.zeros((len(counts), len(FEATURES)), np.float32)
         for row, given in zip(features, self.features, strict=True):
             for name, size in given.items():
@@ -161,7 +174,9 @@ def pack(turn: Turn, vocabulary: Vocabulary) -> Packed:
         links[segment, segment] = Link.OWN_VALUE
         links[[names[one.column].start, *(1 + np.flatnonzero(distances == 0))], marker] = Link.OWN_PROPOSAL
     columns = dict(zip(names, markers, strict=True))
-    return Packed(*sequence.arrays(vocabulary), links, firsts, columns, list(zip(proposals, proposed, strict=True)))
+    return Packed(
+        *sequence.arrays(vocabulary), links, firsts, columns, list(zip(proposals, proposed, strict=True))
+    )
 
 
 def _is_settled(proposal: Proposal) -> bool:
@@ -230,7 +245,9 @@ def _proposal_features(turn: Turn, one: Proposal, proposals: list[Proposal], nam
                 yield from [("opens range", 1)] * (whole.start == quantity.start)
                 yield from [("ends range", 1)] * (whole.end == quantity.end)
         if one.value is not None and quantity.kind is not Kind.CHANGE:
-            alike = [p.value for p in proposals if p.quantity and p.quantity.kind is quantity.kind and p.value]
+            alike = [
+                p.value for p in proposals if p.quantity and p.quantity.kind is quantity.kind and p.value
+            ]
             yield from _order_features(turn, one.column, one.value, alike)
 
 

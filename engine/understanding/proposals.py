@@ -83,7 +83,11 @@ class Turn:
         self.words = [token.text for token in self.tokens]
         self._starts, self._ends = [t.start for t in self.tokens], [t.end - 1 for t in self.tokens]
         self.read = self.tokens[-1].end if self.tokens else 0  # how many characters
-        days = [w.single for k, w in context.held.items() if k in table.columns and table.columns[k].kind == "date"]
+        days = [
+            w.single
+            for k, w in context.held.items()
+            if k in table.columns and table.columns[k].kind == "date"
+        ]
         held = next((date.fromisoformat(day) for day in days if isinstance(day, str)), None)
         self.quantities = find_quantities(text[: self.read], context.today, context.lang, held)
 
@@ -118,7 +122,11 @@ class Turn:
                 if column.kind in _KINDS[quantity.kind] and self._suits(quantity, column):
                     value = quantity.value
                     if quantity.unit in ("age", "year") and self.table.holds_years(key):
-                        value = value if quantity.kind is Kind.CHANGE else self.context.today.year - int(value or 0)
+                        value = (
+                            value
+                            if quantity.kind is Kind.CHANGE
+                            else self.context.today.year - int(value or 0)
+                        )
                     if (same := (place, key, value, quantity.kind is Kind.CHANGE)) not in seen:
                         seen.add(same)
                         yield Proposal(*place, key, value, quantity=quantity)
@@ -150,7 +158,9 @@ class Turn:
         for one in found:
             column = one.entry.column
             rivals = [other for other in kept if other.entry.column == column]
-            is_repeated = any(_overlap(one, other) and other.entry.value == one.entry.value for other in rivals)
+            is_repeated = any(
+                _overlap(one, other) and other.entry.value == one.entry.value for other in rivals
+            )
             is_outdone = any(_outdoes(other, one) for other in spelled)
             guesses = sum(other.spelling < 1 for other in rivals)
             if not is_repeated and not is_outdone and (one.spelling == 1 or guesses < MAX_GUESSES):
@@ -161,7 +171,13 @@ class Turn:
         """How likely the turn is to concern a column, its values aside."""
         is_slot, is_asked = key in self.table.domain.slots, key in self.context.asked
         is_flag = self.table.columns[key].kind == "flag"  # which is not spoken of without being named
-        return float(naming.max(initial=0)) + 0.15 * is_slot + 0.5 * is_asked + 2 * (key == ROWS) - 0.15 * is_flag
+        return (
+            float(naming.max(initial=0))
+            + 0.15 * is_slot
+            + 0.5 * is_asked
+            + 2 * (key == ROWS)
+            - 0.15 * is_flag
+        )
 
     def _strength(self, proposal: Proposal) -> float:
         if proposal.likeness:

@@ -38,7 +38,14 @@ class Relation(StrEnum):
     PREVIOUS = "previous"
 
 
-NTH = {Relation.FIRST: 0, Relation.SECOND: 1, Relation.THIRD: 2, Relation.FOURTH: 3, Relation.FIFTH: 4, Relation.LAST: -1}
+NTH = {
+    Relation.FIRST: 0,
+    Relation.SECOND: 1,
+    Relation.THIRD: 2,
+    Relation.FOURTH: 3,
+    Relation.FIFTH: 4,
+    Relation.LAST: -1,
+}
 _OF_VALUES = (Relation.IS, Relation.EITHER, Relation.NOT, Relation.ASKED, Relation.ASIDE)
 _BOUNDS = (Relation.AT_LEAST, Relation.AT_MOST)
 _OF_COLUMNS = (Relation.ASKED, Relation.ANY, Relation.REOPEN)

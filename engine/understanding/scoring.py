@@ -78,7 +78,9 @@ def labelled_value(catalog: Catalog, key: str, text: str) -> Value:
 
 
 def context_of(request: Request, held: Mapping[str, Constraint]) -> Context:
-    return Context(TODAY, prompt="question" if request.asked else "open", asked=tuple(request.asked), held=held)
+    return Context(
+        TODAY, prompt="question" if request.asked else "open", asked=tuple(request.asked), held=held
+    )
 
 
 def score_dialog(reader: Reader, table: str, catalog: Catalog, dialog: Dialog) -> DialogRecord:
@@ -131,5 +133,9 @@ def _updated(held: Mapping[str, Constraint], reading: Reading, catalog: Catalog)
 def _matches(wish: Constraint | None, label: Value | None) -> bool:
     """Bounds are not labelled, so any bound on the labelled number is right."""
     is_number = isinstance(label, int | float) and not isinstance(label, bool)
-    bounds = (Constraint(low=label), Constraint(high=label), Constraint(low=label, high=label)) if is_number else ()
+    bounds = (
+        (Constraint(low=label), Constraint(high=label), Constraint(low=label, high=label))
+        if is_number
+        else ()
+    )
     return label is not None and wish in (Constraint.of(label), *bounds)

@@ -14,7 +14,14 @@ from msgspec.structs import replace as amended
 from dqchat.engine.understanding.glossary import content_words
 from dqchat.engine.understanding.reading import Act, Context, Prompt
 from dqchat.engine.understanding.relations import ROWS, Relation
-from dqchat.engine.understanding.scoring import TODAY, Dialog, context_of, labelled_value, read_json, read_tables
+from dqchat.engine.understanding.scoring import (
+    TODAY,
+    Dialog,
+    context_of,
+    labelled_value,
+    read_json,
+    read_tables,
+)
 from dqchat.engine.understanding.training.examples import Example, Label
 from dqchat.kb.domain import Column
 from dqchat.kb.query import Constraint, Value
@@ -67,20 +74,31 @@ class Corpus:
             whole = [by_dialog[dialog.id] for dialog in dialogs if dialog.id in by_dialog]
             booking = _with_details(catalog, [turn for dialog in whole for turn in dialog])
             examples = [example for dialog in whole for example in _whole_dialog(dialog, booking)]
-            examples += [e for dialog in dialogs if dialog.id not in by_dialog for e in _search(dialog, catalog)]
+            examples += [
+                e for dialog in dialogs if dialog.id not in by_dialog for e in _search(dialog, catalog)
+            ]
             random = Random(table)
             for one in catalog, booking:
                 self._variants[one] = [_variant(one, service, random) for _ in range(VARIANTS)]
             for example in examples:
-                gives = any(label.column != ROWS and label.relation is not Relation.ASKED for label in example.labels)
-                (self.held_out if service in HELD_OUT else self.requests if gives else self.replies).append(example)
+                gives = any(
+                    label.column != ROWS and label.relation is not Relation.ASKED for label in example.labels
+                )
+                (self.held_out if service in HELD_OUT else self.requests if gives else self.replies).append(
+                    example
+                )
 
     def varied(self, example: Example, random: Random) -> Example:
         """The same turn over a table with other column names, which may lack its values."""
         catalog, labels = random.choice(self._variants[example.catalog]), []
         for label in example.labels:
             column = catalog.domain.columns.get(label.column)
-            if column and column.kind == "category" and label.value and label.value not in catalog.cells[label.column]:
+            if (
+                column
+                and column.kind == "category"
+                and label.value
+                and label.value not in catalog.cells[label.column]
+            ):
                 if not label.end:
                     return example
                 label = replace(label, relation=Relation.UNLISTED, value=None)
@@ -112,10 +130,14 @@ def _search(dialog: Dialog, catalog: Catalog) -> Iterator[Example]:
     held: dict[str, Constraint] = {}
     for request in dialog.turns:
         given = {key: labelled_value(catalog, key, text) for key, text in request.query.items()}
-        labels = [_label(0, 0, key, value) for key, value in given.items() if held.get(key) != Constraint.of(value)]
+        labels = [
+            _label(0, 0, key, value) for key, value in given.items() if held.get(key) != Constraint.of(value)
+        ]
         acts = frozenset([Act.START] if request is dialog.turns[0] else [])
         unknown = _NEVER_LABELLED | {Act.START, Act.YES, Act.NO, Act.THANKS}
-        yield Example(request.text, catalog, context_of(request, held), acts, tuple(labels), unknown - acts, True)
+        yield Example(
+            request.text, catalog, context_of(request, held), acts, tuple(labels), unknown - acts, True
+        )
         held = {key: Constraint.of(value) for key, value in given.items()}
 
 
@@ -136,11 +158,17 @@ def _whole_dialog(turns: Sequence[Said], catalog: Catalog) -> Iterator[Example]:
         # The corpus infers these from what follows, whether or not the words say so.
         unsure = {Act.NO, Act.ANOTHER} if "inform" in names else set()
         unsure |= {Act.YES} if "select" in names and names & {"inform_intent", "goodbye"} else set()
-        changes_task = offered and any(a[0] == "inform_intent" and a[2].startswith(("Get", "Find")) for a in turn.acts)
+        changes_task = offered and any(
+            a[0] == "inform_intent" and a[2].startswith(("Get", "Find")) for a in turn.acts
+        )
         if all(label.column in keys or label.column == ROWS for label in labels) and not changes_task:
             sure = frozenset(acts - unsure)
-            yield Example(turn.text, catalog, context, sure, tuple(labels), frozenset(unknown | acts) - sure, True)
-        held = held | {label.column: Constraint.of(label.value) for label in labels if label.value is not None}
+            yield Example(
+                turn.text, catalog, context, sure, tuple(labels), frozenset(unknown | acts) - sure, True
+            )
+        held = held | {
+            label.column: Constraint.of(label.value) for label in labels if label.value is not None
+        }
 
 
 def _labels(turn: Said, catalog: Catalog) -> Iterator[Label]:
@@ -173,7 +201,11 @@ def _with_details(catalog: Catalog, turns: Sequence[Said]) -> Catalog:
         for kind, pattern in _DETAILS.items():
             if act[1] not in catalog.domain.columns and re.fullmatch(pattern, act[3]):
                 is_people = kind == "number" and not act[1].endswith(("days", "rooms"))
-                fields = {"kind": "people" if is_people else kind, "key": act[1], "label": act[1].replace("_", " ")}
+                fields = {
+                    "kind": "people" if is_people else kind,
+                    "key": act[1],
+                    "label": act[1].replace("_", " "),
+                }
                 details[act[1]] = msgspec.convert(fields, Column)
     return Catalog(amended(catalog.domain, details=details), catalog.names, catalog.cells)
 
@@ -182,7 +214,11 @@ def _variant(catalog: Catalog, service: str, random: Random) -> Catalog:
     changed: dict[str, Column] = {}
     for key, column in (catalog.domain.slots | catalog.domain.facts).items():
         taken = {other.label for other in changed.values()}
-        names = [name for name in _OTHER_NAMES.get(key, _OTHER_NAMES.get(f"{key}:{service[:-2]}", [])) if name not in taken]
+        names = [
+            name
+            for name in _OTHER_NAMES.get(key, _OTHER_NAMES.get(f"{key}:{service[:-2]}", []))
+            if name not in taken
+        ]
         if names and random.random() < 0.75:
             column = amended(column, label=random.choice(names), nouns=[])
         if column.kind == "people" and random.random() < 0.3:
@@ -193,5 +229,7 @@ def _variant(catalog: Catalog, service: str, random: Random) -> Catalog:
     return renamed.subset(random.sample(rows, min(len(rows), 40))) if random.random() < 0.15 else renamed
 
 
-_HEADERS: Mapping[str, str] = tomllib.loads(Path(__file__).with_name("headers.toml").read_text(encoding="utf-8"))
+_HEADERS: Mapping[str, str] = tomllib.loads(
+    Path(__file__).with_name("headers.toml").read_text(encoding="utf-8")
+)
 _OTHER_NAMES = {key: names.split(", ") for keys, names in _HEADERS.items() for key in keys.split()}

@@ -93,7 +93,10 @@ def batches(turns: Iterable[Arrays], random: Random) -> Iterator[list[Tensor]]:
 
 def fit(network: JudgeNetwork, turns: Iterable[Arrays], count: int, random: Random, report: Report) -> None:
     pretrained = [weight for name, weight in network.named_parameters() if not name.startswith("new.")]
-    groups = [{"params": pretrained, "lr": PRETRAINED_RATE}, {"params": network.new.parameters(), "lr": NEW_RATE}]
+    groups = [
+        {"params": pretrained, "lr": PRETRAINED_RATE},
+        {"params": network.new.parameters(), "lr": NEW_RATE},
+    ]
     optimizer, steps = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True), count / BATCH
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: max(0, min((step + 1) / (WARM_UP * steps), 1 - step / steps))
@@ -109,7 +112,9 @@ def fit(network: JudgeNetwork, turns: Iterable[Arrays], count: int, random: Rand
         recent.append(losses.detach())
         if step % 200 == 0:
             acts, relations, pointers = torch.stack(recent[-200:]).mean(dim=0).tolist()
-            report(f"{step * BATCH:,} of {count:,} turns. Loss: {acts=:.3f}, {relations=:.3f}, {pointers=:.3f}")
+            report(
+                f"{step * BATCH:,} of {count:,} turns. Loss: {acts=:.3f}, {relations=:.3f}, {pointers=:.3f}"
+            )
 
 
 @torch.no_grad()
@@ -146,7 +151,9 @@ def _losses(logits: Sequence[Tensor], batch: Sequence[Tensor]) -> Tensor:
     acts, possible, right, pointers = batch[len(INPUTS) :]
 
     def binary(given: Tensor, wanted: Tensor) -> Tensor:
-        return binary_cross_entropy_with_logits(given[wanted != UNKNOWN], wanted[wanted != UNKNOWN], reduction="sum")
+        return binary_cross_entropy_with_logits(
+            given[wanted != UNKNOWN], wanted[wanted != UNKNOWN], reduction="sum"
+        )
 
     among, chosen = (logits[1].masked_fill(~kept, -1e4).logsumexp(dim=2) for kept in (possible, right))
     parts = binary(logits[0], acts), (among - chosen).sum(), 0.3 * binary(logits[2], pointers + UNKNOWN)

@@ -24,7 +24,9 @@ class Layer(nn.Module):
 
     def forward(self, x: Tensor, bias: Tensor) -> Tensor:
         query, key, value = self.attend(x).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4).unbind()
-        weights = (query * (SIZE // HEADS) ** -0.5) @ key.transpose(2, 3) + bias  # [batch, heads, places, places]
+        weights = (query * (SIZE // HEADS) ** -0.5) @ key.transpose(
+            2, 3
+        ) + bias  # [batch, heads, places, places]
         x = self.first_norm(x + self.mix((weights.softmax(dim=3) @ value).transpose(1, 2).flatten(2)))
         out: Tensor = self.second_norm(x + self.down(gelu(self.up(x))))
         return out
@@ -47,7 +49,9 @@ class JudgeNetwork(nn.Module):
             }
         )
 
-    def forward(self, vectors: Tensor, positions: Tensor, features: Tensor, links: Tensor) -> tuple[Tensor, ...]:
+    def forward(
+        self, vectors: Tensor, positions: Tensor, features: Tensor, links: Tensor
+    ) -> tuple[Tensor, ...]:
         """Logits of the acts [batch, acts], of each place's relation [batch, places, relations], and of
         the places that each points to [batch, places, places]."""
         x = self.norm(vectors + self.positions(positions)) + self.new["features"](features)
@@ -89,7 +93,9 @@ class JudgeNetwork(nn.Module):
         links[Link.PLAIN] = 0
         links[[Link.COLUMN, Link.PROPOSAL, Link.OWN_PROPOSAL]] -= 1.5
         links[Link.NAMED : Link.NAMING] -= 2.5
-        links[Link.NAMED :, ::2] += 0.6 * (torch.arange(LINKS - Link.NAMED) % (len(NAMING_STEPS) + 1))[:, None]
+        links[Link.NAMED :, ::2] += (
+            0.6 * (torch.arange(LINKS - Link.NAMED) % (len(NAMING_STEPS) + 1))[:, None]
+        )
         links /= LINK_GAIN
 
 

@@ -92,7 +92,9 @@ def _matches(label: Label, start: int, end: int, packed: Packed) -> list[tuple[P
         if one.column != label.column or (label.end and not one.overlaps(start, end)):
             return False
         if label.relation is Relation.UNLISTED:
-            return bool(one.quantity or (one.likeness and one.likeness.entry.lacking and one.likeness.spelling == 1))
+            return bool(
+                one.quantity or (one.likeness and one.likeness.entry.lacking and one.likeness.spelling == 1)
+            )
         if label.value is None:
             return False
         if one.quantity and one.quantity.half_open and str(one.value)[2:] == str(label.value)[2:]:
@@ -107,7 +109,9 @@ def _matches(label: Label, start: int, end: int, packed: Packed) -> list[tuple[P
             -abs(one.start - start) - abs(one.end - end) if label.end else one.end - one.start,
         )
 
-    return sorted((pair for pair in packed.proposals if fits(pair[0])), key=lambda pair: merit(pair[0]), reverse=True)
+    return sorted(
+        (pair for pair in packed.proposals if fits(pair[0])), key=lambda pair: merit(pair[0]), reverse=True
+    )
 
 
 def _has_twin(matches: list[tuple[Proposal, int]]) -> bool:

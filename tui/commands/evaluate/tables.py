@@ -12,7 +12,9 @@ from dqchat.tui.commands.groups import evaluate
 @evaluate.command("tables")
 def eval_tables(
     data: Annotated[Path, typer.Option(help="A folder of tables and requests, with its index.json.")],
-    reader: Annotated[str, typer.Option(help="judge, exact, or a folder that `train reader` wrote.")] = "judge",
+    reader: Annotated[
+        str, typer.Option(help="judge, exact, or a folder that `train reader` wrote.")
+    ] = "judge",
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Score the reader on real people's requests over tables, beside matching exact words."""
