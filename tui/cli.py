@@ -4,6 +4,7 @@ import gc
 import importlib
 import io
 import pkgutil
+import re
 import sys
 
 from dqchat.kb.errors import InputError
@@ -21,6 +22,11 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # as we read, whatever the locale
     try:
+        for argument in sys.argv[1:]:
+            if re.search("[\ud800-\udfff]", argument):
+                raise InputError(f"the argument {argument[:60]!r} is not UTF-8 text")
         app()
     except InputError as error:
         sys.exit(printable(f"dqchat: {error}"))
+    except OSError as error:  # such as a name that is too long, or a folder that may not be read
+        sys.exit(printable(f"dqchat: {InputError(error.strerror or str(error), error.filename)}"))

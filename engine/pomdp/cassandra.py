@@ -1,6 +1,9 @@
 """Cassandra's `.pomdp` file format."""
 
+import io
+import math
 import re
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,8 +19,8 @@ from dqchat.engine.pomdp.tables import (
     TooLargeError,
     expected_rewards,
 )
+from dqchat.engine.pomdp.values import ValueFunction
 from dqchat.kb.errors import InputError
-from dqchat.kb.files import read_text
 
 MAX_BYTES = 100_000_000
 MAX_COUNTS = {"states": 20_000, "actions": 200, "observations": 20_000}
@@ -27,40 +30,63 @@ ROUNDING = 0.002
 
 _KEYWORDS = frozenset({"discount", "values", *MAX_COUNTS, "start", "T", "O", "R"})
 _NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
+# A number ends at the next sign, so "1-2" is two. A name may hold a hyphen.
+_WORD = re.compile(rf"[:*]|{_NUMBER.pattern}(?=[\s:*]|[-+][\s0-9.]|[-+]?$)|[^\s:*]+")
 _COUNT = re.compile("[0-9]{1,18}")
 _END = ""
 
 
-def read_pomdp(path: Path) -> Pomdp:
-    if path.is_file() and path.stat().st_size > MAX_BYTES:
-        raise InputError(f"the file is larger than the limit of {MAX_BYTES // 10**6} MB", path)
-    return parse_pomdp(read_text(path), path)
-
-
-def parse_pomdp(text: str, path: Path) -> Pomdp:
-    """The model in a file's text. Costs become negative rewards."""
-    words = _Words(text, path)
+def read_pomdp(path: Path, *, discount: float | None = None, seconds: float = math.inf) -> Pomdp:
+    """`discount` stands in for the file's own. A file that takes over `seconds` to read is refused."""
     try:
-        return _Parser(words).parse()
+        with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:  # a comment holds any bytes
+            text = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}", path) from None
+    if len(text) > MAX_BYTES:
+        raise InputError(f"the file is larger than the limit of {MAX_BYTES // 10**6} MB", path)
+    return parse_pomdp(text, path, discount=discount, seconds=seconds)
+
+
+def parse_pomdp(text: str, path: Path, *, discount: float | None = None, seconds: float = math.inf) -> Pomdp:
+    """The model in a file's text. Costs become negative rewards."""
+    words = _Words(text, path, time.monotonic() + seconds)
+    try:
+        return _Parser(words, discount).parse()
     except TooLargeError as error:
         raise words.error(str(error)) from None
+
+
+def alpha_text(policy: ValueFunction) -> str:
+    """An `.alpha` file: for each vector, a line with its action, a line with its values and an empty one."""
+    vectors = zip(policy.actions.tolist(), policy.vectors.tolist(), strict=True)
+    return "".join(f"{action}\n{' '.join(map(repr, vector))}\n\n" for action, vector in vectors)
 
 
 class _Words:
     """A file's words, one at a time, with a view of the next two."""
 
-    def __init__(self, text: str, path: Path) -> None:
+    def __init__(self, text: str, path: Path, deadline: float) -> None:
         self.path = path
+        self._deadline = deadline
         self.line = 1
         self._rest = self._split(text)
         self.next, self._next_line = next(self._rest, (_END, 1))
         self._after = next(self._rest, (_END, self._next_line))
 
-    @staticmethod
-    def _split(text: str) -> Iterator[tuple[str, int]]:
-        for number, line in enumerate(text.split("\n"), 1):
-            for word in line.partition("#")[0].replace(":", " : ").split():
-                yield word, number
+    def _split(self, text: str) -> Iterator[tuple[str, int]]:
+        sign = ""  # it may stand apart from its number
+        for number, line in enumerate(io.StringIO(text), 1):
+            for found in _WORD.finditer(line.partition("#")[0]):
+                if time.monotonic() > self._deadline:
+                    raise self.error("the time allowed ran out while the file was being read")
+                if not sign and found[0] in ("-", "+"):
+                    sign = found[0]
+                else:
+                    yield sign + found[0], number
+                    sign = ""
+        if sign:
+            yield sign, self.line
 
     def take(self) -> str:
         word, self.line = self.next, self._next_line
@@ -105,10 +131,10 @@ class _Words:
 
 
 class _Parser:
-    def __init__(self, words: _Words) -> None:
+    def __init__(self, words: _Words, discount: float | None) -> None:
         self._words = words
         self._names: dict[str, dict[str, int]] = {}
-        self._discount: float | None = None
+        self._discount = discount
         self._sign = 1
         self._start: Floats | None = None
 
@@ -137,7 +163,7 @@ class _Parser:
         return Pomdp.from_tables(transitions, emissions, rewards, discount, self._start_or_uniform())
 
     def _preamble(self) -> float:
-        words = self._words
+        words, overridden = self._words, self._discount is not None
         while words.next not in ("T", "O", "R", _END):
             keyword = words.take()
             if keyword not in _KEYWORDS:
@@ -147,15 +173,17 @@ class _Parser:
                 continue
             words.expect_colon()
             if keyword == "discount":
-                self._discount = words.number(words.take())
-                if not 0 <= self._discount < 1:
+                discount = words.number(words.take())
+                if not (overridden or 0 <= discount < 1):
                     raise words.error(
-                        "the discount must be at least 0 and below 1, as the horizon is infinite"
+                        "the discount must be at least 0 and below 1, as the horizon is infinite; "
+                        "give another with --discount"
                     )
+                self._discount = self._discount if overridden else discount
             elif keyword == "values":
-                if (word := words.take()) not in ("reward", "cost"):
+                if (word := words.take()) not in ("reward", "rewards", "cost", "costs"):
                     raise words.unexpected("'reward' or 'cost'", word)
-                self._sign = 1 if word == "reward" else -1
+                self._sign = 1 if word.startswith("reward") else -1
             else:
                 self._declare(keyword)
         for kind in MAX_COUNTS:

@@ -19,6 +19,7 @@ from dqchat.engine.pomdp.simulation import Episodes
 from dqchat.engine.pomdp.values import ValueFunction, blind_policies
 
 MAX_STAGES = 2_000
+FIRST_BOUND_SECONDS = 0.5  # allowed past the deadline, so that there is a bound worth giving
 EXPLORERS = 32
 EXPLORATION = 0.1
 # Rare outcomes are left out when a backup chooses its plan. The plan's vector still counts them all.
@@ -47,15 +48,19 @@ def perseus(
     """
     deadline = time.monotonic() + seconds
     random = np.random.default_rng(seed)
-    solver = _Solver(model, blind_policies(model))
+    solver = _Solver(model, blind_policies(model, deadline=deadline + FIRST_BOUND_SECONDS))
     given: Iterable[Floats] = (
         [] if visited is None else visited.toarray() if isinstance(visited, sparse.csr_array) else visited
     )
     solver.add(iter([model.start, *given]), math.inf, deadline)
     tolerance *= min(1.0, abs(model.rewards).max())
     for round_ in range(1, rounds + 1):
+        if time.monotonic() > deadline:
+            break
         share = math.ceil(beliefs / rounds)
-        met = _explore(model, solver.policy(), 1 if round_ == 1 else EXPLORATION, 20 * share, random)
+        met = _explore(
+            model, solver.policy(), 1 if round_ == 1 else EXPLORATION, 20 * share, random, deadline
+        )
         solver.add(met, share, deadline)
         # Early rounds only have to find where the policy goes.
         enough = 3 * tolerance if round_ < rounds else tolerance * min(1, solver.size / max(1, beliefs))
@@ -63,27 +68,34 @@ def perseus(
             gain = solver.stage(enough, random, deadline)
             if on_stage:
                 on_stage(solver.policy())
-            if gain <= enough:
+            if gain <= enough or time.monotonic() > deadline:
                 break
     return solver.policy()
 
 
 def _explore(
-    model: Pomdp, policy: ValueFunction, exploration: float, count: int, random: np.random.Generator
+    model: Pomdp,
+    policy: ValueFunction,
+    exploration: float,
+    count: int,
+    random: np.random.Generator,
+    deadline: float,
 ) -> Iterator[Floats]:
     """Beliefs, each about as often as the discount makes it matter to the start."""
     episodes = Episodes(model, EXPLORERS, random)
     steps = math.ceil(min(200, 2 / (1 - model.discount)))
     for _ in range(math.ceil(count / (EXPLORERS * steps))):
         episodes.restart(np.arange(EXPLORERS))
-        met = []
+        met: list[Floats] = []
         for step in range(steps):
+            if time.monotonic() > deadline:
+                return
             wander = random.random(EXPLORERS) < exploration
             at_random = random.integers(model.action_count, size=EXPLORERS)
             episodes.step(np.where(wander, at_random, episodes.greedy_actions(policy)))
-            met.append(episodes.beliefs[random.random(EXPLORERS) <= model.discount**step])
+            met.extend(episodes.beliefs[random.random(EXPLORERS) <= model.discount**step])
         # Shuffled, because the caller may take only the first few.
-        yield from random.permutation(np.concatenate(met))
+        yield from (met[place] for place in random.permutation(len(met)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +139,7 @@ class _Solver:
         self._emitters = [
             np.repeat(np.arange(model.state_count), np.diff(table.indptr)) for table in model.observations
         ]
+        self._likelihoods = [sparse.csr_array(table.T) for table in model.observations]
         self._points: dict[bytes, _Point] = {}
         self._load(start.vectors, start.actions)
 
@@ -159,8 +172,8 @@ class _Solver:
         points = list(self._points.values())
         before = self._values.copy()
         # For an observation that a belief cannot give, follow the plan that suits the observation alone.
-        defaults = (self._model.likelihoods @ self._vectors[: self._count].T).argmax(axis=1)
-        defaults = defaults.reshape(self._model.action_count, -1)
+        vectors = np.ascontiguousarray(self._vectors[: self._count].T)
+        defaults = np.array([(table @ vectors).argmax(axis=1) for table in self._likelihoods])
         for index in random.permutation(len(points)):
             if self._values[index] > before[index] + enough:
                 continue

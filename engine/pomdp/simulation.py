@@ -7,10 +7,12 @@ from scipy import sparse
 
 from dqchat.engine.pomdp.model import Floats, Indices, Pomdp
 from dqchat.engine.pomdp.values import ValueFunction
+from dqchat.kb.errors import InputError
 
 EPISODES_AT_ONCE = 500
 # An episode is cut when the discount has shrunk its rewards to this share.
 NEGLIGIBLE = 1e-4
+MAX_HORIZON = 100_000
 
 
 class _RowSampler:
@@ -64,6 +66,8 @@ def simulate(model: Pomdp, policy: ValueFunction, episodes: int, seed: int = 0) 
     """The discounted return of each episode, when the best vector's action is always taken."""
     random = np.random.default_rng(seed)
     horizon = ceil(log(NEGLIGIBLE) / log(model.discount)) if model.discount else 1
+    if horizon > MAX_HORIZON:
+        raise InputError(f"at this discount an episode has more steps than the limit of {MAX_HORIZON:,}")
     returns = np.zeros(episodes)
     for first in range(0, episodes, EPISODES_AT_ONCE):
         share = returns[first : first + EPISODES_AT_ONCE]

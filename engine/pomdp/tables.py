@@ -9,8 +9,8 @@ from scipy import sparse
 
 from dqchat.engine.pomdp.model import Floats, row_entries
 
-MAX_ENTRIES = 20_000_000
-MAX_REWARD_WORK = 2_000_000_000
+MAX_ENTRIES = 4_000_000
+MAX_REWARD_WORK = 200_000_000
 EVERY = slice(None)
 
 Index = int | slice

@@ -1,5 +1,7 @@
 """Value functions made of α-vectors, and acting on them."""
 
+import math
+import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,7 +41,9 @@ class Lookahead:
         return np.asarray(model.rewards @ belief + model.discount * future)
 
 
-def blind_policies(model: Pomdp, *, tolerance: float = 1e-6, max_steps: int = 5_000) -> ValueFunction:
+def blind_policies(
+    model: Pomdp, *, tolerance: float = 1e-6, max_steps: int = 5_000, deadline: float = math.inf
+) -> ValueFunction:
     """The value of repeating each action for ever.
 
     The iteration starts from the worst case and only rises, so it is a lower bound wherever it stops.
@@ -48,6 +52,6 @@ def blind_policies(model: Pomdp, *, tolerance: float = 1e-6, max_steps: int = 5_
     values = np.repeat(model.rewards.min(axis=1), model.state_count) / (1 - model.discount)
     for _ in range(max_steps):
         before, values = values, model.rewards.ravel() + model.discount * (transitions @ values)
-        if (values - before).max() <= tolerance:
+        if (values - before).max() <= tolerance or time.monotonic() > deadline:
             break
     return ValueFunction(values.reshape(model.rewards.shape), np.arange(model.action_count))

@@ -1,1 +1,1 @@
-"""One reader of people's words for any table: finders propose, an encoder judges, and readings are composed."""
+"""One reader of people's words for any table: finders propose, and an encoder judges."""

@@ -9,6 +9,7 @@ app = typer.Typer(
     help="Talk to task-oriented dialog agents and watch them think.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,
 )
 evaluate = typer.Typer()
 train = typer.Typer(help="Train a network or a policy.", no_args_is_help=True)

@@ -9,6 +9,9 @@ from typing import Annotated
 import typer
 
 from dqchat.tui.commands.groups import app
+from dqchat.tui.commands.outputs import Force, claim
+
+READING_GRACE = 2.0  # seconds, so that `--seconds 0` still gives the first bound
 
 
 @app.command()
@@ -20,20 +23,31 @@ def solve(
         int, typer.Option("--simulate", min=0, max=1_000_000, help="Check the policy on this many episodes.")
     ] = 0,
     seed: Annotated[int, typer.Option(min=0, help="The seed of the sampling.")] = 0,
+    discount: Annotated[float | None, typer.Option(metavar="γ", help="In place of the file's own.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the α-vectors as a .alpha file.")
+    ] = None,
+    force: Force = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Solve a POMDP with Perseus, and print a lower bound on the value of its start belief."""
     from dqchat.engine.experiments.intervals import Z_95
-    from dqchat.engine.pomdp.cassandra import read_pomdp
+    from dqchat.engine.pomdp.cassandra import alpha_text, read_pomdp
     from dqchat.engine.pomdp.perseus import perseus
     from dqchat.engine.pomdp.simulation import simulate
+    from dqchat.kb.files import write_atomically
 
     if episodes == 1:
         raise typer.BadParameter("an interval needs at least 2 episodes", param_hint="--simulate")
-    started = time.monotonic()
-    model = read_pomdp(file)
-    left = math.inf if seconds is None else seconds - (time.monotonic() - started)
-    policy = perseus(model, seed=seed, beliefs=beliefs, seconds=left)
+    if discount is not None and not 0 <= discount < 1:
+        raise typer.BadParameter("it must be at least 0 and below 1", param_hint="--discount")
+    if out:
+        claim(out, force)
+    started, allowed = time.monotonic(), math.inf if seconds is None else seconds
+    model = read_pomdp(file, discount=discount, seconds=max(allowed, READING_GRACE))
+    policy = perseus(model, seed=seed, beliefs=beliefs, seconds=allowed - (time.monotonic() - started))
+    if out:
+        write_atomically(out, alpha_text(policy))
     value, vectors, took = policy.value(model.start), len(policy.vectors), time.monotonic() - started
     record: dict[str, object] = {"value": value, "vectors": vectors, "seconds": round(took, 3), "seed": seed}
     lines = [

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from dqchat.engine.extras import needing
 from dqchat.engine.media.ged import Floats, distances, sizes
 
 Labels = NDArray[np.intp]
@@ -39,7 +40,8 @@ def d2(one: Points, other: Points) -> float:
         return d3(one, other)
     for backend in ("PYTORCH", "JAX", "CUPY", "TENSORFLOW"):  # POT would import them all
         os.environ.setdefault(f"POT_BACKEND_DISABLE_{backend}", "1")
-    import ot
+    with needing("transport", "the distance d2"):
+        import ot
 
     table = distances(one.vectors, other.vectors)
     return float(ot.emd2(one.weights, other.weights, table, check_marginals=False, center_dual=False))

@@ -13,7 +13,10 @@ from platformdirs import user_cache_path
 
 from dqchat.kb.errors import InputError
 
-URL = "http://parl.ai/downloads/dialog_babi/dialog_babi.tar.gz"
+URLS = (
+    "https://dl.fbaipublicfiles.com/parlai/dialog_babi/dialog_babi.tar.gz",
+    "http://parl.ai/downloads/dialog_babi/dialog_babi.tar.gz",
+)
 SHA256 = "bb36155ccd41eac91f806446c5728ee90374e5596156a9f7c1b86f8342cfc383"
 MAX_BYTES = 200_000_000
 TIMEOUT_SECONDS = 30
@@ -22,9 +25,10 @@ _TASKS = ("1-API-calls", "2-API-refine", "3-options", "4-phone-address", "5-full
 EXPECTED_FILES = frozenset(
     {"dialog-babi-candidates.txt", "dialog-babi-kb-all.txt"}
     | {f"dialog-babi-task{task}-{split}.txt" for task in _TASKS for split in ("trn", "dev", "tst", "tst-OOV")}
-    | {f"dialog-babi-task6-dstc2-{part}.txt" for part in ("trn", "dev", "tst", "candidates", "kb")}
+    | {f"dialog-babi-task6-dstc2-{part}.txt" for part in ("trn", "dev", "tst", "candidates")}
 )
-_CREDITS = frozenset({"LICENSE.txt", "README.txt"})
+# Some releases lack these.
+OPTIONAL_FILES = frozenset({"LICENSE.txt", "README.txt", "dialog-babi-task6-dstc2-kb.txt"})
 
 
 def cached_corpus() -> Path:
@@ -82,5 +86,9 @@ def _unpack(archive: bytes, folder: Path) -> None:
     with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
         for member in tar:
             name = PurePosixPath(member.name).name
-            if name in EXPECTED_FILES | _CREDITS and member.isfile() and (content := tar.extractfile(member)):
+            if (
+                name in EXPECTED_FILES | OPTIONAL_FILES
+                and member.isfile()
+                and (content := tar.extractfile(member))
+            ):
                 (folder / name).write_bytes(content.read())

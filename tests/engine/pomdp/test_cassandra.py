@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dqchat.engine.pomdp.cassandra import parse_pomdp
+from dqchat.engine.pomdp.cassandra import parse_pomdp, read_pomdp
 from dqchat.kb.errors import InputError
 
 HEAD = "discount: 0.5\nvalues: reward\nstates: dry wet\nactions: L R\nobservations: 2\n"
@@ -111,3 +111,27 @@ def test_any_damage_gives_a_model_or_a_message(edits):
         assert str(error).startswith("test.pomdp")
     else:
         assert all(np.allclose(table.sum(axis=1), 1) for table in model.transitions + model.observations)
+
+
+@pytest.mark.parametrize(
+    "rule", ["R: L : dry : * : * - 1", "R:L:dry:*:*-1", "R: L : dry : * -1-1", "R: L : dry : * : * -\n1"]
+)
+def test_a_sign_may_touch_or_stand_apart(rule):
+    assert parse(HEAD.replace("reward", "rewards") + TABLES + rule).rewards.tolist() == [[-1, 0], [0, 0]]
+
+
+def test_names_keep_their_hyphens_and_comments_hold_any_bytes(tmp_path):
+    text = HEAD.replace("dry wet", "tiger-left s-1") + TABLES + "R: L : s-1 : * : * 3"
+    (tmp_path / "a.pomdp").write_bytes(b"# caf\xe9 \x85 \xff\x00\n" + text.encode())
+    assert read_pomdp(tmp_path / "a.pomdp").rewards.tolist() == [[0, 3], [0, 0]]
+
+
+def test_a_given_discount_stands_in_for_the_files():
+    assert parse_pomdp(HEAD.replace("0.5", "1") + TABLES, Path("a"), discount=0.9).discount == 0.9
+
+
+def test_dense_tables_and_slow_files_are_refused():
+    with pytest.raises(InputError, match="more entries than the limit"):
+        parse("discount: 0.95 states: 3000 actions: 2 observations: 3000 T: * uniform O: * uniform")
+    with pytest.raises(InputError, match="time allowed"):
+        parse_pomdp(HEAD + TABLES, Path("a"), seconds=-1)

@@ -82,3 +82,21 @@ def test_solve_reaches_the_known_value_of_tiger(public_data):
 def test_larger_problems_come_near_their_known_bounds(public_data, name, low, high):
     model = read_pomdp(public_data / f"pomdp/{name}.pomdp")
     assert low < perseus(model, beliefs=300, tolerance=0.003).value(model.start) < high
+
+
+def test_nothing_is_explored_once_the_time_is_up(monkeypatch):
+    monkeypatch.setattr("dqchat.engine.pomdp.perseus.Episodes", None)
+    model = Pomdp.from_tables([np.eye(2)], [np.eye(2)], [[1, 3]], 0.5, [0.5, 0.5])
+    assert 2 <= perseus(model, seconds=-1).value(model.start) <= 4
+
+
+def test_solve_writes_an_alpha_file(tmp_path):
+    problem, out = tmp_path / "a.pomdp", tmp_path / "a.alpha"
+    problem.write_text(
+        "discount: 1 states: 2 actions: 2 observations: 1 T: * identity O: * uniform R:1:*:*:* 1"
+    )
+    assert (
+        CliRunner().invoke(app, ["solve", str(problem), "--discount", "0.5", "--out", str(out)]).exit_code
+        == 0
+    )
+    assert out.read_text() == "1\n2.0 2.0\n\n"

@@ -44,7 +44,7 @@ def download(monkeypatch):
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr(corpus, "URL", f"http://127.0.0.1:{server.server_port}/corpus.tar.gz")
+        monkeypatch.setattr(corpus, "URLS", (f"http://127.0.0.1:{server.server_port}/corpus.tar.gz",))
         Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield download
         server.shutdown()
@@ -60,7 +60,7 @@ def test_the_corpus_is_fetched_once(download):
 def test_the_expected_files_are_the_official_ones(public_data):
     assert {
         path.name for path in (public_data / "dialog-bAbI-tasks").glob("dialog-*")
-    } == corpus.EXPECTED_FILES
+    } - corpus.OPTIONAL_FILES == corpus.EXPECTED_FILES
 
 
 @pytest.mark.parametrize(
@@ -89,3 +89,8 @@ def test_paths_and_links_are_not_followed_and_missing_files_are_named(download):
 def test_an_endless_download_is_refused(download, monkeypatch):
     monkeypatch.setattr(corpus, "MAX_BYTES", 10)
     assert "limit" in str(download(archive([KB])).exception)
+
+
+def test_the_second_address_serves_where_the_first_fails(download, monkeypatch, tmp_path):
+    monkeypatch.setattr(corpus, "URLS", ((tmp_path / "absent").as_uri(), *corpus.URLS))
+    assert download(archive(corpus.EXPECTED_FILES)).exit_code == 0
