@@ -1,49 +1,98 @@
 """Numbers with what they measure: prices, distances, lengths of time, and changes by so much."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from dqchat.engine.language.lexicon import named, phrases
-from dqchat.engine.language.numbers import read_number
-from dqchat.engine.language.tokens import Span, Words
+from dqchat.engine.language.numbers import counted_at, find_numbers, read_number
+from dqchat.engine.language.tokens import Span, Token, Words, scan
 
 # Lengths of time are given in the smaller unit, which is the one that clocks and calendars count.
 _SMALLER_UNITS = {"hour": (60, "minute"), "week": (7, "day"), "fortnight": (14, "day")}
 TIME_UNITS = ("minute", "day", "night", "month", "year")
 _LONGEST_FILLER = 5
+_FULLEST_ROOM = 6  # "2 rooms, 120 each" gives their price.
 
 
-@dataclass(frozen=True, slots=True)
-class Amount:
+class Amount(NamedTuple):
     value: float
     unit: str = ""
     currency: str = ""
     per: str = ""
+    implied: bool = False  # by an article: "a double room"
 
 
-def read_amount(words: Words, number: Span[float], lang: str) -> Span[Amount]:
-    """A number with the currency, unit and rate around it: "£20", "89 euros 50", "40k miles a year"."""
-    lexicon, currencies = phrases(lang, "amounts"), named(lang, "currencies")
+def find_amounts(tokens: Sequence[Token], lang: str) -> list[Span[Amount]]:
+    words, numbers = Words(tokens), {number.start: number for number in find_numbers(tokens, lang)}
+
+    def read(start: int) -> Span[Amount] | None:
+        sign = named(lang, "currencies").at(words, start)
+        if sign and sign.end in numbers and (len(words[start]) == 3 or not words[start].isalpha()):
+            number = numbers[sign.end]
+            is_millions = words[number.end] == "m"
+            again = named(lang, "currencies").at(words, number.end)  # "$20 dollars"
+            end = again.end if again and words[again.start].isalpha() else number.end + is_millions
+            amount = Amount(round(number.value * (1e6 if is_millions else 1), 6), currency=sign.value)
+            return _with_rate(words, Span(start, end, amount), lang)
+        if start in numbers:
+            return _with_rate(words, _read_amount(tokens, words, numbers[start], lang), lang)
+        unit = words[start] in phrases(lang, "numbers")["article"] and read_unit(words, start + 1, lang)
+        if unit and words[unit.start] in phrases(lang, "amounts")["countable"]:
+            return Span(start, unit.end, Amount(1, unit.value, implied=True))
+        return None
+
+    return scan(range(len(tokens)), read)
+
+
+def heads_in_rooms(
+    words: Words, amounts: Sequence[Span[Amount]], parties: Sequence[Span[int]], lang: str
+) -> list[Span[int]]:
+    """The head counts, with one that is given by the room multiplied: "2 rooms for 2 people each"."""
+    rooms = next((span for span in amounts if span.value.unit == "room"), None)
+    for start, end, (count, unit, currency, per, _) in amounts:
+        is_each = per in ("each", "room") or (
+            rooms and phrases(lang, "amounts")["each"].skip(words, rooms.end) == start > rooms.end
+        )
+        are_people = unit in ("person", "adult", "child") or not (unit or currency or count > _FULLEST_ROOM)
+        if rooms and is_each and are_people:
+            party = next(
+                (span for span in parties if span.start <= start < span.end), Span(start, end, count)
+            )
+            total = Span(party.start, end, int(party.value * rooms.value.value))
+            return [total, *(span for span in parties if span is not party)]
+    return list(parties)
+
+
+def _read_amount(tokens: Sequence[Token], words: Words, number: Span[float], lang: str) -> Span[Amount]:
+    """A number with the currency or unit after it: "89 euros 50", "40k miles"."""
     start, end, value = number
-    currency, unit = currencies.at(words, end), None
-    sign = currencies.before(words, start)
-    # The sign in "80€ 2 adults" is taken, and "euros" only ever follows its number.
-    if sign and not words[sign.start - 1][:1].isdecimal() and len(words[sign.start]) <= 3:
-        start, currency = sign.start, sign
-        if (again := currencies.at(words, end)) and again.value == sign.value:
-            end = again.end  # "$20 dollars"
-        elif words[end] == "m":
-            end, value = end + 1, round(value * 1e6, 6)
-    elif currency:
-        end = currency.end
-        if cents := _read_cents(words, end, lang):
-            end, value = cents.end, value + cents.value / 100
-    elif unit := named(lang, "units").at(words, end + (words[end] in ("-", "+"))):
-        end = unit.end
-    rate = named(lang, "rates").at(words, end)
-    if per := lexicon["per"].at(words, end):
-        rate = named(lang, "units").at(words, per.end) or rate
-    said = [span.value if span else "" for span in (unit, currency, rate)]
-    return Span(start, rate.end if rate else end, Amount(value, *said))
+    if currency := named(lang, "currencies").at(words, end):
+        cents = _read_cents(words, currency.end, lang)
+        # The sign in "for 2 €80" touches the number that it belongs to.
+        is_apart = tokens[end - 1].end < tokens[end].start
+        if is_apart and words[end + 1][:1].isdecimal() and tokens[end].end == tokens[end + 1].start:
+            return Span(start, end, Amount(value))
+        value += cents.value / 100 if cents else 0
+        return Span(start, (cents or currency).end, Amount(value, currency=currency.value))
+    if unit := read_unit(words, end, lang):
+        return Span(start, unit.end, Amount(value, unit.value))
+    return Span(
+        start, end, Amount(value, "age" if phrases(lang, "amounts")["aged"].before(words, start) else "")
+    )
+
+
+def _with_rate(words: Words, amount: Span[Amount], lang: str) -> Span[Amount]:
+    """Adds "a night", "pp" or "each"."""
+    per = phrases(lang, "amounts")["per"].at(words, amount.end)
+    rate = (per and named(lang, "units").at(words, per.end)) or named(lang, "rates").at(words, amount.end)
+    return Span(amount.start, rate.end, amount.value._replace(per=rate.value)) if rate else amount
+
+
+def read_unit(words: Words, start: int, lang: str) -> Span[str] | None:
+    """The unit after a count: "-star", "+ beds", "double rooms"."""
+    describing, units = phrases(lang, "amounts")["describing"], named(lang, "units")
+    start += words[start] in ("-", "+")
+    return units.at(words, describing.skip(words, describing.skip(words, start))) or units.at(words, start)
 
 
 def read_duration(words: Words, start: int, lang: str) -> Span[Amount] | None:
@@ -64,17 +113,23 @@ def read_change(words: Words, start: int, lang: str) -> Span[Amount] | None:
     within = lexicon["change_within"].at(words, count.end)
     size = _with_unit(words, count._replace(end=within.end) if within else count, lang)
     after = lexicon["change_after"].at(words, size.end)
-    before = lexicon["change_before"].at(words, start)
-    for position in range(start, start - _LONGEST_FILLER, -1):
-        before = before or lexicon["change_before"].before(words, position)
-        if words[position - 1] not in lexicon["filler"]:
-            break
+    position = start
+    while (filler := lexicon["filler"].before(words, position)) and start - position < _LONGEST_FILLER:
+        position = filler.start
+    before = lexicon["change_before"].at(words, start) or lexicon["change_before"].before(words, position)
     sign = after or within or (None if words[start] in _definite(lang) else before)
     end = after.end if after else size.end
-    is_measured = size.value.unit or size.value.currency or read_number(words, start, lang)
-    if sign is None or not is_measured or lexicon["not_after_change"].at(words, end):
+    if sign is None or lexicon["not_after_change"].at(words, end):
         return None
-    return Span(min(start, sign.start), end, replace(size.value, value=sign.value * size.value.value))
+    if size.value.unit not in TIME_UNITS:
+        # Neither "a cheaper one" nor "another 3 star hotel" changes anything by so much.
+        is_counted = read_number(words, start, lang) or (size.value.unit and sign is not after)
+        is_other = (
+            sign.start < start and words[sign.start] in lexicon["counts"] and size.value.unit != "person"
+        )
+        if not is_counted or is_other or lexicon["timely"].at(words, sign.start):
+            return None
+    return Span(min(start, sign.start), end, size.value._replace(value=sign.value * size.value.value))
 
 
 def _definite(lang: str) -> frozenset[str]:
@@ -90,7 +145,7 @@ def _read_count(words: Words, start: int, lang: str) -> Span[float] | None:
 
 
 def _with_unit(words: Words, count: Span[float], lang: str) -> Span[Amount]:
-    unit = named(lang, "units").at(words, count.end + (words[count.end] == "-"))
+    unit = read_unit(words, count.end, lang)
     if unit is None:
         currency = named(lang, "currencies").at(words, count.end)
         return Span(
@@ -120,6 +175,6 @@ def _read_cents(words: Words, start: int, lang: str) -> Span[float] | None:
         return None
     if marked := phrases(lang, "amounts")["cents"].at(words, cents.end):
         return cents._replace(end=marked.end)
-    taken = (named(lang, "units"), named(lang, "currencies"), phrases(lang, "dates")["months"])
-    is_taken = any(table.at(words, cents.end) for table in taken)
+    is_taken = counted_at(words, cents.end, lang) or words[cents.end] in phrases(lang, "dates")["months"]
+    is_taken = is_taken or words[cents.end] in named(lang, "links")
     return cents if cents.value >= 10 and cents.value % 5 in (0, 4) and not is_taken else None

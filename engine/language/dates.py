@@ -4,31 +4,16 @@ from calendar import monthcalendar
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import MAXYEAR, MINYEAR, date, timedelta
-from functools import cache
 
 from dateutil.easter import easter
 
-from dqchat.engine.language.date_phrases import DatePhrase, DateReader
-from dqchat.engine.language.lexicon import phrases, read_lexicon
-from dqchat.engine.language.spelling import Speller
-from dqchat.engine.language.tokens import Span, Token, Words, scan
+from dqchat.engine.language.date_lists import DateList
+from dqchat.engine.language.date_phrases import DatePhrase
+from dqchat.engine.language.lexicon import read_lexicon
+from dqchat.engine.language.tokens import Span, Token, scan
 
 # "The 28th to the 3rd" runs into the next month, but "the 15th to the 10th" is more likely a slip.
 LONGEST_IMPLIED_STAY = 20
-_CUES = (
-    "month_end",
-    "relative",
-    "weekdays",
-    "weekend",
-    "months",
-    "holidays",
-    "easter",
-    "ordinals",
-    "units",
-    "day_after",
-    "stays",
-)
-_LONGEST_LEAD = 5
 
 
 def find_dates(tokens: Sequence[Token], today: date, lang: str = "en") -> list[Span[date | None]]:
@@ -36,51 +21,31 @@ def find_dates(tokens: Sequence[Token], today: date, lang: str = "en") -> list[S
 
     The two ends of a range are two dates, and each lends the other what it leaves unsaid.
     """
-    said = find_date_phrases(tokens, lang)
-    if not said:
-        return []
-    reader = DateReader(Words(tokens), lang)
-    days = [place(span.value, today) for span in said]
-    for i in range(len(said) - 1):
-        first, second = said[i], said[i + 1]
-        if _joins(reader, first, second.start) or _cued(reader, "leaving", first.end, second.start):
-            days[i], days[i + 1] = place_stay(first.value, second.value, today)
-    return [Span(span.start, span.end, day) for span, day in zip(said, days, strict=True)]
+    said = DateList(tokens, lang)
+    return [Span(*span[:2], day) for span, day in zip(said.dates, place_all(said, today), strict=True)]
 
 
 def find_date_phrases(tokens: Sequence[Token], lang: str = "en") -> list[Span[DatePhrase]]:
     """Dates as they were said, for a caller that knows which is the arrival and which the departure."""
-    reader, starts = _prepare(tokens, lang)
-    if reader is None:
-        return []
-    found: list[Span[DatePhrase]] = []
-    for span in scan(starts, reader.read):
-        free = found[-1].end if found else 0
-        if span.start < free:
-            continue
-        if span.value.day is not None:
-            found += _bare_start(reader, span, free)
-        found.append(span)
-        if span.value.day is not None:
-            found += _bare_end(reader, span)
-    return _lend_month(reader, found)
+    return DateList(tokens, lang).dates
 
 
 def find_stays(tokens: Sequence[Token], lang: str = "en") -> list[Span[int]]:
     """Lengths of stay in nights: "3 nights", "a week", "quinze jours". "In 3 days" is a date instead."""
-    reader, starts = _prepare(tokens, lang)
-    if reader is None:
-        return []
-    dated = {i for span in find_date_phrases(tokens, lang) for i in range(span.start, span.end)}
+    return stays_among(DateList(tokens, lang))
+
+
+def stays_among(said: DateList) -> list[Span[int]]:
+    reader = said.reader
 
     def read(start: int) -> Span[int] | None:
         stay = reader.at("stays", start) or reader.length(start)
         is_rate = reader.words[start] == "a" and reader.words[start + 1] in ("night", "day")
         if stay is None or (is_rate and not reader.before("lasting", start) and start > 0):
             return None
-        return stay if dated.isdisjoint(range(start, stay.end)) else None
+        return stay if said.dated.isdisjoint(range(start, stay.end)) else None
 
-    return scan(starts, read)
+    return scan(range(len(reader.words)), read)
 
 
 def spell_date(day: date, lang: str = "en") -> str:
@@ -90,18 +55,55 @@ def spell_date(day: date, lang: str = "en") -> str:
     return f"{weekday} {names['first'] if day.day == 1 else day.day} {month} {day.year}"
 
 
+def place_all(said: DateList, today: date, held: date | None = None) -> list[date | None]:
+    """The day of each date. With a `held` one, "the 12th", "Friday" and "the day after" are found near it."""
+    days: list[date | None] = []
+    phrases = [span.value for span in said.dates]
+    has_month = any(phrase.month or phrase.months_on is not None for phrase in phrases)
+    for i, phrase in enumerate(phrases):
+        if i and said.ends_stay(i):
+            days[-1], day = place_stay(phrases[i - 1], phrase, today)
+        elif phrase.follows or said.ends_stay(i):
+            day = place(phrase, today, days[-1] if days else held)
+        else:
+            day = _near(phrase, today, held) if held and not has_month else None
+            phrases[i] = phrase = DatePhrase(day.day, day.month, day.year) if day else phrase
+            day = place(phrase, today)
+        days.append(day)
+    return days
+
+
+def place_period(phrase: DatePhrase, today: date) -> tuple[date, date] | None:
+    """The first and last day of a week or month, less the days of it that are gone."""
+    if phrase.weeks_on is not None:
+        first, last = (place(replace(phrase, weekday=weekday), today) for weekday in (0, 6))
+    else:
+        ahead = (phrase.month - today.month) % 12 if phrase.month else phrase.months_on or 0
+        year, month = _month_after(today, ahead)
+        first, last = (
+            _date_or_last(phrase.year or year + phrase.next_year * (year == today.year), month, day)
+            for day in (1, 31)
+        )
+    return first and last and (today if first <= today <= last else first, last)
+
+
 def place(phrase: DatePhrase, today: date, arrival: date | None = None) -> date | None:
     """The day that a phrase means. Given an `arrival`, it is read as the end of that stay."""
     try:
-        if phrase.easter or phrase.nth is not None:
-            return next((day for day in _movable(phrase, today) if day is None or day >= today), None)
-        if phrase.day is None and phrase.months_on is not None:
-            year, month = _month_after(today, phrase.months_on)
-            return next(filter(None, (_date(year, month, today.day - back) for back in range(4))), None)
-        if phrase.day is None:
-            return _place_weekday(phrase, today, arrival) + timedelta(phrase.days_on)
+        return _place(phrase, today, arrival)
     except OverflowError:
         return None
+
+
+def _place(phrase: DatePhrase, today: date, arrival: date | None) -> date | None:
+    if phrase.easter or phrase.nth is not None:
+        return next((day for day in _movable(phrase, today) if day is None or day >= today), None)
+    if phrase.day is None:
+        base = arrival if arrival and phrase.follows else today
+        day = _place(phrase.anchor, today, arrival) if phrase.anchor else base
+        if day and phrase.months_on is not None:
+            day = _date_or_last(*_month_after(day, phrase.months_on), day.day)
+        return day and _to_weekday(phrase, day, arrival) + timedelta(phrase.days_on)
     if phrase.months_on is not None:
         day = _date(*_month_after(today, phrase.months_on), phrase.day)
         return day and day + timedelta(phrase.days_on)
@@ -156,14 +158,31 @@ def _movable(phrase: DatePhrase, today: date) -> Iterator[date | None]:
         yield _date(year, month, days[phrase.nth]) if phrase.nth < len(days) else None
 
 
-def _place_weekday(phrase: DatePhrase, today: date, arrival: date | None) -> date:
+def _to_weekday(phrase: DatePhrase, base: date, arrival: date | None) -> date:
     if phrase.weekday is None:
-        return arrival if phrase.follows and arrival else today
-    if phrase.next_week:
-        return today + timedelta(7 - today.weekday() + phrase.weekday)
-    base = arrival if arrival and not phrase.days_on else today
-    wait = (phrase.weekday - base.weekday()) % 7
-    return base + timedelta(wait or (0 if phrase.may_be_today and arrival is None else 7))
+        return base
+    ahead = phrase.weekday - base.weekday()
+    if phrase.weeks_on is not None:
+        return base + timedelta(7 * phrase.weeks_on + ahead)
+    if phrase.side == -1:
+        return base - timedelta(-ahead % 7 or 7)
+    if arrival and not (phrase.days_on or phrase.anchor):  # "next Friday to next Monday"
+        return arrival + timedelta((phrase.weekday - arrival.weekday()) % 7 or 7)
+    return base + timedelta(ahead % 7 or (0 if phrase.side == 0 else 7))
+
+
+def _near(phrase: DatePhrase, today: date, held: date) -> date | None:
+    """A correction such as "make it the 12th" or "Saturday then" stays by the date that it corrects."""
+    day = None
+    if phrase.day is not None and phrase == DatePhrase(phrase.day):
+        day = _date(held.year, held.month, phrase.day)
+    elif (
+        phrase.weekday is not None
+        and phrase == DatePhrase(weekday=phrase.weekday)
+        and (held - today).days > 7
+    ):
+        day = place(DatePhrase(days_on=(phrase.weekday - held.weekday() + 3) % 7 - 3), held)
+    return day if day and day > today else None
 
 
 def _place_lone_day(day: int, weekday: int | None, today: date, arrival: date | None) -> date | None:
@@ -192,89 +211,5 @@ def _date(year: int, month: int, day: int) -> date | None:
         return None
 
 
-@cache
-def _vocabulary(lang: str) -> tuple[frozenset[str], frozenset[str], Speller]:
-    """Words of which every date holds one, words that can open a date, and a speller for the long ones."""
-    lexicon = phrases(lang, "dates")
-    cues = {key[-1] for name in (*_CUES, "ordinal_suffix") for key in lexicon[name].values}
-    leads = (*_CUES, "nth", "this", "next", "next_week", "within")
-    numbers = phrases(lang, "numbers")
-    openers = frozenset().union(
-        *(lexicon[name].first_words for name in leads),
-        *(numbers[name].first_words for name in ("words", "idioms", "article")),
-    )
-    if lexicon["bare_day_article"].values:
-        cues |= numbers["words"].first_words
-    spelt = {
-        word for name in ("relative", "weekdays", "months", "units") for word, *_ in lexicon[name].values
-    }
-    return frozenset(cues), openers, Speller({word for word in spelt if len(word) >= 5}, lang)
-
-
-def _prepare(tokens: Sequence[Token], lang: str) -> tuple[DateReader | None, list[int]]:
-    """A reader of the respelt words, and the places where a date or a stay could start."""
-    cues, openers, speller = _vocabulary(lang)
-    texts = [token.stem if token.stem in cues and token.text not in cues else token.text for token in tokens]
-    texts = [word if len(word) < 5 or word in cues else speller.correct(word) for word in texts]
-    marks = [
-        i
-        for i, word in enumerate(texts)
-        if word in cues or (word[0].isdecimal() and (len(word) > 2 or lang != "en" or texts[i - 1] == "the"))
-    ]
-    if not marks:
-        return None, []
-    words = Words(())
-    words.update(enumerate(texts))
-    for i in marks:
-        if texts[i] == "wed" and tokens[i].end - tokens[i].start > len("wed"):
-            words[i] = "we'd"  # Only its length still shows the apostrophe.
-    near = sorted({i for mark in marks for i in range(max(0, mark - _LONGEST_LEAD), mark + 1)})
-    return DateReader(words, lang), [i for i in near if texts[i] in openers or texts[i][0].isdecimal()]
-
-
-def _lend_month(reader: DateReader, found: list[Span[DatePhrase]]) -> list[Span[DatePhrase]]:
-    """A month that stands apart is that of the first day: "in May, from the 3rd to the 6th"."""
-    days = [i for i, span in enumerate(found) if span.value.day is not None]
-    if not days or any(span.value.month or span.value.months_on is not None for span in found):
-        return found
-    for position in range(len(reader.words)):
-        if (month := reader.at("months", position)) and reader.before("before_month", position):
-            first = found[days[0]]
-            found[days[0]] = first._replace(value=replace(first.value, month=month.value))
-            break
-    return found
-
-
-def _joins(reader: DateReader, first: Span[DatePhrase] | Span[int], second: int) -> bool:
-    return _after_joiner(reader, first) == second
-
-
-def _after_joiner(reader: DateReader, first: Span[DatePhrase] | Span[int]) -> int | None:
-    """Where the second date of a range would start."""
-    joiner = reader.at("range", first.end)
-    opening = first.start - (reader.words[first.start - 1] in reader.lexicon["article"])
-    if joiner is None and reader.before("between", opening):
-        joiner = reader.at("and", first.end)
-    return joiner and reader.skip("article", joiner.end)
-
-
-def _cued(reader: DateReader, name: str, start: int, end: int) -> bool:
-    return any(reader.at(name, position) for position in range(start, end))
-
-
-def _bare_start(reader: DateReader, second: Span[DatePhrase], free: int) -> list[Span[DatePhrase]]:
-    """The "3" of "3 to 5 May"."""
-    for start in range(max(free, second.start - _LONGEST_LEAD - 1), second.start - 1):
-        day = reader.day(start)
-        if day and _joins(reader, day, second.start) and not reader.before("not_before_day", start):
-            return [Span(start, day.end, DatePhrase(day.value))]
-    return []
-
-
-def _bare_end(reader: DateReader, first: Span[DatePhrase]) -> list[Span[DatePhrase]]:
-    """The "5" of "May 3-5"."""
-    start = _after_joiner(reader, first)
-    day = None if start is None or reader.read(start) else reader.day(start)
-    if day is None or reader.counts_things(day.end) or reader.words[day.start - 1] == "a":
-        return []
-    return [reader.with_year(day.start, day.end, DatePhrase(day.value))]
+def _date_or_last(year: int, month: int, day: int) -> date | None:
+    return next(filter(None, (_date(year, month, day - back) for back in range(4))), None)

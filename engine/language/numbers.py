@@ -3,12 +3,23 @@
 import re
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
-from dqchat.engine.language.lexicon import Phrases, phrases
+from dqchat.engine.language.lexicon import Phrases, named, phrases
 from dqchat.engine.language.tokens import Span, Token, Words, scan
 
 _NUMERAL = re.compile(r"(\d{1,9})(?:([.,])(\d{1,3}))?")
 _GROUPED = re.compile(r"\d{1,3}([.,])\d{3}(?:\1\d{3}){0,2}((?!\1)[.,]\d\d?)?")
+_LAST_DISTRICT = 20
+PHONE = re.compile(
+    r"""(?<![\w.,:/€£$-])(?!\d\d?[-.]\d\d?[-.]20\d\d\b)(?:
+      \+\d(?:[ .()-]{0,2}\d){7,13}                   # +44 20 7946 0958
+    | \(?0\d(?:[ .()-]{0,2}\d){7,9}                  # 06 39 98 12 05
+    | (?:1[ .-])?\(?\d{3}[ .)-]{0,2}\d{3}[ .-]?\d{4} # (555) 010-0199
+    | \d{3}-(?:0\d{3}|\d{3}[1-8])                    # 555-0199, where 500-1000 is a range
+    )(?![\d:])""",
+    re.VERBOSE,
+)
 
 
 def find_numbers(tokens: Sequence[Token], lang: str = "en") -> list[Span[float]]:
@@ -18,7 +29,6 @@ def find_numbers(tokens: Sequence[Token], lang: str = "en") -> list[Span[float]]
     if not starts:
         return []
     words = Words(tokens)
-    suffixes = phrases(lang, "dates")["ordinal_suffix"]
 
     def read(start: int) -> Span[float] | None:
         number = read_number(words, start, lang)
@@ -26,9 +36,7 @@ def find_numbers(tokens: Sequence[Token], lang: str = "en") -> list[Span[float]]
             return None
         end = number.end
         touches = end < len(tokens) and tokens[end].start == tokens[end - 1].end
-        if touches and words[end] in suffixes:
-            return None
-        return number
+        return None if touches and read_suffix(words, end, number.value, lang) else number
 
     return scan(starts, read)
 
@@ -56,6 +64,29 @@ def read_number(words: Words, start: int, lang: str) -> Span[float] | None:
 def read_whole(words: Words, start: int, lang: str) -> Span[int] | None:
     number = read_number(words, start, lang)
     return Span(start, number.end, int(number.value)) if number and number.value.is_integer() else None
+
+
+def read_suffix(words: Words, start: int, value: float, lang: str) -> Span[int] | None:
+    """The ending of an ordinal. In French "15e" is a district of Paris, and "80e" is a price."""
+    is_price = value > _LAST_DISTRICT and words[start] in named(lang, "currencies")
+    return None if is_price else phrases(lang, "dates")["ordinal_suffix"].at(words, start)
+
+
+def read_link(words: Words, first: Span[Any], lang: str) -> tuple[int, str]:
+    """Where a value that is linked to this one would start, and by "to", "or", "and", "," or nothing."""
+    lexicon = phrases(lang, "dates")
+    after_comma = first.end + (words[first.end] == ",")
+    link = named(lang, "links").at(words, after_comma)
+    name = link.value if link else "," * (after_comma > first.end)
+    opening = first.start - (words[first.start - 1] in lexicon["article"])
+    is_range = name == "and" and lexicon["between"].before(words, opening)
+    return lexicon["article"].skip(words, link.end if link else after_comma), "to" if is_range else name
+
+
+def counted_at(words: Words, start: int, lang: str) -> bool:
+    """Whether the words here say what the number before them counts."""
+    tables = (phrases(lang, "numbers")["counted"], named(lang, "units"), named(lang, "currencies"))
+    return any(table.at(words, start) for table in tables)
 
 
 @cache
@@ -106,6 +137,8 @@ def _is_pronoun(words: Words, number: Span[float], lang: str) -> bool:
     if end > start + 1 or words[start] not in lexicon["one"]:
         return False
     if lexicon["counted"].at(words, end) or lexicon["sure_before_one"].before(words, start):
+        return False
+    if counted_at(words, end, lang) and words[end] not in lexicon["after_pronoun"]:
         return False
     if words[start] in lexicon["article"] and words[end].isalnum():
         return words[end] not in phrases(lang, "parties")["joiner"]

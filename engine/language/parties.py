@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from dqchat.engine.language.lexicon import Phrases, phrases
-from dqchat.engine.language.numbers import number_openers, read_number, read_whole
+from dqchat.engine.language.numbers import counted_at, number_openers, read_number, read_whole
 from dqchat.engine.language.tokens import Span, Token, Words, scan
 
 
@@ -54,7 +54,7 @@ def find_parties(tokens: Sequence[Token], lang: str = "en") -> list[Span[int]]:
 def _party_cues(lang: str) -> frozenset[str]:
     """Words of which every such head count holds at least one."""
     lexicon = phrases(lang, "parties")
-    names = ("companion", "pair", "couple", "kind", "whole", "alone", "speaker", "adding")
+    names = ("companion", "pair", "couple", "kind", "whole", "alone", "speaker", "adding", "age")
     cues = {key[-1] for name in names for key in lexicon[name].values}
     return frozenset(cues | lexicon["groups_of"].first_words)
 
@@ -189,6 +189,8 @@ def _read_group(words: Words, start: int, lang: str) -> _Group | None:
         return _Group(start + 1, _Who.COMPANION, 1)
     owner = lexicon["possessive"].at(words, start)
     position = owner.end if owner else start
+    if aged := _read_aged(words, position, lang):
+        return aged._replace(who=_Who.COMPANION) if owner else aged
     count = read_whole(words, position, lang)
     if count is None and not owner:
         position = lexicon["article"].skip(words, position)
@@ -208,8 +210,6 @@ def _read_group(words: Words, start: int, lang: str) -> _Group | None:
             return None
         return _Group(count.end, _Who.NUMBER, count.value, plain=True)
     size = count.value if count else None
-    if count and any(words[i] in lexicon["age"] for i in range(count.end, noun.end)):
-        size = None
     last = words[noun.end - 1]
     if noun.value == "pair":
         size = size or 2
@@ -218,7 +218,46 @@ def _read_group(words: Words, start: int, lang: str) -> _Group | None:
     if noun.value == "couple" and size:
         size *= 2
     who = _Who.COMPANION if owner else _NOUNS[noun.value]
-    return _Group(noun.end, who, size, plain=count is not None and size == count.value)
+    return _Group(
+        _after_ages(words, noun.end, lang), who, size, plain=count is not None and size == count.value
+    )
+
+
+def _read_aged(words: Words, start: int, lang: str) -> _Group | None:
+    """People who are named by their age: "a 6 year old", "two 10-year-olds", "6 year old son"."""
+    lexicon = phrases(lang, "parties")
+    count = read_whole(words, start, lang)
+    for position in (lexicon["article"].skip(words, start), *([count.end] if count else [])):
+        age = read_whole(words, position, lang)
+        if age and (unit := lexicon["age"].at(words, age.end + (words[age.end] == "-"))):
+            noun = _read_noun(words, unit.end, lexicon)
+            if noun is None and words[unit.end] in lexicon["no_guest"]:
+                return None
+            size = (
+                count.value if count and position == count.end else 2 if noun and noun.value == "pair" else 1
+            )
+            return _Group((noun or unit).end, _Who.KIND, size)
+    return None
+
+
+def _after_ages(words: Words, start: int, lang: str) -> int:
+    """Past the ages in "2 kids aged 5 and 7" or "un enfant de 6 ans", which count no one."""
+    lexicon = phrases(lang, "parties")
+    lead = lexicon["before_ages"].at(words, start)
+    end = position = lead.end if lead else start
+    while lead and (age := read_whole(words, position, lang)):
+        if years := lexicon["after_ages"].at(words, age.end):
+            return years.end + (words[years.end] == ")")
+        if counted_at(words, age.end, lang) or _read_noun(words, age.end, lexicon):
+            break
+        end = age.end
+        position = lexicon["joiner"].skip(words, end + (words[end] == ","))
+    is_marked = (
+        lead
+        and end > lead.end
+        and (words[end] == ")" or phrases(lang, "amounts")["aged"].before(words, lead.end))
+    )
+    return end + (words[end] == ")") if is_marked else start
 
 
 def _is_an_object(words: Words, start: int, lexicon: dict[str, Phrases[int]]) -> bool:

@@ -1,7 +1,6 @@
 """Which words are ordinary, and what a misspelt one stands for."""
 
 import gzip
-import json
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -20,11 +19,9 @@ ONE_SLIP, FIRST_LETTER_SLIP, TWO_SLIPS = 4, 6, 8
 @cache
 def ordinary_words(lang: str) -> frozenset[str]:
     extra = read_lexicon(lang)["spelling"]["ordinary"]
-    listed = json.loads(
-        gzip.decompress((files("spellchecker") / "resources" / f"{lang}.json.gz").read_bytes())
-    )
-    # Folded all at once, which is ten times quicker than word by word.
-    text = " ".join([*listed, extra]).replace("œ", "oe").replace("'", "")
+    counts = gzip.decompress((files("spellchecker") / "resources" / f"{lang}.json.gz").read_bytes())
+    # Each line holds a word and its count. To strip and fold the file whole is quicker than to parse it.
+    text = (counts.translate(None, b"{}:,0123456789'\"").decode() + extra).replace("œ", "oe")
     return frozenset(unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().split())
 
 

@@ -3,16 +3,19 @@
 import re
 from collections.abc import Sequence
 from datetime import time
+from itertools import product
 from typing import NamedTuple
 
 from dqchat.engine.language.amounts import read_duration
-from dqchat.engine.language.lexicon import named, phrases
-from dqchat.engine.language.numbers import read_whole
+from dqchat.engine.language.lexicon import phrases
+from dqchat.engine.language.numbers import counted_at, read_link, read_whole
 from dqchat.engine.language.tokens import Span, Token, Words, scan
 
 _CLOCK = re.compile(r"(\d{1,2})([:.]?)(\d\d)(?::00)?")
 _LAST_EVENING_HOUR = 10  # With no am or pm, people dine at 10 at night and at 11 in the morning.
+_FIRST_EVENING_HOUR = 5  # "2 at night" is after midnight.
 _DAY = 24 * 60
+_LONGEST_RANGE = 9 * 60  # "9 to 5" is a working day, and "from 8 to 7" a correction.
 
 
 class Clock(NamedTuple):
@@ -20,10 +23,12 @@ class Clock(NamedTuple):
     half_open: bool = False  # Nothing says whether it is am or pm, so `at` is a guess.
     bare: bool = False  # Nothing says that the number is a time at all.
 
+    @property
+    def minutes(self) -> int:
+        return self.at.hour * 60 + self.at.minute if self.at else 0
+
     def moved(self, minutes: int) -> "Clock":
-        if self.at is None:
-            return self
-        return self._replace(at=time(*divmod((self.at.hour * 60 + self.at.minute + minutes) % _DAY, 60)))
+        return self._replace(at=self.at and time(*divmod((self.minutes + minutes) % _DAY, 60)))
 
 
 def find_times(tokens: Sequence[Token], lang: str = "en") -> list[Span[time | None]]:
@@ -38,29 +43,31 @@ def find_clocks(tokens: Sequence[Token], lang: str = "en") -> list[Span[Clock]]:
     found = scan(range(len(tokens)), reader.read)
     for i in range(len(found) - 1):
         first, second = found[i], found[i + 1]
-        link = named(lang, "links").at(reader.words, first.end)
-        if link and link.end == second.start:
-            one, other = _in_order(first.value, second.value)
+        start, link = read_link(reader.words, first, lang)
+        if start == second.start and link in ("to", "or"):
+            one, other = _in_order(first.value, second.value, link)
+            # The 7 of "7 or 8pm" is surely a time, but not the 2 of "for 2 - 8pm".
+            if not (second.value.bare or reader.lexicon["not_before"].before(reader.words, first.start)):
+                one = one._replace(bare=False)
             found[i], found[i + 1] = first._replace(value=one), second._replace(value=other)
     return found
 
 
-def _in_order(first: Clock, second: Clock) -> tuple[Clock, Clock]:
-    """Of the readings of two times, the likeliest in which the second comes soon after the first."""
+def _in_order(first: Clock, second: Clock, link: str) -> tuple[Clock, Clock]:
+    """The readings of two times that lie closest, and for a range in order, if any are close enough."""
 
     def readings(clock: Clock) -> list[Clock]:
         return [clock, clock.moved(_DAY // 2)] if clock.half_open else [clock]
 
-    def rank(pair: tuple[Clock, Clock]) -> tuple[bool, bool]:
-        start, end = (clock.at.hour * 60 + clock.at.minute if clock.at else 0 for clock in pair)
-        return (end - start) % _DAY > _DAY // 2, end < start
+    def gap(pair: tuple[Clock, Clock]) -> int:
+        minutes = pair[1].minutes - pair[0].minutes
+        return abs(minutes) if link == "or" or minutes > 0 else _DAY
 
-    if first.at is None or second.at is None:
+    one, other = min(product(readings(first), readings(second)), key=gap)
+    if first.at is None or second.at is None or gap((one, other)) > _LONGEST_RANGE:
         return first, second
-    one, other = min(((one, other) for one in readings(first) for other in readings(second)), key=rank)
     half_open = first.half_open and second.half_open
-    # "At 7 and 2 kids" has one time, but the 7 of "7 or 8pm" is one too.
-    return Clock(one.at, half_open, first.bare and second.bare), Clock(other.at, half_open, second.bare)
+    return one._replace(half_open=half_open), other._replace(half_open=half_open)
 
 
 def time_from_hour(number: float) -> time | None:
@@ -128,9 +135,12 @@ class _TimeReader:
         if hour is None or hour.value.at is None or hour.value.at.minute:
             return None
         plain_numeral = self.words[start].isdecimal() and position == start + 1
-        if back and plain_numeral and minutes <= (hour.value.at.hour % 12 or 12):
+        said = read_whole(self.words, position, self.lang)
+        if back and plain_numeral and minutes <= (said.value if said else 12):
             return None
-        return Span(start, hour.end, hour.value.moved(-minutes if back else minutes))
+        if back and hour.value.at.hour == 0 and self.words[hour.end - 1] in self.lexicon["morning"]:
+            minutes += _DAY // 2  # "quarter to 12 in the morning"
+        return Span(start, hour.end, hour.value.moved(-minutes if back else minutes)._replace(bare=False))
 
     def _clock(self, start: int, sure: bool) -> Span[Clock] | None:
         if fixed := self._at("named", start):
@@ -152,24 +162,31 @@ class _TimeReader:
         am, pm = self._at("am", marked), self._at("pm", marked)
         half = am or pm
         after_for = self.lexicon["not_before"].before(self.words, start)
-        if half and after_for and self.words[marked] in ("in", "at") and not clear:
-            return None  # "a table for 2 in the evening"
+        # "A table for 2 in the evening" may be for two people.
+        doubtful = bool(half and after_for and self.words[marked] in ("in", "at") and not clear)
         end = self.lexicon["on_the_clock"].skip(self.words, half.end) if half else marked
-        if ":" not in self.words[start] and self._counts_things(start, end, marked=end > face.end):
+        is_plain = ":" not in self.words[start] and not (clear and self.words[end] == "hours")
+        if is_plain and self._counts_things(start, end, marked=end > face.end):
             return None
         cued = self.lexicon["before"].before(self.words, start) and hour <= 24
-        bare, half_open = not (sure or clear or cued or end > face.end), False
-        if bare and not 0 < hour < 24:
+        run_together = self.words[start].isdecimal() and len(self.words[start]) > 2
+        cued = cued and not (run_together and self.words[start - 1] not in ("at", "@"))  # "around 150"
+        bare, half_open = doubtful or not (sure or clear or cued or end > face.end), False
+        if bare and not (0 < hour < 24 and minute < 60):
             return None
         if am and hour > 12:
             return Span(start, end, Clock(None))
-        if half:
-            at_midnight = hour == 12 and self.words[half.end - 1] == "night"
-            hour = hour if hour > 12 else hour % 12 + (12 if pm and not at_midnight else 0)
+        at_night = self._at("night", end - 1) or (clear and self._at("night", end))
+        if at_night and hour % 12 < _FIRST_EVENING_HOUR and hour <= 12:
+            hour %= 12
+        elif half:
+            hour = hour if hour > 12 else hour % 12 + (12 if pm else 0)
         elif 1 <= hour < 12 and self.words[start][0] != "0":
             morning = hour >= 6 and self._mentions("morning") and not self._mentions("evening")
             hour += 12 * (not morning and (hour <= _LAST_EVENING_HOUR or self._mentions("evening")))
-            half_open = not (morning or self._mentions("evening"))
+            half_open = self._mentions("morning") == self._mentions("evening") or (
+                hour > 12 and self._mentions("morning")
+            )
         clock = Clock(_time(hour, minute), half_open, bare)
         return Span(start, end, clock.moved(fraction.value if fraction else 0))
 
@@ -181,8 +198,11 @@ class _TimeReader:
             clear = match[2] == ":" or (match[2] == "." and hour <= 24 and minute < 60)
             marked = any(self._at(name, start + 1) for name in ("am", "pm", "hours"))
             clear = clear or (len(words[start]) == 4 and words[start + 1] == "hours")
-            if not (match[2] or clear or marked or words[start - 1] in ("at", "@")):
-                return None  # "around 150"
+            cued = self.lexicon["before"].before(words, start) or len(words) <= 2
+            if not (
+                match[2] or clear or marked or (cued and minute % 5 == 0) or words[start - 1] in ("at", "@")
+            ):
+                return None
             return Span(start, start + 1, (hour, minute, clear))
         first = read_whole(words, start, self.lang)
         if first is None or first.value > 99 or words[start] in ("a", "half", "couple"):
@@ -213,9 +233,11 @@ class _TimeReader:
             return False
         following = self.words[end]
         return bool(
-            phrases(self.lang, "numbers")["counted"].at(self.words, end)
-            or self.words[start - 1] in ("£", "€", "$")
+            counted_at(self.words, end, self.lang)
+            or self.words[start - 1] in ("£", "€", "$", "¥")
             or following in phrases(self.lang, "dates")["ordinal_suffix"]
+            or following in phrases(self.lang, "numbers")["multipliers"]
             or (self._is_month(end) and self.words[start].isalnum() and self.words[start - 1] != "at")
             or (self.words[start] == "one" and following in self.lexicon["after_pronoun"])
+            or (self.words[start] in phrases(self.lang, "numbers")["article"] and following.isalpha())
         )
