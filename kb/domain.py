@@ -98,6 +98,7 @@ class Domain(Struct, forbid_unknown_fields=True, kw_only=True, dict=True):
     details: dict[str, Column] = {}
     facts: dict[str, Column] = {}
     hours: Hours | None = None
+    ontology: Literal["", "hotel"] = ""  # the shipped frames and questions that the POMDP manager is to use
     replies: dict[str, Text] = {}
     wording: dict[str, Wording] = {}  # by language. The words outside it are English
     phrases: dict[str, list[str] | dict[str, list[str]]] = {}

@@ -95,7 +95,7 @@ class Catalog:
         """The best rows that match. Ties in the query's order go by the domain's ranking."""
         mask = self.matching(query)
         for row in skip:
-            mask &= ~(1 << int(self._places[row]))
+            mask &= ~self.only(row)
         if not query.order:
             return self.best(mask, limit)
         places = self._unpacked(mask)
@@ -151,6 +151,9 @@ class Catalog:
         if limit == 1 and mask:
             return [int(self._best_first[(mask & -mask).bit_length() - 1])]
         return [int(row) for row in self._best_first[self._unpacked(mask)[:limit]]]
+
+    def only(self, row: int) -> Mask:
+        return 1 << int(self._places[row])
 
     def _mask(self, key: str, constraint: Constraint) -> Mask:
         """The rows that meet one constraint."""

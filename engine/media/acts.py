@@ -1,15 +1,17 @@
-"""What a user can say to the hotel manager, and what the understanding is told in order to read it."""
+"""What a user can say to the manager, and what the hotels' tagger is told in order to read it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
 from dqchat.engine.media.frames import ANY, Concept, Frame, Value
-from dqchat.engine.media.ontology import hotel_ontology
+from dqchat.engine.media.ontology import Ontology, hotel_ontology
+from dqchat.kb.query import Order
 
 YES = Concept("answer", "yes")
 NO = Concept("answer", "no")
 SKIP = Concept("answer", "skip")  # no preference on what was just asked, or a refusal to say
+ENOUGH = Concept("answer", "enough")  # nothing else matters
 ANOTHER = Concept("alternative", "another")
 CHEAPER = Concept("alternative", "cheaper")
 BETTER = Concept("alternative", "better")
@@ -53,8 +55,18 @@ def no_preference(slot: str) -> Concept:
     return inform(slot, ANY)
 
 
+def given_up(key: str, ontology: Ontology) -> list[Concept]:
+    """No preference on a column, whatever slots it has."""
+    *others, last = ontology.bounds.get(key, [key])
+    return [*map(withdraw, others), no_preference(last)]
+
+
+def sort(order: Order) -> Concept:
+    return Concept("sort", "descending" if order.descending else "ascending", order.column)
+
+
 def ask(topic: str) -> Concept:
-    """A question on a facility or on another leaf of the QUESTION frame."""
+    """A question on a column or on another leaf of the QUESTION frame."""
     return Concept("ask", topic)
 
 

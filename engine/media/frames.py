@@ -4,10 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from dqchat.kb.query import Constraint, plain
+
 if TYPE_CHECKING:
     import networkx as nx
 
-Value = str | int | bool
+# A plain value stands for its slot's usual constraint: a price of 100 is a ceiling, and 3 stars a floor.
+Value = str | int | float | bool | Constraint
 Role = tuple[str, ...]  # the frame elements that lead from the root to a node
 
 ANY = "any"  # the value of a slot on which the user has no preference
@@ -21,7 +24,21 @@ class Concept(NamedTuple):
     value: Value = True
 
     def __str__(self) -> str:
-        return f"{self.act}({self.slot})" if self.value is True else f"{self.act}({self.slot}={self.value})"
+        return f"{self.act}({notation(self.slot, self.value)})"
+
+
+def notation(slot: str, value: Value) -> str:
+    return slot if value is True else f"{slot}={label_of(value)}"
+
+
+def label_of(value: Value) -> str | int | float | bool:
+    """A value as a graph's label: a constraint reads as Thai|Greek, not diesel or 10..15."""
+    if not isinstance(value, Constraint):
+        return value
+    low, high = ("" if bound is None else plain(bound) for bound in (value.low, value.high))
+    parts = ["|".join(map(str, value.any_of)), "&".join(map(str, value.all_of))]
+    parts += [f"not {excluded}" for excluded in value.none_of]
+    return ", ".join(filter(None, [*parts, f"{low}..{high}" * ((low, high) != ("", ""))]))
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,8 +78,8 @@ class Frame:
         numbers: dict[Role, int] = {}
         for number, (role, label, grounding) in enumerate(self.nodes()):
             numbers[role] = number
-            attributes: dict[str, Any] = {"role": ".".join(role), "label": label, "grounding": grounding}
-            graph.add_node(number, **attributes)
+            attributes: dict[str, Any] = {"role": ".".join(role), "label": label_of(label)}
+            graph.add_node(number, **attributes, grounding=grounding)
             if role:
                 graph.add_edge(numbers[role[:-1]], number, element=role[-1])
         return graph

@@ -1,117 +1,129 @@
-"""What a state's values mean for hotels: the stay, the party, the search and what to relax."""
+"""What a state's values mean: the stay, the rows that match, and what to give up where none does."""
 
-from collections.abc import Iterable
-from datetime import date, timedelta
+from collections.abc import Collection, Iterable
+from datetime import date
 from functools import lru_cache
-from itertools import compress
-from math import ceil
 
 from dqchat.engine.media.acts import inform, withdraw
-from dqchat.engine.media.frames import ANY, Concept, Value
-from dqchat.engine.media.ontology import hotel_ontology
-from dqchat.engine.media.state import Concepts, Values
+from dqchat.engine.media.frames import Value
+from dqchat.engine.media.ontology import Ontology, Values
+from dqchat.engine.media.state import Concepts, State
 from dqchat.engine.media.trace import FlatGoal
-from dqchat.kb.hotels import FACILITIES, Hotels, cheapest
+from dqchat.kb.availability import stay_dates
+from dqchat.kb.domain import ARRIVAL, DEPARTURE, NIGHTS, STAY_SLOTS
+from dqchat.kb.query import Constraint, Order, Query
+from dqchat.kb.search import Catalog, Mask
 
-SLOTS = hotel_ontology().slots
-INDEX = hotel_ontology().index
-MAX_NIGHTS = hotel_ontology().limits["nights"][1]
-CITY, ARRIVAL, DEPARTURE, NIGHTS = (INDEX[slot] for slot in ("city", "arrival", "departure", "nights"))
-# The wishes that can be relaxed, those that people give up most readily first.
-WISHES = ("price_min", "stars", *FACILITIES, "price_max", "hotel")
-_PLACES = range(len(SLOTS))
-_SEARCHED = frozenset(("city", *WISHES))
+MAX_NIGHTS = 366  # where the domain sets no limit
+FAR = 3  # a bound is far-fetched where every row is this many times beyond it
 
-Pairs = tuple[tuple[str, Value], ...]
-
-
-def known(values: Values) -> Pairs:
-    """The slots that hold a value other than "no preference"."""
-    return tuple([pair for pair in compress(zip(SLOTS, values, strict=True), values) if pair[1] != ANY])  # type: ignore[misc]
+Stay = tuple[date | None, date | None]
 
 
 @lru_cache(maxsize=1 << 14)
-def stay_of(
-    arrival: Value | None, departure: Value | None, nights: Value | None
-) -> tuple[date | None, date | None]:
-    """The arrival and departure. A length of stay sets the one that is missing."""
-    first = date.fromisoformat(arrival) if isinstance(arrival, str) else None
-    last = date.fromisoformat(departure) if isinstance(departure, str) else None
-    if isinstance(nights, int):
-        last = last or (first and first + timedelta(nights))
-        first = first or (last and last - timedelta(nights))
-    return first, last
+def stay_of(*given: Value | None) -> Stay:
+    """The arrival and departure, given the values of STAY_SLOTS."""
+    pairs = zip(STAY_SLOTS, given, strict=True)
+    return stay_dates(
+        {slot: Constraint.of(value) for slot, value in pairs if isinstance(value, str | int | float)}
+    )
 
 
-def stay(values: Values) -> tuple[date | None, date | None]:
-    return stay_of(values[ARRIVAL], values[DEPARTURE], values[NIGHTS])
+def stay(values: Values, ontology: Ontology) -> Stay:
+    if not ontology.stay:
+        return None, None
+    arrival, departure, nights = ontology.stay
+    return stay_of(values[arrival], values[departure], values[nights])
 
 
-def flat_goal(pairs: Iterable[tuple[str, Value]]) -> FlatGoal:
-    """The `goal` of the JSON interface."""
+def stay_is_impossible(values: Values, ontology: Ontology) -> bool:
+    arrival, departure = stay(values, ontology)
+    if not (arrival and departure):
+        return False
+    limits = ontology.columns[NIGHTS].limits
+    return not 0 < (departure - arrival).days <= (limits[1] if limits else MAX_NIGHTS)
+
+
+def flat_goal(pairs: Iterable[tuple[str, Value]], ontology: Ontology) -> FlatGoal:
+    """The `goal` of the JSON interface. A stay is two dates, and the flags of one question are a list."""
     said = dict(pairs)
-    goal: FlatGoal = {
-        slot: said[slot] for slot in ("city", "price_min", "price_max", "stars") if slot in said
-    }
-    dates = stay_of(said.get("arrival"), said.get("departure"), said.get("nights"))
-    goal |= {key: day.isoformat() for key, day in zip(("arrival", "departure"), dates, strict=True) if day}
-    if "guests" in said or "adults" in said:
-        goal["guests"] = said.get("guests") or int(said["adults"]) + int(said.get("children", 0))
-    if "rooms" in said:
-        goal["rooms"] = said["rooms"]
-    if wanted := [facility for facility in FACILITIES if facility in said]:
-        goal["facilities"] = wanted
-    return goal
+    if ontology.stay:
+        dates = zip(
+            (ARRIVAL, DEPARTURE), stay_of(*(said.pop(slot, None) for slot in STAY_SLOTS)), strict=True
+        )
+        said |= {slot: day.isoformat() for slot, day in dates if day}
+    goal: FlatGoal = {}
+    for question in ontology.questions.values():
+        if flags := sorted(slot for slot in question.covers if said.get(slot) is True):
+            goal[question.slot] = flags
+            said = {slot: value for slot, value in said.items() if slot not in flags}
+    return {slot: v.to_json() if isinstance(v, Constraint) else v for slot, v in said.items()} | goal
 
 
 class Search:
-    """The hotels that match a state, as masks."""
+    """A catalog, searched by the values of a state."""
 
-    def __init__(self, hotels: Hotels) -> None:
-        self.hotels = hotels
-        self._allowed = lru_cache(maxsize=1 << 12)(self._allowed_by)
-        self._free = lru_cache(maxsize=1 << 14)(self._free_during)
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self.ontology = Ontology(catalog.domain)
+        self.allowed = lru_cache(maxsize=min(1 << 12, (1 << 27) // (len(catalog) + 1)))(self._allowed)
+        self.relaxations = lru_cache(maxsize=1 << 6)(self._relaxations)
 
-    def _allowed_by(self, slot: int, value: Value) -> int:
-        searched = SLOTS[slot] in _SEARCHED and value != ANY
-        return self.hotels.having(SLOTS[slot], value) if searched else self.hotels.all
+    def _allowed(self, slot: str, value: Value) -> Mask:
+        """The rows that one value leaves."""
+        return self.catalog.matching(Query(self.ontology.wishes([(slot, value)])))
 
-    def _free_during(self, arrival: Value | None, departure: Value | None, nights: Value | None) -> int:
-        first, last = stay_of(arrival, departure, nights)
-        return self.hotels.free(first, (last - first).days) if first and last else self.hotels.all
-
-    def mask(self, values: Values) -> int:
-        mask = self._free(values[ARRIVAL], values[DEPARTURE], values[NIGHTS])
-        for slot in compress(_PLACES, values):
-            mask &= self._allowed(slot, values[slot])
+    def mask(self, values: Values) -> Mask:
+        arrival, departure = stay(values, self.ontology)
+        mask = self.catalog.free(arrival, departure) if arrival and departure else self.catalog.everything
+        allowed = self.allowed
+        for slot, value in zip(self.ontology.slots, values):  # noqa: B905 (this runs for every hypothesis)
+            if value is not None:
+                mask &= allowed(slot, value)
         return mask
 
     def count(self, values: Values) -> int:
         return self.mask(values).bit_count()
 
-    def relaxations(self, values: Values) -> list[Concepts]:
+    def query(self, state: State) -> Query:
+        """What the user wants of the columns, without the details of the booking."""
+        columns = self.catalog.domain.columns
+        held = self.ontology.held(state.values)
+        return Query({key: wish for key, wish in held.items() if key in columns}, state.deal.order)
+
+    def first(self, values: Values, order: Order | None, skip: Collection[int]) -> int | None:
+        """The best row that matches and is not to be skipped."""
+        if order:
+            rows = self.catalog.search(Query(self.ontology.held(values), order), 1, skip)
+        else:
+            mask = self.mask(values) & ~sum(map(self.catalog.only, skip))
+            rows = self.catalog.best(mask) if mask else []
+        return rows[0] if rows else None
+
+    def far_fetched(self, slot: str, value: Value) -> bool:
+        """Whether a number is so far from all of the table's that it was likelier misheard than meant."""
+        column = self.ontology.columns[slot]
+        if column.kind != "number" or self.allowed(slot, value):
+            return False
+        wish, (low, high) = self.ontology.constraint(slot, value), self.catalog.extent(column.key)
+        numbers = [n for n in (*wish.any_of, wish.low, wish.high) if isinstance(n, int | float)]
+        if not (numbers and isinstance(low, int | float) and isinstance(high, int | float) and low >= 0):
+            return False
+        return FAR * max(numbers) < low or min(numbers) > FAR * high
+
+    def _relaxations(self, values: Values) -> list[Concepts]:
         """The ways to get a match by giving up as little as can be, shortest first.
 
-        There are none where no hotel in the city is free on those dates.
+        What must be asked, such as a hotel's city, stands. So there is none if nothing there is available.
         """
-        wishes = [(slot, self.hotels.having(slot, value)) for slot, value in known(values) if slot in WISHES]
-        wishes.sort(key=lambda wish: WISHES.index(wish[0]))
-        base = self.mask(
-            tuple(None if slot in WISHES else value for slot, value in zip(SLOTS, values, strict=True))
-        )
-        ways: dict[Concepts, None] = {}
-        for turn in range(len(wishes) if base else 0):
-            # Keep each wish that still leaves a hotel. Each wish has its turn at being tried last.
-            mask, dropped = base, []
-            for slot, having in reversed(wishes[turn:] + wishes[:turn]):
-                if mask & having:
-                    mask &= having
-                else:
-                    dropped.append(slot)
-            ways[tuple(self._loosen(slot, mask) for slot in sorted(dropped))] = None
-        return sorted(ways, key=len)
-
-    def _loosen(self, slot: str, mask: int) -> Concept:
-        if slot == "price_max":
-            return inform(slot, ceil(self.hotels.rows[cheapest(mask)].price))
-        return withdraw(slot)
+        ontology = self.ontology
+        required = [question.slot for question in ontology.questions.values() if not question.optional]
+        return [
+            tuple(
+                withdraw(slot) if value is None else inform(slot, value)
+                for key, wish in way.items()
+                for slot, value in ontology.values_for(key, wish).items()
+                if value != values[ontology.index[slot]]
+            )
+            for way in self.catalog.relaxations(Query(ontology.held(values)), required)
+        ]

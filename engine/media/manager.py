@@ -3,14 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from dqchat.engine.media.actions import GREET, BeliefFeatures, Option, assess, legal_actions, out_of_patience
+from dqchat.engine.media.actions import GREET, BeliefFeatures, Option, Rules
 from dqchat.engine.media.belief import Belief, NBest, update_belief
 from dqchat.engine.media.goal import Search
-from dqchat.engine.media.normalization import restate
-from dqchat.engine.media.ontology import Likelihood, hotel_ontology
+from dqchat.engine.media.ontology import Likelihood
+from dqchat.engine.media.questions import out_of_patience
+from dqchat.engine.media.restating import restate, weigh_by_table
 from dqchat.engine.media.state import Action, Concepts, Updater
 from dqchat.engine.media.trace import Summary
-from dqchat.kb.hotels import Hotels
+from dqchat.kb.search import Catalog
 
 SummaryBelief = tuple[tuple[int, float], ...]  # the possible summary states and their probabilities
 SILENCE: NBest = [((), 1.0)]
@@ -44,36 +45,44 @@ class Dialog(NamedTuple):
 
 
 class Manager:
-    def __init__(self, hotels: Hotels, policy: Policy, *, bare_product: bool = False) -> None:
-        self.hotels = hotels
+    def __init__(
+        self, catalog: Catalog, policy: Policy, *, bare_product: bool = False, chat: bool = False
+    ) -> None:
+        """`chat` is for talking to a person. `bare_product` weighs eq. 3 by q·p alone."""
+        self.catalog = catalog
         self.policy = policy
-        self.search = Search(hotels)
-        self.updater = Updater(hotel_ontology(), self.search.count, Likelihood() if bare_product else None)
-        self.start = Dialog(assess(((self.updater.start, 1.0),), {}, 0, SILENCE), (), Decision(()), GREET, {})
+        self.search = Search(catalog)
+        self.ontology = self.search.ontology
+        self.rules = Rules(self.search, chat=chat)
+        self.updater = Updater(self.ontology, self.search.count, Likelihood() if bare_product else None)
+        self._chat = chat
+        self._trusts_table = chat and not bare_product
+        situation = self.rules.assess(((self.updater.start, 1.0),), {}, 0, SILENCE)
+        self.start = Dialog(situation, (), Decision(()), GREET, {})
 
     def step(self, dialog: Dialog, heard: NBest) -> Dialog:
-        restated = [(self.restate(utterance, dialog), p) for utterance, p in heard]
-        return self._decide(
-            dialog, update_belief(dialog.situation.belief, restated, dialog.action, self.updater), heard
-        )
+        restated: NBest = [(self.restate(utterance, dialog), p) for utterance, p in heard]
+        if self._trusts_table:
+            restated = weigh_by_table(restated, self.search)
+        belief = update_belief(dialog.situation.belief, restated, dialog.action, self.updater)
+        return self._decide(dialog, belief, heard)
 
     def restate(self, utterance: Concepts, dialog: Dialog) -> Concepts:
-        action = dialog.action
-        offered = dialog.situation.top.deal.hotel if action.hotel is None else action.hotel
-        return restate(utterance, action, self.hotels, offered)
+        return restate(utterance, dialog.action, self.ontology, chat=self._chat)
 
     def insist(self, dialog: Dialog) -> Dialog:
         """After a turn with nothing usable in it: the same action, while it is worth repeating."""
         action, asked = dialog.action, _count_question(dialog)
-        if action.form == "greet" or (action.form == "ask" and out_of_patience(action.asks, asked)):
+        question = next((q for q in dialog.situation.missing if q.slot == action.asks), None)
+        if action.form == "greet" or (action.form == "ask" and out_of_patience(question, asked)):
             dialog = self._decide(dialog, dialog.situation.belief, SILENCE)
             return dialog._replace(action=dialog.action._replace(topics=()))
         return dialog._replace(action=action._replace(topics=()), asked=asked)
 
     def _decide(self, dialog: Dialog, belief: Belief, heard: NBest) -> Dialog:
         asked = _count_question(dialog)
-        situation = assess(belief, asked, dialog.situation.turn + 1, heard)
-        options = legal_actions(situation, self.search, asked)
+        situation = self.rules.assess(belief, asked, dialog.situation.turn + 1, heard)
+        options = self.rules.legal_actions(situation, asked)
         decision = self.policy.decide(situation, options, dialog)
         best = max(range(len(options)), key=decision.scores.__getitem__)
         return Dialog(situation, options, decision, options[best][0], asked)

@@ -1,98 +1,65 @@
-"""Restating an utterance in the slots that a hotel state keeps."""
+"""From a reader's reading to concepts, which are the leaves of an utterance's graph."""
 
-from math import ceil, floor
+from collections.abc import Iterator
 
-from dqchat.engine.media.actions import OPTIONAL
-from dqchat.engine.media.acts import ANOTHER, BETTER, CHEAPER, NO, SKIP, inform, no_preference, withdraw
-from dqchat.engine.media.frames import ANY, Concept
-from dqchat.engine.media.ontology import hotel_ontology
-from dqchat.engine.media.state import Action, Concepts
-from dqchat.kb.hotels import FACILITIES, MAX_STARS, Hotels, cheapest
+from dqchat.engine.media.acts import ANOTHER, ENOUGH, NO, SKIP, YES, ask, given_up, inform, sort, withdraw
+from dqchat.engine.media.frames import Concept
+from dqchat.engine.media.goal import Search
+from dqchat.engine.media.manager import Dialog
+from dqchat.engine.media.ontology import Ontology
+from dqchat.engine.media.state import PICKED, TAKEN, Concepts, State
+from dqchat.engine.understanding.reading import Act, Mention, Reading, Role
+from dqchat.kb.domain import DEPARTURE, NIGHTS
+from dqchat.kb.query import Constraint, Order
 
-_STAY = frozenset(("arrival", "departure", "nights"))
-_BOUNDS = ("price_min", "price_max")
-_FACILITY = frozenset(FACILITIES)
-_SPECIAL = frozenset(("price_level", "price_about", "hotel", "cheaper", "better", "another"))
-_ALL_NAMED = no_preference("facilities")
-
-
-def restate(utterance: Concepts, action: Action, hotels: Hotels, offered: int | None) -> Concepts:
-    """`offered` is the last hotel offered, which "cheaper" and "better" refer to."""
-    restated: list[Concept] = []
-    for concept in utterance:
-        act, slot, value = concept
-        if slot in _SPECIAL and act != "ask":
-            restated += _expand(concept, utterance, hotels, offered)
-        elif act == "ask" and slot in _FACILITY and offered is None and not _names_hotel(utterance):
-            # "Is there a pool?", with no hotel in view, is a wish.
-            restated.append(inform(slot))
-        elif value == 0:
-            # No children, or at least no stars. States hold no zeros.
-            restated.append(withdraw(slot))
-        elif value == ANY and (slot in _STAY or slot in _FACILITY):
-            # Nothing can be booked for "any date", and "any pool" is no wish.
-            restated += [withdraw(slot)] if slot in _FACILITY else []
-        elif slot == "price_max" and (act == "withdraw" or value == ANY):
-            restated += _bounds(concept, set())
-        elif slot == "skip" and action.asks in _STAY:
-            continue
-        elif slot == "skip" and action.proposes:
-            restated += action.proposes
-        else:
-            restated.append(concept)
-    if action.form == "ask" and action.asks in OPTIONAL:
-        if utterance == (NO,):
-            return (SKIP,)
-        if action.asks == "facilities" and any(
-            slot in _FACILITY or slot == "stars" for _, slot, _ in utterance
-        ):
-            restated.append(_ALL_NAMED)
-    return tuple(restated)
+_ACTS = {Act.YES: YES, Act.NO: NO, Act.ANY: SKIP, Act.REST_ANY: ENOUGH, Act.ANOTHER: ANOTHER}
 
 
-def _names_hotel(utterance: Concepts) -> bool:
-    return any(concept.slot == "hotel" for concept in utterance)
+def concepts_of(reading: Reading, dialog: Dialog, search: Search) -> Concepts:
+    """All of a reading that bears on the state."""
+    ontology, state = search.ontology, dialog.situation.top
+    concepts = [concept for act, concept in _ACTS.items() if act in reading.acts]
+    for mention in reading.mentions:
+        if mention.column in ontology.index or mention.column in ontology.bounds:
+            overruled = mention.role != Role.WISH and mention.column in reading.wishes
+            concepts += () if overruled else _mentioned(mention, ontology)
+    offered = state.deal.row if dialog.action.row is None else dialog.action.row
+    row = next((mention.row for mention in reading.having(Role.ROW) if mention.row is not None), None)
+    if row is None and Act.SELECT in reading.acts:
+        row = offered
+    if row is not None and (row != offered or not {YES, NO, ANOTHER} & set(concepts)):
+        # A yes beside another row is no yes to the one on offer.
+        concepts = [concept for concept in concepts if concept not in (YES, ANOTHER)]
+        concepts += _picked(row, Act.SELECT in reading.acts, state, reading, search)
+    return tuple(dict.fromkeys(concepts))
 
 
-def _expand(concept: Concept, utterance: Concepts, hotels: Hotels, offered: int | None) -> list[Concept]:
-    act, slot, value = concept
-    given = {other.slot for other in utterance if other.act == "inform"}
-    if slot in ("price_level", "price_about"):
-        return [] if given.intersection(_BOUNDS) else _bounds(concept, given)
-    if slot == "hotel":
-        mask = hotels.having("hotel", value)
-        if act == "deny" and offered is not None and mask >> offered & 1:
-            return [concept, ANOTHER]
-        if act == "inform" and mask.bit_count() == 1 and "city" not in given:
-            return [inform("city", hotels.rows[cheapest(mask)].city), concept]
-        return [concept]
-    if offered is None:
-        return _bounds(inform("price_level", "cheap"), given) if concept == CHEAPER and not given else []
-    hotel = hotels.rows[offered]
-    implied = [concept] if "hotel" in given else [concept, withdraw("hotel")]
-    if concept == CHEAPER and not given & {"price_max", "price_about"}:
-        implied += [withdraw("price_min"), inform("price_max", max(1, ceil(hotel.price) - 1))]
-    if concept == BETTER and "stars" not in given:
-        implied.append(inform("stars", min(int(hotel.stars or 0) + 1, MAX_STARS)))
-    return implied
+def _mentioned(mention: Mention, ontology: Ontology) -> list[Concept]:
+    key, role, wish = mention.column, mention.role, mention.constraint
+    detail = key in ontology.domain.details
+    slots = ontology.bounds.get(key, [key])
+    if role == Role.WISH and wish and not (detail and wish.single is None):  # a range cannot be booked
+        values = ontology.values_for(key, wish).items()
+        return [withdraw(slot) if value is None else inform(slot, value) for slot, value in values]
+    if role == Role.ANY or (role == Role.WISH and not wish):
+        return given_up(key, ontology)
+    if role in (Role.WISH, Role.REOPEN, Role.LACKING, Role.INVALID):
+        both_ends = ontology.stay and key in (DEPARTURE, NIGHTS)
+        return [withdraw(slot) for slot in ((DEPARTURE, NIGHTS) if both_ends else slots)]
+    if role == Role.SORT and not detail:
+        return [sort(Order(key, mention.descending))]
+    return [ask(key)] if role == Role.ASKED else []
 
 
-def _bounds(concept: Concept, given: set[str]) -> list[Concept]:
-    """A word for a price, or a rough price, replaces both bounds."""
-    act, slot, value = concept
-    prices = hotel_ontology().prices
-    if slot == "price_level" and "price_about" in given:
-        return []
-    if act == "withdraw" or value == ANY:
-        return [withdraw("price_min"), no_preference("price_max")]
-    if slot == "price_about":
-        bounds = {bound: floor(int(value) * share + 0.5) for bound, share in prices["about"].items()}
-    else:
-        bounds = {bound: int(price) for bound, price in prices[str(value)].items()}
-    if act == "deny":
-        if "price_level" in given or len(bounds) > 1 or slot == "price_about":
-            return [Concept("deny", bound, price) for bound, price in bounds.items()]
-        # "Not expensive" is a ceiling where "expensive" is a floor, and the other way round.
-        ((bound, price),) = bounds.items()
-        bounds = {"price_max" if bound == "price_min" else "price_min": price}
-    return [inform(bound, bounds[bound]) if bound in bounds else withdraw(bound) for bound in _BOUNDS]
+def _picked(row: int, taken: bool, state: State, reading: Reading, search: Search) -> Iterator[Concept]:
+    """Whoever picks a row gives up the earlier wishes that it fails, and need not be asked where it is."""
+    catalog, ontology = search.catalog, search.ontology
+    yield Concept("pick", TAKEN if taken else PICKED, row)
+    held = search.query(state).constraints
+    for key in [key for key in catalog.domain.columns if key not in reading.wishes]:
+        cell, question = catalog.cell(row, key), ontology.questions.get(key)
+        if question and not question.optional and isinstance(cell, str):
+            yield from _mentioned(Mention(0, 0, Role.WISH, key, Constraint.of(cell)), ontology)
+        elif key in held and not catalog.mask(key, held[key]) & catalog.only(row):
+            # The size of a party is a fact, not a wish.
+            yield from () if catalog.domain.columns[key].kind == "people" else given_up(key, ontology)

@@ -6,15 +6,17 @@ A state's graph is determined by its leaves, so a state stores only those and `s
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from dqchat.engine.media.frames import ANY, Concept, Frame, Node, Value
-from dqchat.engine.media.ontology import STATE, Likelihood, Ontology
+from dqchat.engine.media.acts import ANOTHER, ENOUGH
+from dqchat.engine.media.frames import ANY, Concept, Frame, Node, Value, label_of
+from dqchat.engine.media.ontology import STATE, Likelihood, Ontology, Pairs, Values
+from dqchat.kb.query import Order
 
-Values = tuple[Value | None, ...]  # one for each of the ontology's slots
 Marks = tuple[str | None, ...]
 Concepts = tuple[Concept, ...]
 
 STATED, ECHOED, REPEATED, CONFIRMED, DENIED = "stated", "echoed", "repeated", "confirmed", "denied"
 OFFERED, ACCEPTED, DISPUTED = "offered", "accepted", "disputed"
+PICKED, TAKEN = "picked", "taken"  # of a row: the user has asked to see it, or wants it
 
 # The grounding state machine, for events that leave a value as it is. A new value starts as STATED.
 GROUNDING: dict[tuple[str | None, str], str] = {
@@ -32,24 +34,36 @@ class Action(NamedTuple):
 
     form: str  # such as "ask" or "offer"
     asks: str | None = None  # the slot that it wants a value for
-    says: tuple[tuple[str, Value], ...] = ()  # the slots and values that it speaks
+    says: Pairs = ()  # the slots and values that it speaks
     confirms: bool = False  # whether it asks if those are right
     proposes: Concepts = ()  # what a yes would mean besides
-    hotel: int | None = None
+    row: int | None = None
     topics: tuple[str, ...] = ()  # the user's questions, answered first
+    final: bool = False  # whether a yes to it books the row
+    also_asks: str | None = None  # a further question, put in the same breath
 
     @property
     def summary(self) -> str:
         return "answer" if self.topics else self.form
+
+    @property
+    def kind(self) -> str:
+        """Like the form, but it tells apart the actions that do two things at once."""
+        if self.also_asks:
+            return "ask_two" if self.form == "ask" else "confirm_ask"
+        return "read_back_offer" if self.form == "read_back" and self.final else self.form
 
 
 class OfferState(NamedTuple):
     """Where the negotiation stands."""
 
     status: str | None = None
-    hotel: int | None = None  # the last one offered
+    row: int | None = None  # the last one offered or picked
     refused: frozenset[int] = frozenset()
     questions: tuple[str, ...] = ()
+    choice: str | None = None  # PICKED or TAKEN. Unlike the status, it outlasts a change of the goal
+    order: Order | None = None
+    hurried: bool = False  # the user wants an offer without more questions on what to search for
 
 
 class State(NamedTuple):
@@ -68,13 +82,12 @@ class Move(NamedTuple):
     checked: Sequence[tuple[int, Value]]  # the values that its yes or no is about
     whole: bool  # whether those are put as the whole goal
     answer: str | None
-    refuses: bool
-    questions: tuple[str, ...]
+    steers: Concepts  # all that bears on the offer: questions, refusals, picks and orders
     weight: float  # the part of the likelihood that is the same in all states
 
 
 class Updater:
-    """Update_s of eq. 2. `count` gives the number of venues that match a state's values."""
+    """Update_s of eq. 2. `count` gives the number of rows that match a state's values."""
 
     def __init__(
         self, ontology: Ontology, count: Callable[[Values], int], likelihood: Likelihood | None = None
@@ -103,7 +116,7 @@ class Updater:
     def read(self, utterance: Concepts, action: Action, spoken: dict[int, Value]) -> Move:
         """Look up the slots that an utterance edits, and weigh each edit against what was asked."""
         odds, index = self.likelihood, self._index
-        edits, answer, refuses, questions = _interpret(utterance, action)
+        edits, answer, steers = _interpret(utterance, action)
         sets: list[tuple[int, Value, float, float]] = []
         drops: list[tuple[int, Value | None, float]] = []
         voids = []
@@ -114,11 +127,11 @@ class Updater:
             drops = [(*checked[0], 1.0)] if len(checked) == 1 else []
             # A no that comes with a correction is about the corrected values alone.
             checked = () if edits else checked
-        weight = 1.0 if edits or answer or questions or refuses or action.form == "greet" else odds.silent
+        weight = 1.0 if edits or answer or steers or action.form == "greet" else odds.silent
         asked = index.get(action.asks or "")
         for act, name, value in edits:
             slot = index[name]
-            prompted = slot == asked or slot in spoken
+            prompted = slot == asked or slot in spoken or name == action.also_asks
             conflicts = 1.0 if prompted else odds.conflicts
             if act != "inform":
                 drops.append((slot, value if act == "deny" else None, conflicts))
@@ -132,11 +145,11 @@ class Updater:
                 given = [index[edit[1]] for edit in edits]
                 voids += [(slot, other) for other in self._replaces[slot] if other not in given]
         whole = action.form == "read_back"
-        return Move(sets, drops, voids, checked, whole, answer, refuses, questions, weight)
+        return Move(sets, drops, voids, checked, whole, answer, steers, weight)
 
     def revise(self, old: Values, move: Move) -> tuple[Values, float]:
         """The values after a move, and how likely the move is where the values were `old`."""
-        sets, drops, voids, checked, whole, answer, _, _, weight = move
+        sets, drops, voids, checked, whole, answer, _, weight = move
         if not sets and not drops and not checked:
             return old, weight
         if checked:
@@ -181,54 +194,68 @@ class Updater:
         return tuple(marks)
 
 
-def _interpret(
-    utterance: Concepts, action: Action
-) -> tuple[list[Concept], str | None, bool, tuple[str, ...]]:
-    """The edits, the answer, whether the offer is refused, and the questions, given what the system said."""
-    answer, refuses = None, False
-    questions: tuple[str, ...] = ()
+def _interpret(utterance: Concepts, action: Action) -> tuple[list[Concept], str | None, Concepts]:
+    """The edits, the answer, and what bears on the offer, given what the system said."""
+    answer = None
     edits = []
+    steers: Concepts = ()
     for concept in utterance:
         act = concept.act
         if act in ("inform", "deny", "withdraw"):
             edits.append(concept)
+        elif act in ("ask", "alternative", "pick", "sort") or concept == ENOUGH:
+            steers += (concept,)
         elif act == "answer" and answer != "no":  # Beside a yes, a no is the safer reading.
             answer = concept.slot
-        elif act == "ask":
-            questions += (concept.slot,)
-        elif act == "alternative":
-            refuses = True
     if answer == "yes":
         edits[:0] = action.proposes
     elif answer == "skip" and action.asks and all(edit.slot != action.asks for edit in edits):
         edits.append(Concept("inform", action.asks, ANY))
-    elif answer == "no" and action.hotel is not None and not edits:
-        refuses = True
-    return edits, answer, refuses, questions
+    elif answer == "no" and action.form == "offer" and not edits and not any(map(_redirects, steers)):
+        steers += (ANOTHER,)
+    return edits, answer, steers
+
+
+def _redirects(concept: Concept) -> bool:
+    return concept.act in ("pick", "sort")
 
 
 def negotiate(
     state: State, values: Values, move: Move, action: Action, spoken: dict[int, Value]
 ) -> OfferState:
     """An offer stands, and can be accepted, only while the goal is the one that it spoke."""
-    status, hotel, refused, questions = deal = state.deal
-    if status is None and not (
-        questions or move.questions or move.refuses or move.checked or action.form == "offer"
-    ):
+    deal = state.deal
+    if deal.status is None and action.row is None and not (deal.questions or move.steers or move.checked):
         return deal
-    if action.hotel is not None:
-        hotel = action.hotel
-        stands = _is_all_of(spoken.items(), values)
-        status = None if not stands else ACCEPTED if move.answer == "yes" else OFFERED
-    elif values != state.values:
-        status = None
-    elif move.whole and move.checked and move.answer == "no":
+    status, row, refused, _, choice, order, hurried = deal
+    if move.whole and move.checked and move.answer == "no" and values == state.values:
         status = DISPUTED
-    elif status == DISPUTED and move.answer:
+    elif action.row is not None:
+        agreed = move.answer == "yes"
+        stands = _is_all_of(spoken.items(), values)
+        status = None if not stands else ACCEPTED if agreed and action.final else OFFERED
+        if action.form == "book" or (agreed and not action.final):
+            choice = TAKEN
+        elif action.row != row:
+            choice = None
+    elif values != state.values or (status == DISPUTED and move.answer):
         status = None
-    if move.refuses and hotel is not None:
-        status, refused = None, refused | {hotel}
-    return OfferState(status, hotel, refused, move.questions)
+    if action.row is not None:
+        row = action.row
+    questions: tuple[str, ...] = ()
+    for act, slot, value in move.steers:
+        if act == "ask":
+            questions += (slot,)
+        elif act == "alternative" and row is not None:
+            status, refused, choice = None, refused | {row}, None
+        elif act == "sort":
+            status, choice, order, hurried = None, None, Order(str(value), slot == "descending"), True
+        elif act == "pick":
+            assert isinstance(value, int)
+            status, row, refused, choice, hurried = None, value, refused - {value}, slot, True
+        elif act == "answer":
+            hurried = True
+    return OfferState(status, row, refused, questions, choice, order, hurried)
 
 
 def _is_all_of(spoken: Collection[tuple[int, Value]], values: Values) -> bool:
@@ -238,17 +265,18 @@ def _is_all_of(spoken: Collection[tuple[int, Value]], values: Values) -> bool:
     return len(spoken) == len(values) - values.count(None) - values.count(ANY)
 
 
-def state_graph(state: State, ontology: Ontology, hotel_name: str | None = None) -> Frame:
+def state_graph(state: State, ontology: Ontology, row_name: str | None = None) -> Frame:
     def leaf(part: str, slot: str, value: Value, grounding: str | None = None) -> Node:
-        return Node(ontology.role(STATE, part, slot), value, grounding)
+        return Node(ontology.role(STATE, part, slot), label_of(value), grounding)
 
     leaves = [
         leaf("goal", slot, "?" if value is None else value, mark)
         for slot, value, mark in zip(ontology.slots, state.values, state.marks, strict=True)
         if mark
     ]
-    status, _, refused, questions = state.deal
-    offer = {"offered": hotel_name, "status": status, "refused": len(refused)}
+    status, _, refused, questions, choice, order, _ = state.deal
+    offer = {"offered": row_name, "status": status or choice, "refused": len(refused)}
+    offer["order"] = order and f"{'highest' if order.descending else 'lowest'} {order.column}"
     leaves += [leaf("offer", slot, value) for slot, value in offer.items() if value]
     leaves += [leaf("question", topic, True) for topic in questions]
     if "DATABASE" in ontology.frames:

@@ -5,7 +5,7 @@ from typing import Any
 
 from dqchat.engine.media.frames import Frame
 
-FlatGoal = dict[str, str | int | list[str]]
+FlatGoal = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,20 +1,56 @@
 """Running many dialogs. Each has its own seed, so the results are the same in one process or several."""
 
-import pickle
-from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cache, partial
+from math import ceil
 from typing import TypeVar
 
+from dqchat.engine.experiments.workers import on_this_machine
 from dqchat.engine.media.manager import Manager, Policy
-from dqchat.engine.simulation.episode import Episode, Outcome
-from dqchat.kb.hotels import load_hotels
+from dqchat.engine.registry import Plugin
+from dqchat.engine.simulation.episode import TODAY, Episode, Outcome
+from dqchat.engine.simulation.errors import ERRORS, NewErrors
+from dqchat.engine.simulation.user import USERS, NewUser
+from dqchat.kb.domain import HOTEL
+from dqchat.kb.loading import open_catalog
+from dqchat.kb.search import Catalog
 
 Result = TypeVar("Result")
 Progress = Callable[[int, int], None]  # done, total
 
 BATCH = 250
+SHARES = 3  # of the batches, for each worker. A manager keeps all that it has worked out for a whole share
 # Seeds of dialogs. Run number n of each kind draws from its own block, and no two kinds overlap.
 BLOCK = 10**9
+
+
+@cache
+def hotels() -> Catalog:
+    return open_catalog(HOTEL)
+
+
+@dataclass(frozen=True)
+class World:
+    """All that a policy meets: a table, a kind of user, an error model and a belief update."""
+
+    catalog: Catalog = field(default_factory=hotels)
+    user: Plugin[NewUser] = USERS.builtin("agenda")
+    errors: Plugin[NewErrors] = ERRORS.builtin("concepts")
+    bare_product: bool = False
+
+    def manager(self, policy: Policy) -> Manager:
+        return Manager(self.catalog, policy, bare_product=self.bare_product)
+
+    def episode(self, manager: Manager, noise: float, seed: int) -> Episode:
+        return Episode(manager, noise, seed, TODAY, self.user.load(), self.errors.load())
+
+    def play(self, manager: Manager, seeds: range, noise: float) -> list[Outcome]:
+        with ExitStack() as stack:
+            for plugin in (self.errors, self.user):
+                stack.enter_context(plugin.blamed())
+            return [self.episode(manager, noise, seed).play() for seed in seeds]
 
 
 def evaluation_seeds(seed: int, dialogs: int) -> range:
@@ -33,46 +69,38 @@ def play(
     seeds: range,
     jobs: int = 1,
     progress: Progress | None = None,
-    bare_product: bool = False,
+    world: World | None = None,
 ) -> list[Outcome]:
+    world = world or World()
     outcomes: list[Outcome] = []
-    for batch in run(partial(_play_batch, noise=noise), policy, seeds, jobs, bare_product):
+    for batch in run(partial(world.play, noise=noise), policy, seeds, jobs, world):
         outcomes += batch
         if progress:
             progress(len(outcomes), len(seeds))
     return outcomes
 
 
-def _play_batch(manager: Manager, seeds: range, noise: float) -> list[Outcome]:
-    return [Episode(manager, noise, seed).play() for seed in seeds]
-
-
 def run(
-    work: Callable[[Manager, range], Result],
-    policy: Policy,
-    seeds: range,
-    jobs: int,
-    bare_product: bool = False,
+    work: Callable[[Manager, range], Result], policy: Policy, seeds: range, jobs: int, world: World
 ) -> Iterator[Result]:
     """The results of `work` on one batch of seeds after another."""
     batches = [seeds[start : start + BATCH] for start in range(0, len(seeds), BATCH)]
     if jobs == 1 or len(batches) == 1:
-        manager = Manager(load_hotels(), policy, bare_product=bare_product)
-        yield from (work(manager, batch) for batch in batches)
+        yield from map(partial(work, world.manager(policy)), batches)
         return
-    from joblib import Parallel, delayed
+    size = ceil(len(batches) / (SHARES * jobs))
+    shares = [batches[start : start + size] for start in range(0, len(batches), size)]
+    works = {number: partial(_run_share, work, policy, share, world) for number, share in enumerate(shares)}
+    done: dict[int, list[Result]] = {}
+    due = 0
+    for number, results in on_this_machine(works, jobs):
+        done[number] = results
+        while due in done:
+            yield from done.pop(due)
+            due += 1
 
-    packed = pickle.dumps((work, policy, bare_product))
-    yield from Parallel(jobs, return_as="generator")(delayed(_run_packed)(packed, batch) for batch in batches)
 
-
-def _run_packed(packed: bytes, seeds: range) -> object:
-    work, manager = _unpack(packed)
-    return work(manager, seeds)
-
-
-@lru_cache(maxsize=1)
-def _unpack(packed: bytes) -> tuple[Callable[[Manager, range], object], Manager]:
-    """A worker keeps its manager from batch to batch, along with all that it has worked out."""
-    work, policy, bare_product = pickle.loads(packed)
-    return work, Manager(load_hotels(), policy, bare_product=bare_product)
+def _run_share(
+    work: Callable[[Manager, range], Result], policy: Policy, batches: Sequence[range], world: World
+) -> list[Result]:
+    return list(map(partial(work, world.manager(policy)), batches))

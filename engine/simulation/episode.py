@@ -1,20 +1,22 @@
-"""One dialog between the manager and the simulated user (§5.2)."""
+"""One dialog between the manager and a simulated user (§5.2)."""
 
 from datetime import date
 from random import Random
 from typing import NamedTuple
 
+from dqchat.engine.media.acts import BYE
 from dqchat.engine.media.belief import NBest
 from dqchat.engine.media.manager import Manager
 from dqchat.engine.media.state import Concepts
-from dqchat.engine.simulation.errors import ErrorModel
-from dqchat.engine.simulation.user import User
+from dqchat.engine.simulation.errors import ErrorModel, NewErrors
+from dqchat.engine.simulation.user import NewUser, User
 
 MAX_TURNS = 25
 SUCCESS_REWARD = 20.0
 TURN_REWARD = -1.0
 TODAY = date(2026, 1, 5)  # of batch runs, so that their results do not depend on the calendar
 TOO_LONG = f"no booking in {MAX_TURNS} turns"
+HUNG_UP = "the user hung up"
 
 
 class Outcome(NamedTuple):
@@ -30,28 +32,38 @@ class Outcome(NamedTuple):
 class Episode:
     """A turn is one utterance and the system's reply. The seed alone sets the goal, whatever the policy."""
 
-    def __init__(self, manager: Manager, noise: float, seed: int, today: date = TODAY) -> None:
+    def __init__(
+        self,
+        manager: Manager,
+        noise: float,
+        seed: int,
+        today: date = TODAY,
+        user: NewUser = User,
+        errors: NewErrors = ErrorModel,
+    ) -> None:
         self._manager = manager
         self._seed = seed
         self._random = Random(str(seed))
-        self._errors = ErrorModel(noise, manager.hotels.cities, today)
-        self.user = User(manager.search, today, self._random)
+        self._errors = errors(noise, manager.search, today)
+        self._hung_up = False
+        self.user = user(manager.search, today, self._random)
         self.dialog = manager.start
 
     def step(self) -> tuple[Concepts, NBest]:
         """Play a turn, and give what was said and what was heard."""
         said = self.user.respond(self.dialog.action)
-        heard = self._errors.hear(said, self._random)
+        self._hung_up = BYE in said
+        heard = [(said, 1.0)] if self._hung_up else self._errors.hear(said, self._random, self.dialog)
         self.dialog = self._manager.step(self.dialog, heard)
         return said, heard
 
     @property
     def over(self) -> bool:
-        return self.dialog.action.form == "book" or self.dialog.situation.turn >= MAX_TURNS
+        return self.dialog.action.form == "book" or self.dialog.situation.turn >= MAX_TURNS or self._hung_up
 
     def outcome(self) -> Outcome:
         action = self.dialog.action
-        fault = self.user.fault(action) if action.form == "book" else TOO_LONG
+        fault = HUNG_UP if self._hung_up else self.user.fault(action) if action.form == "book" else TOO_LONG
         return Outcome(self._seed, self.dialog.situation.turn, fault)
 
     def play(self) -> Outcome:

@@ -1,14 +1,20 @@
 """The error model, which turns what the user said into an n-best list (eq. 1)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from datetime import date, timedelta
+from functools import cached_property
 from random import Random
+from typing import Protocol
 
 from dqchat.engine.media.acts import ANOTHER, NO, SKIP, YES, ask, inform
 from dqchat.engine.media.belief import NBest
 from dqchat.engine.media.frames import ANY, Concept, Value
+from dqchat.engine.media.goal import Search
+from dqchat.engine.media.manager import Dialog
 from dqchat.engine.media.state import Concepts
-from dqchat.kb.hotels import FACILITIES
+from dqchat.engine.registry import Registry
+from dqchat.engine.simulation.goals import Goals, goals_of
+from dqchat.kb.query import Constraint, plain
 
 DEFAULT_NOISE = 0.2  # set once, so that the baseline completes 72% of its dialogs, as the paper's does
 
@@ -20,25 +26,27 @@ LEAST_CONFIDENCE = 0.3
 LEAST_LISTED = 0.01
 RUNNERS_UP = (0.65, 0.25)  # their shares of what the top leaves
 
-_RANGES = {
-    "stars": (1, 5),
-    "nights": (1, 9),
-    "guests": (1, 6),
-    "adults": (1, 6),
-    "children": (1, 4),
-    "rooms": (1, 4),
-}
+
+class Errors(Protocol):
+    """Made anew for each dialog, as `NAME(noise, search, today)`. All its chance comes from `random`."""
+
+    def hear(self, said: Concepts, random: Random, dialog: Dialog) -> NBest:
+        """An n-best list, likeliest first, whose probabilities add up to 1 at most."""
 
 
 class ErrorModel:
     """`noise` is the chance that a concept is misheard."""
 
-    def __init__(self, noise: float, cities: Sequence[str], today: date) -> None:
+    def __init__(self, noise: float, search: Search, today: date) -> None:
         self.noise = noise
-        self._cities = cities
+        self._search = search
         self._today = today
 
-    def hear(self, said: Concepts, random: Random) -> NBest:
+    @cached_property
+    def _goals(self) -> Goals:
+        return goals_of(self._search)
+
+    def hear(self, said: Concepts, random: Random, dialog: Dialog | None = None) -> NBest:
         if not self.noise or not said:
             return [(said, 1.0)]
         top: Concepts = ()
@@ -79,32 +87,43 @@ class ErrorModel:
         act, slot, value = concept
         if concept in (YES, NO):
             return NO if concept == YES else YES
-        if slot in FACILITIES:
-            return Concept(act, random.choice(FACILITIES), value)
+        if act != "answer" and slot in self._goals.flags:
+            return Concept(act, random.choice(self._goals.flags), value)
         if act in ("inform", "deny") and value != ANY:
             return Concept(act, slot, self._near(slot, value, random))
         return random.choice((YES, NO)) if act == "alternative" else self._invent(random)
 
-    def _near(self, slot: str, value: Value, random: Random) -> Value:
-        if slot == "city":
-            return random.choice(self._cities)
-        if slot in _RANGES:
-            low, high = _RANGES[slot]
-            return random.choice([number for number in range(low, high + 1) if number != value])
-        if slot in ("arrival", "departure"):
-            day = date.fromisoformat(str(value)) + timedelta(random.choice((-7, -3, -2, -1, 1, 2, 3, 7, 10)))
-            return max(day, self._today).isoformat()
-        if isinstance(value, int):
-            return max(10, value + 10 * random.choice((-4, -3, -2, -1, 1, 2, 3, 5, 10)))
-        return value
+    def _near(self, slot: str, value: Value | None, random: Random) -> Value:
+        """What a value may be taken for."""
+        goals, kind = self._goals, self._search.ontology.columns[slot].kind
+        said = value
+        if value is None or isinstance(value, Constraint):
+            value = goals.typical.get(slot, str(self._today))
+        if kind == "date":
+            shift = random.choice((-7, -3, -2, -1, 1, 2, 3, 7, 10))
+            day = date.fromisoformat(str(value))
+            return str(max(day + timedelta(shift), min(day, self._today)))
+        if (step := goals.steps.get(slot)) and isinstance(value, int | float):
+            moved = value + step * random.choice((-4, -3, -2, -1, 1, 2, 3, 5, 10))
+            return plain(round(max(min(step, value), moved), 9))
+        choices = goals.choices[slot]
+        if kind in ("number", "people"):
+            choices = [number for number in choices if number != said]
+        if kind == "text":
+            return f"{value}s"
+        return random.choice(choices) if choices else value
 
     def _invent(self, random: Random) -> Concept:
-        kind = random.random()
-        if kind < 0.4:
-            return inform(random.choice(FACILITIES))
-        if kind < 0.6:
+        goals, kind = self._goals, random.random()
+        if kind < 0.4 and goals.flags:
+            return inform(random.choice(goals.flags))
+        if 0.4 <= kind < 0.6 or not goals.invented:
             return random.choice((YES, NO))
-        if kind < 0.7:
-            return random.choice((SKIP, ANOTHER, ask("price")))
-        slot = random.choice(("city", "stars", "nights", "guests", "price_max"))
-        return inform(slot, self._near(slot, 100, random))
+        if 0.6 <= kind < 0.7:
+            return random.choice((SKIP, ANOTHER, ask(goals.topics[0])))
+        slot = random.choice(goals.invented)
+        return inform(slot, self._near(slot, None, random))
+
+
+NewErrors = Callable[[float, Search, date], Errors]
+ERRORS: Registry[NewErrors] = Registry("errors", {"concepts": ErrorModel})

@@ -1,21 +1,19 @@
-"""Policies on disk, each with its recipe and learning curve."""
+"""Summary POMDPs on disk, each with its recipe and learning curve."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from dqchat.engine.media.actions import SUMMARY_ACTIONS
 from dqchat.engine.media.ged import Costs
+from dqchat.engine.media.ontology import Ontology, hotel_ontology
 from dqchat.engine.media.policies.pomdp import PomdpPolicy
 from dqchat.engine.media.policies.recipes import Recipe
-from dqchat.engine.media.policies.rules import Thresholds
+from dqchat.engine.media.policies.store import Arrays, Epoch, write_policy
 from dqchat.engine.media.policies.tables import END, START, Tables
 from dqchat.engine.media.summaries.clustering import Means
 from dqchat.engine.media.summaries.handmade import HandMade
@@ -30,20 +28,7 @@ from dqchat.engine.media.summaries.learned import (
 from dqchat.engine.media.summaries.shapes import Shape
 from dqchat.engine.pomdp.model import Pomdp
 from dqchat.engine.pomdp.values import ValueFunction
-from dqchat.engine.storage import load_arrays, save_arrays
 from dqchat.kb.errors import InputError
-
-KIND, FORMAT = "hotel policy", 1
-
-Arrays = dict[str, NDArray[Any]]
-
-
-class Epoch(NamedTuple):
-    """How the dialogs of one iteration went, exploration included. Iteration 0 is the baseline's."""
-
-    iteration: int
-    completion: float
-    reward: float
 
 
 class Learned(NamedTuple):
@@ -53,18 +38,15 @@ class Learned(NamedTuple):
     favoured: list[str | None]  # for each state cluster, the action most taken there in the last iteration
 
 
-Levels = Mapping[float, Thresholds]  # the policy `tuned`, by noise
-
-
-def save_policy(trained: Learned | Levels, path: Path) -> None:
-    header: dict[str, Any] = {"version": version("dqchat")}
-    if not isinstance(trained, Learned):
-        header["thresholds"] = [{"noise": noise, **limits._asdict()} for noise, limits in trained.items()]
-        save_arrays(path, KIND, FORMAT, {}, header)
-        return
+def save_pomdp(trained: Learned, path: Path) -> None:
     policy, recipe, curve, favoured = trained
     model, states, observations = policy.tables
-    header |= {"recipe": asdict(recipe), "curve": curve, "favoured": favoured, "actions": SUMMARY_ACTIONS}
+    header: dict[str, Any] = {
+        "recipe": asdict(recipe),
+        "curve": curve,
+        "favoured": favoured,
+        "actions": SUMMARY_ACTIONS,
+    }
     header |= {"states": states, "observations": observations}
     # Half precision keeps values to a hundredth of a turn, and they are most of the file.
     arrays: Arrays = {"rewards": model.rewards, "vectors": policy.values.vectors.astype(np.float16)}
@@ -76,43 +58,29 @@ def save_policy(trained: Learned | Levels, path: Path) -> None:
             f"{name}_at": np.array(stacked.coords, dtype=np.int32),
         }
     for name, partition in _partitions(policy.summarizer).items():
-        header[name] = {"clusters": partition.clusters}
+        header[name] = {
+            "clusters": [(size, words, shape.to_row()) for size, words, shape in partition.clusters]
+        }
+        header["questions"] = list(partition.space.ontology.questions)
         header["costs"] = partition.space.embedding.costs.to_table()
         if isinstance(partition.centres, Means):
             arrays |= {f"{name}_centres": partition.centres.centres, f"{name}_sizes": partition.centres.sizes}
         else:
-            header[name]["medoids"] = partition.centres
-    save_arrays(path, KIND, FORMAT, arrays, header)
+            header[name]["medoids"] = [[(shape.to_row(), q) for shape, q in b] for b in partition.centres]
+    write_policy(path, arrays, header)
 
 
-def read_policy(path: Path) -> Learned | Levels:
-    arrays, header = load_arrays(path, KIND, FORMAT)
-    with _checking(path):
-        if "thresholds" in header:
-            levels = [{name: float(value) for name, value in level.items()} for level in header["thresholds"]]
-            if not levels:
-                raise ValueError("it has no thresholds")
-            return {level.pop("noise"): Thresholds(**level) for level in levels}
-        recipe = Recipe(**header["recipe"])
-        summarizer = _summarizer(recipe, arrays, header)
-        tables = _tables(summarizer, recipe, arrays, header)
-        values = ValueFunction(arrays["vectors"].astype(np.float64), arrays["vector_actions"])
-        if values.vectors.shape[1:] != (len(tables.states),) or not len(values.vectors):
-            raise ValueError("its α-vectors do not fit its states")
-        if not (0 <= recipe.mix <= 1 and np.isfinite(values.vectors).all()):
-            raise ValueError("λ or an α-vector is out of range")
-        policy = PomdpPolicy(summarizer, tables, values, recipe.mix)
-        return Learned(policy, recipe, [Epoch(*epoch) for epoch in header["curve"]], header["favoured"])
-
-
-@contextmanager
-def _checking(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except KeyError as error:
-        raise InputError(f"this {KIND} is damaged: it lacks {error}", path) from None
-    except (TypeError, ValueError, IndexError, AttributeError) as error:
-        raise InputError(f"this {KIND} is damaged: {error}", path) from None
+def read_pomdp(arrays: Arrays, header: Mapping[str, Any], ontology: Ontology) -> Learned:
+    recipe = Recipe(**header["recipe"])
+    summarizer = _summarizer(recipe, arrays, header, ontology)
+    tables = _tables(summarizer, recipe, arrays, header)
+    values = ValueFunction(arrays["vectors"].astype(np.float64), arrays["vector_actions"])
+    if values.vectors.shape[1:] != (len(tables.states),) or not len(values.vectors):
+        raise ValueError("its α-vectors do not fit its states")
+    if not (0 <= recipe.mix <= 1 and np.isfinite(values.vectors).all()):
+        raise ValueError("λ or an α-vector is out of range")
+    policy = PomdpPolicy(summarizer, tables, values, recipe.mix)
+    return Learned(policy, recipe, [Epoch(*epoch) for epoch in header["curve"]], header["favoured"])
 
 
 def _partitions(summarizer: Summarizer) -> dict[str, Partition]:
@@ -121,17 +89,22 @@ def _partitions(summarizer: Summarizer) -> dict[str, Partition]:
     return {"state_clusters": summarizer.states} if isinstance(summarizer, ConfidenceSummarizer) else {}
 
 
-def _summarizer(recipe: Recipe, arrays: Arrays, header: Mapping[str, Any]) -> Summarizer:
+def _summarizer(recipe: Recipe, arrays: Arrays, header: Mapping[str, Any], ontology: Ontology) -> Summarizer:
     if recipe.summary == "handmade":
         return HandMade()
-    space = Space(Costs.from_table(header["costs"]))
+    if (questions := header.get("questions") or list(hotel_ontology().questions)) != list(ontology.questions):
+        raise InputError(f"this policy's clusters are of {', '.join(questions)}, so it serves no other table")
+    space = Space(Costs.from_table(header["costs"]), ontology)
 
     def partition(name: str) -> Partition:
         clusters = [
-            Cluster(size, str(words), Shape(*typical)) for size, words, typical in header[name]["clusters"]
+            Cluster(size, str(words), Shape.from_row(typical))
+            for size, words, typical in header[name]["clusters"]
         ]
         if "medoids" in header[name]:
-            medoids = [tuple((Shape(*shape), q) for shape, q in belief) for belief in header[name]["medoids"]]
+            medoids = [
+                tuple((Shape.from_row(shape), q) for shape, q in belief) for belief in header[name]["medoids"]
+            ]
             return Partition(space, medoids, clusters)
         return Partition(space, Means(arrays[f"{name}_centres"], arrays[f"{name}_sizes"]), clusters)
 

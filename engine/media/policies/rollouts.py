@@ -12,6 +12,7 @@ from dqchat.engine.media.state import State
 from dqchat.engine.media.summaries.learned import Hidden, Mixture, Summarizer, mixture
 from dqchat.engine.media.summaries.shapes import Shape, shape_of
 from dqchat.engine.simulation.episode import Episode, Outcome
+from dqchat.engine.simulation.user import User
 
 # The baseline never checks anything, so the graphs that follow a check need much exploration to get clusters.
 SAMPLING_EXPLORATION = 0.5
@@ -47,6 +48,7 @@ def count(
         episode = Episode(manager, noise, seed)
         state, action, weight = START, ACTION_NUMBERS["greet"], 1.0
         for true, misheard, dialog, chance in explore(manager, episode, recipe.exploration, seed):
+            assert isinstance(episode.user, User)
             hidden = Hidden(noise, episode.user.mistakes(dialog.situation.top), misheard)
             after = summarizer.state(true, dialog.situation, hidden)
             counts.moves[state, action, after, summarizer.observation(dialog.situation)] += weight
@@ -70,5 +72,6 @@ def sample(manager: Manager, seeds: range, recipe: Recipe) -> list[tuple[Shape, 
     for seed in seeds:
         episode = Episode(manager, recipe.noises[seed % len(recipe.noises)], seed)
         for true, _, dialog, _ in explore(manager, episode, SAMPLING_EXPLORATION, seed):
-            turns.append((shape_of(true), shape_of(dialog.situation.top), mixture(dialog.situation.belief)))
+            shapes = (shape_of(state, manager.ontology) for state in (true, dialog.situation.top))
+            turns.append((next(shapes), next(shapes), mixture(dialog.situation.belief, manager.ontology)))
     return turns

@@ -8,11 +8,13 @@ from statistics import fmean
 from dqchat.engine.media.actions import SUMMARY_ACTIONS
 from dqchat.engine.media.ged import load_costs
 from dqchat.engine.media.manager import Policy
+from dqchat.engine.media.ontology import Ontology
 from dqchat.engine.media.policies import rollouts
-from dqchat.engine.media.policies.files import Epoch, Learned
+from dqchat.engine.media.policies.files import Learned
 from dqchat.engine.media.policies.pomdp import PomdpPolicy
 from dqchat.engine.media.policies.recipes import Recipe
 from dqchat.engine.media.policies.rules import Baseline
+from dqchat.engine.media.policies.store import Epoch
 from dqchat.engine.media.policies.tables import Counts, estimate
 from dqchat.engine.media.summaries.handmade import HandMade
 from dqchat.engine.media.summaries.learned import (
@@ -23,7 +25,7 @@ from dqchat.engine.media.summaries.learned import (
     learn_partition,
 )
 from dqchat.engine.pomdp.perseus import perseus
-from dqchat.engine.simulation.batches import run, training_seeds
+from dqchat.engine.simulation.batches import World, run, training_seeds
 from dqchat.engine.simulation.episode import Outcome
 
 GRAPHS = 10_000  # that the clusters are learned from
@@ -32,15 +34,18 @@ SAMPLED_BELIEFS = 100  # that Perseus backs up, besides one for each observation
 TOLERANCE = 0.02
 
 
-def train(recipe: Recipe, jobs: int = 1, on_epoch: Callable[[Epoch], None] | None = None) -> Learned:
-    summarizer = learn_summary(recipe, jobs)
+def train(
+    recipe: Recipe, jobs: int = 1, on_epoch: Callable[[Epoch], None] | None = None, world: World | None = None
+) -> Learned:
+    world = world or World()
+    summarizer = learn_summary(recipe, world, jobs)
     work = partial(rollouts.count, summarizer=summarizer, recipe=recipe)
     counts, curve = Counts(), []
     policy: Policy = Baseline()
     for iteration in range(recipe.iterations + 1):
         seeds = training_seeds(recipe.seed, iteration * recipe.dialogs, recipe.dialogs)
         latest, outcomes = Counts(), []
-        for batch_counts, batch_outcomes in run(work, policy, seeds, jobs):
+        for batch_counts, batch_outcomes in run(work, policy, seeds, jobs, world):
             latest.merge(batch_counts)
             outcomes += batch_outcomes
         counts.merge(latest)
@@ -69,12 +74,12 @@ def solve(counts: Counts, summarizer: Summarizer, recipe: Recipe) -> PomdpPolicy
     return PomdpPolicy(summarizer, tables, values, recipe.mix)
 
 
-def learn_summary(recipe: Recipe, jobs: int = 1) -> Summarizer:
+def learn_summary(recipe: Recipe, world: World, jobs: int = 1) -> Summarizer:
     if recipe.summary == "handmade":
         return HandMade()
-    space = Space(load_costs(recipe.costs))
+    space = Space(load_costs(recipe.costs), Ontology(world.catalog.domain))
     work = partial(rollouts.sample, recipe=recipe)
-    batches = run(work, Baseline(), training_seeds(recipe.seed, 0, GRAPHS // TURNS), jobs)
+    batches = run(work, Baseline(), training_seeds(recipe.seed, 0, GRAPHS // TURNS), jobs, world)
     true, top, beliefs = zip(*[turn for batch in batches for turn in batch][:GRAPHS], strict=True)
     shapes = top if recipe.summary == "crossed" else true
     states = learn_partition([((shape, 1.0),) for shape in shapes], recipe.clusters, space, recipe.seed)

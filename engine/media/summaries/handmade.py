@@ -2,13 +2,16 @@
 
 from math import log2
 
-from dqchat.engine.media.actions import BeliefFeatures, stay_is_impossible, unanswered
+from dqchat.engine.media.actions import BeliefFeatures
+from dqchat.engine.media.goal import stay_is_impossible
+from dqchat.engine.media.ontology import Ontology
+from dqchat.engine.media.questions import unanswered
 from dqchat.engine.media.state import ACCEPTED, CONFIRMED, OFFERED, State
 
 CATEGORIES = (
-    "no city yet",
+    "the first thing to be asked",
     "wishes to be asked",
-    "stay or party to be asked",
+    "details to be asked",
     "a question is pending",
     "ready for an offer",
     "ready for an offer, all confirmed",
@@ -16,18 +19,19 @@ CATEGORIES = (
     "offer accepted",
     "offer accepted, all confirmed",
 )
-MATCHES = ("no hotel matches", "one hotel matches", "several hotels match")
+MATCHES = ("nothing matches", "one matches", "several match")
 ENTROPIES = ("low entropy", "high entropy")
 HIGH_ENTROPY = 1.0  # bits
 
 
-def category(state: State) -> int:
+def category(state: State, ontology: Ontology) -> int:
     """rules(s), a place in CATEGORIES."""
     if state.deal.questions:
         return 3
-    missing = ["departure"] if stay_is_impossible(state.values) else unanswered(state.values)
-    if missing:
-        return {"city": 0, "price_max": 1, "facilities": 1}.get(missing[0], 2)
+    if stay_is_impossible(state.values, ontology):
+        return 2
+    if missing := unanswered(state, ontology):
+        return 2 if missing[0].needed else int(missing[0].optional)
     if state.deal.status == OFFERED:
         return 6
     confirmed = state.marks.count(CONFIRMED) >= 4  # as after a read-back: city, arrival, length and party
@@ -39,7 +43,7 @@ class HandMade:
     observation_count = state_count * len(ENTROPIES)
 
     def state(self, true: State, situation: BeliefFeatures, hidden: object = None) -> int:
-        return category(true) * len(MATCHES) + min(true.matches, 2)
+        return category(true, situation.ontology) * len(MATCHES) + min(true.matches, 2)
 
     def observation(self, situation: BeliefFeatures) -> int:
         entropy = -sum(q * log2(q) for _, q in situation.belief)

@@ -13,6 +13,7 @@ from scipy import sparse
 from dqchat.engine.media.actions import BeliefFeatures
 from dqchat.engine.media.belief import Belief
 from dqchat.engine.media.ged import Costs, Embedding, Floats
+from dqchat.engine.media.ontology import Ontology
 from dqchat.engine.media.state import State
 from dqchat.engine.media.summaries.clustering import Means, Medoids, Points, k_means, k_medoids
 from dqchat.engine.media.summaries.shapes import Shape, describe, every_node, shape_graph, shape_of
@@ -55,23 +56,24 @@ class Cluster(NamedTuple):
     typical: Shape  # its commonest member
 
 
-def mixture(belief: Belief) -> Mixture:
+def mixture(belief: Belief, ontology: Ontology) -> Mixture:
     shares: dict[Shape, float] = defaultdict(float)
     for state, q in belief:
-        shares[shape_of(state)] += q
+        shares[shape_of(state, ontology)] += q
     return tuple(shares.items())
 
 
 class Space:
     """Shapes as vectors."""
 
-    def __init__(self, costs: Costs) -> None:
-        self.embedding = Embedding(every_node(), costs)
+    def __init__(self, costs: Costs, ontology: Ontology) -> None:
+        self.ontology = ontology
+        self.embedding = Embedding(every_node(ontology), costs)
         self._vectors: dict[Shape, Floats] = {}
 
     def vector(self, shape: Shape) -> Floats:
         if shape not in self._vectors:
-            self._vectors[shape] = self.embedding.embed([shape_graph(shape)])[0]
+            self._vectors[shape] = self.embedding.embed([shape_graph(shape, self.ontology)])[0]
         return self._vectors[shape]
 
     def points(self, belief: Mixture) -> Points:
@@ -88,7 +90,7 @@ class Partition:
         self._finder = centres if isinstance(centres, Means) else Medoids([*map(space.points, centres)])
         self._of_shape: dict[Shape, int] = {}
         count = len(centres.sizes) if isinstance(centres, Means) else len(centres)
-        if count != len(clusters) or self.of_shape(Shape()) >= count:
+        if count != len(clusters) or self.of_shape(clusters[0].typical) >= count:
             raise ValueError("the centres do not fit the clusters")
 
     def of_shape(self, shape: Shape) -> int:
@@ -120,7 +122,7 @@ def learn_partition(
     clusters = []
     for size, row in zip(np.bincount(labels), membership.toarray(), strict=True):
         members = {shapes[column]: float(row[column]) for column in np.flatnonzero(row)}
-        clusters.append(Cluster(int(size), describe(members), shapes[int(row.argmax())]))
+        clusters.append(Cluster(int(size), describe(members, space.ontology), shapes[int(row.argmax())]))
     return Partition(space, centres, clusters)
 
 
@@ -134,10 +136,10 @@ class Clustered:
         self.observation_count = len(observations.clusters)
 
     def state(self, true: State, situation: BeliefFeatures, hidden: Hidden) -> int:
-        return self.states.of_shape(shape_of(true))
+        return self.states.of_shape(shape_of(true, situation.ontology))
 
     def observation(self, situation: BeliefFeatures) -> int:
-        return self.observations.of_belief(mixture(situation.belief))
+        return self.observations.of_belief(mixture(situation.belief, situation.ontology))
 
     def describe_state(self, state: int) -> str:
         return self.states.clusters[state].description
@@ -198,7 +200,9 @@ class ConfidenceSummarizer:
         return self._seen(situation) * self._cues.count + self._cues.of(situation)
 
     def _seen(self, situation: BeliefFeatures) -> int:
-        return self.states.of_shape(shape_of(situation.top)) * self._bins.count + self._bins.of(situation)
+        return self.states.of_shape(
+            shape_of(situation.top, situation.ontology)
+        ) * self._bins.count + self._bins.of(situation)
 
     def describe_state(self, state: int) -> str:
         noisy, mistakes, misheard = self._HIDDEN[state % len(self._HIDDEN)]

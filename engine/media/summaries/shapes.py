@@ -5,13 +5,13 @@ Whether the city is Nice or Nîmes has no bearing on what to do next. Whether it
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
-from dqchat.engine.media.actions import stay_is_impossible
 from dqchat.engine.media.frames import Frame, Node, Value
-from dqchat.engine.media.goal import ARRIVAL, CITY, DEPARTURE, INDEX, NIGHTS
-from dqchat.engine.media.ontology import STATE, hotel_ontology
+from dqchat.engine.media.goal import stay_is_impossible
+from dqchat.engine.media.ontology import STATE, Ontology
 from dqchat.engine.media.state import ACCEPTED, CONFIRMED, DISPUTED, OFFERED, STATED, State
+from dqchat.kb.domain import ARRIVAL, DEPARTURE
 
 READY = "ready"  # the status of a goal that is complete and has no offer yet
 MATCHES = ("none", "one", "many")
@@ -23,27 +23,24 @@ _STATUSES = {
     ACCEPTED: "offer accepted",
     DISPUTED: "read-back denied",
 }
-_NAMES = ("city", "budget", "facilities", "arrival", "departure", "guests")
-_PRICE_MIN, _PRICE_MAX, _FACILITIES, _GUESTS, _ADULTS, _HOTEL = (
-    INDEX[slot] for slot in ("price_min", "price_max", "facilities", "guests", "adults", "hotel")
-)
 
 
 class Shape(NamedTuple):
-    # Each thing that the system asks for is unknown (None), stated or confirmed.
-    city: str | None = None
-    price_max: str | None = None
-    facilities: str | None = None
-    arrival: str | None = None
-    departure: str | None = None
-    guests: str | None = None
+    asked: tuple[str | None, ...]  # each thing that the system asks for is unknown, stated or confirmed
     impossible_stay: bool = False
     status: str | None = None
     question: bool = False
     matches: str = "many"
 
+    def to_row(self) -> list[Any]:
+        return [*self.asked, *self[1:]]
 
-def shape_of(state: State) -> Shape:
+    @classmethod
+    def from_row(cls, row: list[Any]) -> Self:
+        return cls(tuple(row[:-4]), *row[-4:])
+
+
+def shape_of(state: State, ontology: Ontology) -> Shape:
     values, deal, marks, matches = state
 
     def grounding(*slots: int) -> str | None:
@@ -52,23 +49,19 @@ def shape_of(state: State) -> Shape:
                 return CONFIRMED if marks[slot] == CONFIRMED else STATED
         return None
 
-    asked = (
-        grounding(CITY),
-        grounding(_PRICE_MAX, _PRICE_MIN, _HOTEL),
-        grounding(_FACILITIES, _HOTEL),
-        grounding(ARRIVAL) or (grounding(DEPARTURE) and grounding(NIGHTS)),
-        grounding(DEPARTURE, NIGHTS),
-        grounding(_GUESTS, _ADULTS),
-    )
-    status = deal.status or (READY if all(asked) else None)
-    return Shape(*asked, stay_is_impossible(values), status, bool(deal.questions), MATCHES[min(matches, 2)])
+    asked = {slot: grounding(*question.answered_by) for slot, question in ontology.questions.items()}
+    if ontology.stay and not asked.get(ARRIVAL, True):
+        _, departure, nights = ontology.stay
+        asked[ARRIVAL] = grounding(departure) and grounding(nights)
+    status = deal.status or (READY if all(asked.values()) else None)
+    impossible = stay_is_impossible(values, ontology)
+    return Shape(tuple(asked.values()), impossible, status, bool(deal.questions), MATCHES[min(matches, 2)])
 
 
-def shape_graph(shape: Shape) -> Frame:
-    ontology = hotel_ontology()
+def shape_graph(shape: Shape, ontology: Ontology) -> Frame:
     leaves: list[tuple[str, str, Value, str | None]] = [
-        ("goal", slot, "impossible" if slot == "departure" and shape.impossible_stay else "…", grounding)
-        for slot, grounding in zip(Shape._fields, shape[:6], strict=False)
+        ("goal", slot, "impossible" if slot == DEPARTURE and shape.impossible_stay else "…", grounding)
+        for slot, grounding in zip(ontology.questions, shape.asked, strict=True)
         if grounding
     ]
     leaves += [("offer", "status", shape.status, None)] if shape.status else []
@@ -78,33 +71,35 @@ def shape_graph(shape: Shape) -> Frame:
     return ontology.build(STATE, nodes)
 
 
-def every_node() -> Iterator[Frame]:
+def every_node(ontology: Ontology) -> Iterator[Frame]:
     """Graphs that between them hold every node that a shape can have."""
+    count = len(ontology.questions)
     for mark in (STATED, CONFIRMED):
         for impossible in (False, True):
-            yield shape_graph(Shape(mark, mark, mark, mark, mark, mark, impossible))
+            yield shape_graph(Shape((mark,) * count, impossible), ontology)
     for status in _STATUSES:
         for matches in MATCHES:
-            yield shape_graph(Shape(status=status, question=True, matches=matches))
+            yield shape_graph(Shape((None,) * count, False, status, True, matches), ontology)
 
 
-def describe(members: Mapping[Shape, float]) -> str:
+def describe(members: Mapping[Shape, float], ontology: Ontology) -> str:
     """What most of a cluster's members have in common, in words."""
+    labels = [ontology.column_of(slot) for slot in ontology.questions]
     total = sum(members.values())
     shares: Counter[tuple[str, str]] = Counter()
     for shape, weight in members.items():
-        for trait in _traits(shape):
+        for trait in _traits(shape, labels):
             shares[trait] += weight / total  # type: ignore[assignment]
     usual = [trait for trait, share in shares.items() if share >= USUAL]
     parts = [words for kind, words in usual if kind == "deal"]
     for kind in ("knows", "has confirmed", "lacks"):
-        if names := [name for name in _NAMES if (kind, name) in usual]:
-            parts.append(f"{kind} {'the whole goal' if len(names) == len(_NAMES) else ', '.join(names)}")
+        if names := [name for name in labels if (kind, name) in usual]:
+            parts.append(f"{kind} {'the whole goal' if len(names) == len(labels) else ', '.join(names)}")
     return "; ".join(parts + [words for kind, words in usual if kind == "database"]) or "a mixed cluster"
 
 
-def _traits(shape: Shape) -> Iterator[tuple[str, str]]:
-    for name, grounding in zip(_NAMES, shape, strict=False):
+def _traits(shape: Shape, labels: list[str]) -> Iterator[tuple[str, str]]:
+    for name, grounding in zip(labels, shape.asked, strict=True):
         yield "knows" if grounding else "lacks", name
         if grounding == CONFIRMED:
             yield "has confirmed", name
@@ -114,7 +109,4 @@ def _traits(shape: Shape) -> Iterator[tuple[str, str]]:
         yield "deal", "a question is pending"
     if shape.impossible_stay:
         yield "deal", "the stay is impossible"
-    yield (
-        "database",
-        {"none": "no hotel matches", "one": "one hotel matches"}.get(shape.matches, "several match"),
-    )
+    yield "database", {"none": "nothing matches", "one": "one matches"}.get(shape.matches, "several match")

@@ -8,11 +8,14 @@ from math import exp, isfinite
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from msgspec.structs import replace
+
 from dqchat.engine.media.frames import ANY, Concept
 from dqchat.engine.media.ontology import Ontology
 from dqchat.engine.media.state import Action, Concepts
+from dqchat.kb.domain import Column, parse_domain
 from dqchat.kb.errors import InputError
-from dqchat.kb.files import SHIPPED, read_text
+from dqchat.kb.files import read_text
 
 Parsed = TypeVar("Parsed")
 
@@ -41,7 +44,10 @@ class Label(NamedTuple):
 
 @cache
 def dstc2_ontology() -> Ontology:
-    return Ontology(SHIPPED / "domains" / "hotel" / "dstc2.toml")
+    search = {slot: {"kind": "category"} for slot in ("food", "area", "pricerange")}
+    domain = parse_domain({"format": 1, "thing": "restaurant", "table": "none", "search": search})
+    # The corpus has a slot for the name, which a domain keeps apart from its columns.
+    return Ontology(replace(domain, search={"name": Column(kind="category", key="name"), **domain.search}))
 
 
 def read_calls(folder: Path) -> list[Call]:
