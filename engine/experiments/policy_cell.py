@@ -33,5 +33,5 @@ def run_cell(
     trained = train(recipe).policy
     assert isinstance(trained.summarizer, Clustered | ConfidenceSummarizer)
     outcomes = play(trained, noise, evaluation_seeds(seed, dialogs))
-    record = Evaluation(policy, noise, seed, outcomes, recipe.mix).to_json()
+    record = Evaluation(policy, noise, seed, outcomes, trained).to_json()
     return record | {"clusters_learned": len(trained.summarizer.states.clusters)}

@@ -188,9 +188,9 @@ class Rules:
             if ontology.columns[name].kind != "flag":
                 both = candidates[: 2 * (len(candidates) > 1)]
                 options.append((Action("repeat", name, both), PRIORITY["repeat"]))
-        if len(said) > 1 and onward.form != "read_back":
-            if options or any(marks[ontology.index[name]] != CONFIRMED for name, _ in said):
-                options.append((Action("read_back", None, said, True), PRIORITY["read_back"]))
+        unsure = options or any(marks[ontology.index[name]] != CONFIRMED for name, _ in said)
+        if unsure and len(said) > 1 and onward.form != "read_back":
+            options.append((Action("read_back", None, said, True), PRIORITY["read_back"]))
         return options
 
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from operator import itemgetter
 from typing import Any
 
-from dqchat.engine.media.state import Action, Concepts, OfferState, State, Updater, Values, negotiate
+from dqchat.engine.media.ontology import Values
+from dqchat.engine.media.state import Action, Concepts, OfferState, State, Updater, negotiate
 
 Belief = tuple[tuple[State, float], ...]  # likeliest first
 NBest = Sequence[tuple[Concepts, float]]  # what its probabilities leave over is the chance of none of them

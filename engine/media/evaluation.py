@@ -1,17 +1,22 @@
 """Scoring a policy on simulated dialogs (§5.3)."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from math import sqrt
+from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
 from dqchat.engine.experiments.intervals import Z_95, percent_interval
-from dqchat.engine.media.policies.loading import load_policy
-from dqchat.engine.simulation.batches import Progress, evaluation_seeds, play
-from dqchat.engine.simulation.episode import Outcome
-from dqchat.engine.simulation.errors import DEFAULT_NOISE
+from dqchat.engine.media.manager import Policy
+from dqchat.engine.media.policies.loading import find_policy, load_policy
+from dqchat.engine.simulation.batches import Progress, World, evaluation_seeds, play, world_of
+from dqchat.engine.simulation.episode import MAX_TURNS, SUCCESS_REWARD, Outcome
+from dqchat.engine.simulation.errors import DEFAULT_NOISE, NewErrors
+from dqchat.engine.simulation.user import NewUser
+from dqchat.kb.search import Catalog
 
 DIALOGS = 10_000
 
@@ -22,8 +27,8 @@ class Evaluation:
     noise: float
     seed: int
     outcomes: list[Outcome]
-    mix: float | None = None  # λ, for a POMDP policy
-    bare_product: bool = False
+    played: Policy  # as it was loaded, so that a dialog can be played again
+    world: World = field(default_factory=World)
 
     def failures(self) -> dict[str, list[Outcome]]:
         """The failed dialogs by cause, commonest first."""
@@ -37,29 +42,52 @@ class Evaluation:
         dialogs = len(self.outcomes)
         successes = sum(outcome.fault is None for outcome in self.outcomes)
         rewards = [outcome.reward for outcome in self.outcomes]
-        reward = fmean(rewards)
-        # One dialog shows no spread, so its interval is as wide as rewards can differ.
-        margin = Z_95 * stdev(rewards) / sqrt(dialogs) if dialogs > 1 else 45.0
         return {
             "policy": self.policy,
             "noise": self.noise,
             "dialogs": dialogs,
             "completion": 100 * successes / dialogs,
             "completion_ci": list(percent_interval(successes, dialogs)),
-            "reward": reward,
-            "reward_ci": [reward - margin, reward + margin],
+            "reward": fmean(rewards),
+            "reward_ci": _interval(rewards),
             "turns": fmean(outcome.turns for outcome in self.outcomes),
             "failures": {cause: len(outcomes) for cause, outcomes in self.failures().items()},
-            "lambda": self.mix,
-            "bare_product": self.bare_product,
+            "lambda": getattr(self.played, "mix", None),
+            "bare_product": self.world.bare_product,
+            "table": self.world.catalog.domain.table,
+            "user": self.world.user.name,
+            "errors": self.world.errors.name,
             "data": "simulated",
             "seed": self.seed,
             "version": version("dqchat"),
         }
 
 
+def compare(evaluations: Sequence[Evaluation]) -> list[dict[str, Any]]:
+    """Their records. Each that played the first one's dialogs adds its paired gain over it."""
+    first, *others = evaluations
+    records = [first.to_json()]
+    for other in others:
+        records.append(other.to_json())
+        if all(
+            records[0][key] == records[-1][key]
+            for key in ("noise", "seed", "dialogs", "table", "user", "errors")
+        ):
+            gains = [
+                own.reward - base.reward for own, base in zip(other.outcomes, first.outcomes, strict=True)
+            ]
+            records[-1] |= {"reward_gain": fmean(gains), "reward_gain_ci": _interval(gains)}
+    return records
+
+
+def _interval(rewards: Sequence[float]) -> list[float]:
+    # One dialog shows no spread, so its interval is as wide as rewards can differ.
+    margin = Z_95 * stdev(rewards) / sqrt(len(rewards)) if len(rewards) > 1 else SUCCESS_REWARD + MAX_TURNS
+    return [fmean(rewards) - margin, fmean(rewards) + margin]
+
+
 def evaluate(
-    policy: str,
+    policy: object,
     noise: float = DEFAULT_NOISE,
     dialogs: int = DIALOGS,
     seed: int = 0,
@@ -68,8 +96,16 @@ def evaluate(
     *,
     mix: float | None = None,
     bare_product: bool = False,
+    table: Catalog | Path | str | None = None,
+    user: str | NewUser = "agenda",
+    errors: str | NewErrors = "concepts",
 ) -> Evaluation:
-    """`policy` is a name or a policy file's path. With the same seed, all policies meet the same goals."""
-    loaded = load_policy(policy, noise, mix)
-    outcomes = play(loaded, noise, evaluation_seeds(seed, dialogs), jobs, progress, bare_product)
-    return Evaluation(policy, noise, seed, outcomes, getattr(loaded, "mix", None), bare_product)
+    """With the same seed, all policies meet the same goals. `table` is the hotels by default.
+
+    The policy, the user and the error model may each be a name, `FILE.py:NAME` or the object itself.
+    """
+    world = world_of(table, user, errors, bare_product=bare_product)
+    plugin = find_policy(policy, world.catalog)
+    loaded = load_policy(plugin, noise, mix, catalog=world.catalog)
+    outcomes = play(loaded, noise, evaluation_seeds(seed, dialogs), jobs, progress, world)
+    return Evaluation(plugin.name, noise, seed, outcomes, loaded, world)

@@ -1,4 +1,4 @@
-"""What is left to ask: a domain's own questions in their order, or else the one that best narrows the rows."""
+"""What is left to ask: a domain's own questions in their order, or the one that best narrows the rows."""
 
 from collections.abc import Mapping
 

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cache, partial
 from math import ceil
+from pathlib import Path
 from typing import TypeVar
 
 from dqchat.engine.experiments.workers import on_this_machine
@@ -36,8 +37,8 @@ class World:
     """All that a policy meets: a table, a kind of user, an error model and a belief update."""
 
     catalog: Catalog = field(default_factory=hotels)
-    user: Plugin[NewUser] = USERS.builtin("agenda")
-    errors: Plugin[NewErrors] = ERRORS.builtin("concepts")
+    user: Plugin[NewUser] = field(default=USERS.builtin("agenda"))
+    errors: Plugin[NewErrors] = field(default=ERRORS.builtin("concepts"))
     bare_product: bool = False
 
     def manager(self, policy: Policy) -> Manager:
@@ -51,6 +52,18 @@ class World:
             for plugin in (self.errors, self.user):
                 stack.enter_context(plugin.blamed())
             return [self.episode(manager, noise, seed).play() for seed in seeds]
+
+
+def world_of(
+    table: Catalog | Path | str | None = None,
+    user: str | NewUser = "agenda",
+    errors: str | NewErrors = "concepts",
+    *,
+    bare_product: bool = False,
+) -> World:
+    """`table` is a catalog, or the path of a table or a domain's folder. By default it is the hotels."""
+    catalog = open_catalog(Path(table)) if isinstance(table, Path | str) else table or hotels()
+    return World(catalog, USERS.find(user), ERRORS.find(errors), bare_product)
 
 
 def evaluation_seeds(seed: int, dialogs: int) -> range:

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from functools import lru_cache
 from math import ceil, floor, log10
 from random import Random
+from typing import Any
 
 from dqchat.engine.media.frames import Value
 from dqchat.engine.media.goal import Search
@@ -61,7 +62,11 @@ class Goals:
                 span = float(values[-1]) - float(values[0])
                 whole = all(isinstance(value, int) for value in values)
                 self.steps.setdefault(slot, max(10 ** round(log10(span / STEPS)), int(whole)))
-            usual = {"people": range(1, 7), "number": range(1, 10 if slot == NIGHTS else 5), "time": TIMES}
+            usual: dict[str, Sequence[Value]] = {
+                "people": range(1, 7),
+                "number": range(1, 10 if slot == NIGHTS else 5),
+                "time": TIMES,
+            }
             self.choices[slot] = (values if column.kind != "people" else ()) or usual.get(column.kind, ())
             if choices := self.choices[slot]:
                 self.typical.setdefault(slot, choices[len(choices) // 2])
@@ -116,7 +121,7 @@ class Goals:
         has = [flag for flag in self.flags if flag in catalog.domain.search and catalog.cell(row, flag)]
         return goal | dict.fromkeys(random.sample(has, min(len(has), random.choice(FLAGS))), True)
 
-    def _met_by(self, slot: str, cell: Sequence[Value]) -> Sequence[Value]:
+    def _met_by(self, slot: str, cell: Sequence[Any]) -> Sequence[Value]:
         """What a person may ask of a column for a row with this cell to do."""
         ontology = self.search.ontology
         if ontology.columns[slot].kind == "people":

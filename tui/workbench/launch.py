@@ -18,7 +18,7 @@ from dqchat.tui.workbench.training import (
 )
 
 if TYPE_CHECKING:
-    from dqchat.engine.media.policies.files import Epoch
+    from dqchat.engine.media.policies.store import Epoch
     from dqchat.engine.restaurant.runs import Observer
 
 T = TypeVar("T")

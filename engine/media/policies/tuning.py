@@ -4,7 +4,7 @@ from functools import cache
 from statistics import fmean
 
 from dqchat.engine.media.policies.rules import Thresholds, Tuned
-from dqchat.engine.simulation.batches import play, training_seeds
+from dqchat.engine.simulation.batches import World, play, training_seeds
 from dqchat.engine.simulation.errors import DEFAULT_NOISE
 
 NOISES = (0.0, 0.1, DEFAULT_NOISE, 0.35)
@@ -22,12 +22,13 @@ def tune(
     passes: int = PASSES,
     seed: int = 0,
     jobs: int = 1,
+    world: World | None = None,
 ) -> Thresholds:
     """Move one threshold at a time, step by step, for as long as the same dialogs earn more."""
 
     @cache
     def reward(thresholds: Thresholds) -> float:
-        outcomes = play(Tuned(thresholds), noise, training_seeds(seed, 0, dialogs), jobs)
+        outcomes = play(Tuned(thresholds), noise, training_seeds(seed, 0, dialogs), jobs, world=world)
         return fmean(outcome.reward for outcome in outcomes)
 
     best = Thresholds()

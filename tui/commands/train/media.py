@@ -14,7 +14,7 @@ from dqchat.tui.commands.outputs import Force, claim_weights
 from dqchat.tui.terminal import on_terminal
 
 if TYPE_CHECKING:
-    from dqchat.engine.media.policies.files import Epoch
+    from dqchat.engine.media.policies.store import Epoch
 
 Out = Annotated[Path | None, typer.Option(help="The file to write. Default: a new one in this folder.")]
 
@@ -49,7 +49,7 @@ def train_media(
 ) -> None:
     """Train a hotel policy on dialogs with the simulated user."""
     from dqchat.engine.media.policies import training, tuning
-    from dqchat.engine.media.policies.files import save_policy
+    from dqchat.engine.media.policies.loading import save_policy
     from dqchat.engine.media.policies.recipes import recipe_for
 
     if policy == "baseline":
