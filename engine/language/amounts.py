@@ -1,6 +1,8 @@
 """Numbers with what they measure: prices, distances, lengths of time, and changes by so much."""
 
+import re
 from collections.abc import Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from dqchat.engine.language.lexicon import named, phrases
@@ -9,8 +11,10 @@ from dqchat.engine.language.tokens import Span, Token, Words, scan
 
 # Lengths of time are given in the smaller unit, which is the one that clocks and calendars count.
 _SMALLER_UNITS = {"hour": (60, "minute"), "week": (7, "day"), "fortnight": (14, "day")}
-TIME_UNITS = ("minute", "day", "night", "month", "year")
+_TIME_UNITS = ("minute", "day", "night", "month", "year")
 _LONGEST_FILLER = 5
+_LONGEST_DESCRIPTION = 2
+_SHORT_YEAR = re.compile("[0-9][0-9]")
 _FULLEST_ROOM = 6  # "2 rooms, 120 each" gives their price.
 
 
@@ -19,7 +23,7 @@ class Amount(NamedTuple):
     unit: str = ""
     currency: str = ""
     per: str = ""
-    implied: bool = False  # by an article: "a double room"
+    implied: bool = False  # by an article or a pronoun: "a double room", "I want one"
 
 
 def find_amounts(tokens: Sequence[Token], lang: str) -> list[Span[Amount]]:
@@ -28,18 +32,17 @@ def find_amounts(tokens: Sequence[Token], lang: str) -> list[Span[Amount]]:
     def read(start: int) -> Span[Amount] | None:
         sign = named(lang, "currencies").at(words, start)
         if sign and sign.end in numbers and (len(words[start]) == 3 or not words[start].isalpha()):
-            number = numbers[sign.end]
-            is_millions = words[number.end] == "m"
-            again = named(lang, "currencies").at(words, number.end)  # "$20 dollars"
-            end = again.end if again and words[again.start].isalpha() else number.end + is_millions
-            amount = Amount(round(number.value * (1e6 if is_millions else 1), 6), currency=sign.value)
-            return _with_rate(words, Span(start, end, amount), lang)
+            return _with_rate(words, _after_sign(words, sign, numbers[sign.end], lang), lang)
+        if (
+            lang == "en"
+            and words[start] == "'"
+            and not words[start - 1].isdecimal()
+            and _SHORT_YEAR.fullmatch(words[start + 1])
+        ):
+            return Span(start, start + 2, Amount(datetime.strptime(words[start + 1], "%y").year))  # from '19
         if start in numbers:
             return _with_rate(words, _read_amount(tokens, words, numbers[start], lang), lang)
-        unit = words[start] in phrases(lang, "numbers")["article"] and read_unit(words, start + 1, lang)
-        if unit and words[unit.start] in phrases(lang, "amounts")["countable"]:
-            return Span(start, unit.end, Amount(1, unit.value, implied=True))
-        return None
+        return _implied_one(words, start, lang)
 
     return scan(range(len(tokens)), read)
 
@@ -61,6 +64,31 @@ def heads_in_rooms(
             total = Span(party.start, end, int(party.value * rooms.value.value))
             return [total, *(span for span in parties if span is not party)]
     return list(parties)
+
+
+def _after_sign(words: Words, sign: Span[str], number: Span[float], lang: str) -> Span[Amount]:
+    _, end, value = number
+    if words[end] == "m":  # Without a sign it would be metres.
+        end, value = end + 1, round(value * 1e6, 6)
+    elif words[end].isalpha():
+        end = named(lang, "currencies").skip(words, end)  # "$20 dollars"
+    return Span(sign.start, end, Amount(value, currency=sign.value))
+
+
+def _implied_one(words: Words, start: int, lang: str) -> Span[Amount] | None:
+    """Reads "a sea view room", and a "one" that may as well be a pronoun."""
+    lexicon, countable = phrases(lang, "numbers"), phrases(lang, "amounts")["countable"]
+    is_article = words[start] in lexicon["article"]
+    if not is_article and (
+        words[start] not in lexicon["one"] or lexicon["before_pronoun"].before(words, start)
+    ):
+        return None
+    for position in range(start + 1, start + _LONGEST_DESCRIPTION + 2):
+        if words[position] in countable and (unit := read_unit(words, position, lang)):
+            return Span(start, unit.end, Amount(1, unit.value, implied=True))
+        if len(words[position]) < 3 or words[position] in phrases(lang, "parties")["joiner"]:
+            break
+    return None if is_article else Span(start, start + 1, Amount(1, implied=True))
 
 
 def _read_amount(tokens: Sequence[Token], words: Words, number: Span[float], lang: str) -> Span[Amount]:
@@ -100,7 +128,9 @@ def read_duration(words: Words, start: int, lang: str) -> Span[Amount] | None:
     count = _read_count(words, start, lang)
     length = count and _with_unit(words, count, lang)
     return (
-        length if length and length.value.unit in TIME_UNITS and words[start] not in _definite(lang) else None
+        length
+        if length and length.value.unit in _TIME_UNITS and words[start] not in _definite(lang)
+        else None
     )
 
 
@@ -121,7 +151,7 @@ def read_change(words: Words, start: int, lang: str) -> Span[Amount] | None:
     end = after.end if after else size.end
     if sign is None or lexicon["not_after_change"].at(words, end):
         return None
-    if size.value.unit not in TIME_UNITS:
+    if size.value.unit not in _TIME_UNITS:
         # Neither "a cheaper one" nor "another 3 star hotel" changes anything by so much.
         is_counted = read_number(words, start, lang) or (size.value.unit and sign is not after)
         is_other = (
@@ -138,10 +168,12 @@ def _definite(lang: str) -> frozenset[str]:
 
 
 def _read_count(words: Words, start: int, lang: str) -> Span[float] | None:
-    lexicon = phrases(lang, "amounts")
-    counts = (read_number(words, start, lang), lexicon["counts"].at(words, start))
-    longest = max(filter(None, counts), key=lambda count: count.end, default=None)
-    return longest and Span(start, longest.end, float(longest.value))
+    number, count = read_number(words, start, lang), phrases(lang, "amounts")["counts"].at(words, start)
+    return (
+        Span(start, count.end, float(count.value))
+        if count and not (number and number.end >= count.end)
+        else number
+    )
 
 
 def _with_unit(words: Words, count: Span[float], lang: str) -> Span[Amount]:

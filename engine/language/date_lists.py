@@ -31,11 +31,16 @@ class DateList:
         ]
 
     def ends_stay(self, index: int) -> bool:
-        """Whether this date is linked to the one before it as a stay's end, or says that it is one."""
-        start, free = self.dates[index].start, self.dates[index - 1].end if index else 0
-        if index and self._link(self.dates[index - 1]) == (start, "to"):
+        """Whether this date ends a stay that the one before it begins."""
+        start = self.dates[index].start
+        if self._link(self.dates[index - 1]) == (start, "to") or self._is_cued("returning", index):
             return True
-        return any(self.reader.at("leaving", position) for position in range(free, start))
+        # One leaves a hotel at the end, but home at the start: "back on the 8th, leaving on Friday".
+        return self._is_cued("leaving", index) and not self._is_cued("returning", index - 1)
+
+    def _is_cued(self, name: str, index: int) -> bool:
+        since = self.dates[index - 1].end if index else 0
+        return any(self.reader.at(name, position) for position in range(since, self.dates[index].start))
 
     @property
     def _free(self) -> int:
@@ -112,8 +117,8 @@ def _vocabulary(lang: str) -> tuple[frozenset[str], Speller]:
     """The words that end the names of days, and a speller for the long ones."""
     lexicon = phrases(lang, "dates")
     spelt = {key[0] for name in ("relative", "weekdays", "months", "units") for key in lexicon[name].values}
-    tables = (*lexicon.values(), named(lang, "holidays"))
-    known = frozenset(word for table in tables for key in table.values for word in key)
+    tables = [*(table.values.keys() for table in lexicon.values()), named(lang, "holidays").values.keys()]
+    known = frozenset(word for table in tables for key in table for word in key)
     return known, Speller({word for word in spelt if len(word) >= 5}, lang)
 
 

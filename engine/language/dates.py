@@ -63,7 +63,7 @@ def place_all(said: DateList, today: date, held: date | None = None) -> list[dat
     for i, phrase in enumerate(phrases):
         if i and said.ends_stay(i):
             days[-1], day = place_stay(phrases[i - 1], phrase, today)
-        elif phrase.follows or said.ends_stay(i):
+        elif phrase.follows:
             day = place(phrase, today, days[-1] if days else held)
         else:
             day = _near(phrase, today, held) if held and not has_month else None
@@ -84,7 +84,7 @@ def place_period(phrase: DatePhrase, today: date) -> tuple[date, date] | None:
             _date_or_last(phrase.year or year + phrase.next_year * (year == today.year), month, day)
             for day in (1, 31)
         )
-    return first and last and (today if first <= today <= last else first, last)
+    return (today if first <= today <= last else first, last) if first and last else None
 
 
 def place(phrase: DatePhrase, today: date, arrival: date | None = None) -> date | None:

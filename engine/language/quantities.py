@@ -87,7 +87,7 @@ def changed(value: Value, change: Quantity) -> Value | None:
         )
     except (KeyError, ValueError):
         return None
-    return day and day.isoformat()
+    return day.isoformat() if day else None
 
 
 def _without_parts(found: Sequence[Quantity]) -> Iterator[Quantity]:
@@ -118,7 +118,8 @@ def _absorbs(whole: Quantity, part: Quantity) -> bool:
         return part.start == whole.start and (is_longer or part.kind is Kind.STAY)
     if whole.kind is Kind.PEOPLE:  # Its adults and children may have columns of their own.
         return not (is_longer and part.unit in ("adult", "child", "room"))
-    return is_longer and part.kind is Kind.TIME and (part.bare or bool(whole.currency))
+    is_no_hour = whole.unit or (whole.kind is Kind.NUMBER and float(whole.values[-1]) > 24)
+    return is_longer and part.kind is Kind.TIME and bool(whole.currency or (part.bare and is_no_hour))
 
 
 class _Turn:
@@ -165,7 +166,7 @@ class _Turn:
         return self.quantity(kind, span, *map(str, days), fault=fault, **parts)
 
     def times(self) -> Iterator[Span[Quantity]]:
-        numbers = {i for span in self.amounts for i in range(span.start, span.end)}
+        numbers = {i for span in self.amounts if not span.value.implied for i in range(span.start, span.end)}
         for span in find_clocks(self.tokens, self.lang):
             at, half_open, bare = span.value
             if bare and span.start not in numbers and span.end == span.start + 1:

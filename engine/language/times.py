@@ -134,7 +134,9 @@ class _TimeReader:
         hour = self._clock(position + (self.words[position] == "-"), sure=True)
         if hour is None or hour.value.at is None or hour.value.at.minute:
             return None
-        plain_numeral = self.words[start].isdecimal() and position == start + 1
+        plain_numeral = (
+            self.words[start].isdecimal() and position == start + 2 and self.words[start - 1] != "at"
+        )
         said = read_whole(self.words, position, self.lang)
         if back and plain_numeral and minutes <= (said.value if said else 12):
             return None
@@ -183,6 +185,7 @@ class _TimeReader:
             hour = hour if hour > 12 else hour % 12 + (12 if pm else 0)
         elif 1 <= hour < 12 and self.words[start][0] != "0":
             morning = hour >= 6 and self._mentions("morning") and not self._mentions("evening")
+            morning = morning or (self.words[start - 1] == "morning" and self.words[start - 2] != "good")
             hour += 12 * (not morning and (hour <= _LAST_EVENING_HOUR or self._mentions("evening")))
             half_open = self._mentions("morning") == self._mentions("evening") or (
                 hour > 12 and self._mentions("morning")
