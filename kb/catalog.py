@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dqchat.kb.cells import BLANKS
 from dqchat.kb.domain import Column, Domain, Match
 from dqchat.kb.errors import InputError
+from dqchat.kb.parsing.columns import read_column
 from dqchat.kb.table import Table
-from dqchat.kb.text import fold
 
 _COMPARE = {"at_most": np.less_equal, "at_least": np.greater_equal, "equal": np.equal}
 
@@ -114,22 +113,7 @@ class Catalog:
 
 
 def _cells(table: Table, column: Column) -> list[str]:
-    header = column.column
-    if column.optional and header not in table:
+    if column.optional and column.column not in table:
         return [""] * len(table)
-    if column.kind in ("number", "people"):
-        return ["" if number is None else number_text(number) for number in table.numbers(header)]
-    if column.kind == "flag":
-        return ["" if flag is None else "yes" if flag else "no" for flag in table.flags(header)]
-    if column.bands and table.kind(header) == "number":
-        return _banded(table.numbers(header), column.bands)
-    texts = table.categories(header) if column.kind == "category" else table.texts(header)
-    blanks = {text for text in set(texts) if len(text) < 12 and fold(text) in BLANKS}
-    return ["" if text in blanks else text for text in texts]
-
-
-def _banded(numbers: Sequence[float | None], bands: Sequence[str]) -> list[str]:
-    """Cut the distinct numbers into equal parts, so that 1, 2 and 3 are cheap, moderate and expensive."""
-    levels = sorted({number for number in numbers if number is not None})
-    band = {level: bands[int((place + 0.5) * len(bands) / len(levels))] for place, level in enumerate(levels)}
-    return ["" if number is None else band[number] for number in numbers]
+    spelled = {bool: lambda c: "yes" if c else "no", int: number_text, float: number_text, tuple: ", ".join}
+    return ["" if c is None else spelled.get(type(c), str)(c) for c in read_column(table, column).cells]  # type: ignore[operator]

@@ -24,6 +24,7 @@ MAX_SLOTS = 50
 MAX_FACTS = 50
 MAX_NETWORK_SLOTS = 12
 RESERVED_KEYS = ("name", "NAME", "offer", "confirm", "goodbye", "kinds")
+RANKING_KINDS = ("number", "people", "date", "time")
 STAY_SLOTS = ARRIVAL, DEPARTURE, NIGHTS = "arrival", "departure", "nights"
 
 Kind = Literal["category", "flag", "number", "people", "date", "time", "list", "text", "stay"]
@@ -56,11 +57,12 @@ class Column(Words, kw_only=True):
     kind: Kind
     column: str = ""  # its header in the table; the default is its key
     optional: bool = False  # whether a table may lack it or, of a detail, whether a booking may
+    required: bool = False  # whether an empty cell is a mistake
     match: Match = "equal"  # what a bare number means
     unit: str = ""  # such as "km"
     currency: str = ""  # a sign such as "€", or a code such as "CHF"
     per: str = ""  # such as "night"
-    limits: tuple[float, float] | None = None  # the lowest and highest values that make sense
+    limits: tuple[float, float] | None = None  # the lowest and highest values that make sense; of a time, hours
     bands: list[Text] = []  # names for the equal parts, low to high, into which numbers here are cut
     levels: dict[str, Constraint] = {}  # what words such as "cheap" ask of a number; by default its bands
     price: str = ""  # of a stay: the key of the price that is paid for each night
@@ -103,7 +105,7 @@ class Domain(Struct, forbid_unknown_fields=True, kw_only=True, dict=True):
     wording: dict[str, Wording] = {}  # by language. The words outside it are English
     phrases: dict[str, list[str] | dict[str, list[str]]] = {}
     stay: Column | None = None  # the detail that was spread into STAY_SLOTS
-    fingerprint: str = ""  # of the whole file, but for its comments and `table`
+    fingerprint: str = ""  # of nearly the whole file. Older networks carry this one
 
     @cached_property
     def slots(self) -> dict[str, Column]:
@@ -175,7 +177,7 @@ def parse_domain(raw: dict[str, Any], path: Path | None = None) -> Domain:
         _check_references(domain)
     except (msgspec.ValidationError, ValueError) as error:
         raise InputError(str(error).replace("`$.", "`"), path) from None
-    domain.fingerprint = _digest(raw | {"table": ""})
+    domain.fingerprint = _digest(_as_first_released(raw) | {"table": ""})
     return domain.worded("en")
 
 
@@ -186,6 +188,14 @@ def require_trainable(domain: Domain, path: Path | None = None) -> None:
     for kind in ("people", "date", "time"):
         if len(keys := [key for key, slot in domain.slots.items() if slot.kind == kind]) > 1:
             raise InputError(f"a network takes only one slot of the kind {kind}: {', '.join(keys)}", path)
+
+
+def _as_first_released(raw: dict[str, Any]) -> dict[str, Any]:
+    """A file without the limits and other languages that it may gain while its older network stays good."""
+    kept = {name: part for name, part in raw.items() if name != "wording"}
+    for section in _KINDS.keys() & raw.keys():
+        kept[section] = {key: {n: v for n, v in c.items() if n != "limits"} for key, c in raw[section].items()}
+    return kept
 
 
 def _digest(content: object) -> str:
@@ -250,7 +260,7 @@ def _check_references(domain: Domain) -> None:
     """Check that each key which the file mentions is that of a column of the right kind."""
     hours = domain.hours or Hours()
     for where, key, kinds in (
-        ("rank", domain.ranking[0], ("number", "people", "date", "time")),
+        ("rank", domain.ranking[0], RANKING_KINDS),
         ("price", domain.stay.price if domain.stay else "", ("number",)),
         ("hours.days", hours.days, ("list", "category")),
         ("hours.opens", hours.opens, ("time",)),

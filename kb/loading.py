@@ -1,15 +1,21 @@
-"""From a table file or a domain folder to a catalog."""
+"""From a table file or a domain folder to a catalog, and keeping it up to date."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from dqchat.kb.availability import FULL, parse_nights
-from dqchat.kb.catalog import _cells
-from dqchat.kb.domain import Domain, load_domain_file, parse_domain
-from dqchat.kb.index import Cell
-from dqchat.kb.query import plain
+from dqchat.kb.domain import DOMAIN_FILE, Column, Domain, load_domain_file, parse_domain
+from dqchat.kb.errors import InputError
+from dqchat.kb.index import Cell, values_in
+from dqchat.kb.inference import infer_domain
+from dqchat.kb.parsing.columns import read_column
+from dqchat.kb.parsing.headers import label_of, sort_of
+from dqchat.kb.query import Constraint
 from dqchat.kb.search import Catalog
-from dqchat.kb.table import Table, read_table
+from dqchat.kb.table import Table, loosely, read_table, split_sheet
+from dqchat.kb.text import fold
 
 
 def open_catalog(
@@ -20,32 +26,128 @@ def open_catalog(
     search: Sequence[str] | None = None,
     sheet: str | None = None,
 ) -> Catalog:
+    """A domain folder's table, or a table file under a `domain`. Without one, it is inferred."""
     if path.is_dir():
+        if name or search:
+            raise InputError(f"--name and --search are for a bare table; edit {DOMAIN_FILE} instead", path)
         domain = domain or load_domain_file(path)
-        path = path / domain.table
-    required = [domain.name, *(c.column for c in domain.columns.values() if not c.optional)] if domain else []
-    table = read_table(path, required)
-    return catalog_of(table, domain or _infer(table, name, search))
+        path, sheet = path / domain.table, sheet or domain.sheet
+    if domain:
+        needed = [domain.name, *(column.column for column in domain.columns.values() if not column.optional)]
+        return catalog_of(read_table(path, [*filter(None, needed)], sheet or ""), domain)
+    table = read_table(path, [*filter(None, [name]), *(search or [])], sheet or "")
+    settings, notes = infer_domain(table, name, search)
+    return catalog_of(table, parse_domain(settings, path), notes)
 
 
-def catalog_of(table: Table, domain: Domain) -> Catalog:
-    cells: dict[str, list[Cell]] = {}
-    for key, column in domain.columns.items():
-        numeric, flag = column.kind in ("number", "people"), column.kind == "flag"
-        texts = _cells(table, column)
-        cells[key] = [
-            (plain(float(t)) if numeric else t == "yes" if flag else t) if t else None for t in texts
-        ]
+def catalog_of(table: Table, domain: Domain, notes: Sequence[str] = ()) -> Catalog:
+    """The catalog's own domain has the table's headers, currencies and price levels."""
+    name, headers = _find_headers(table, domain)
+    table.require(
+        [*filter(None, [name]), *(headers[key] for key, c in domain.columns.items() if not c.optional)]
+    )
+    names = table.texts(name) if name else [f"{domain.thing} {row + 1}" for row in range(len(table))]
+    if not names:
+        raise InputError("the table has no rows", table.path)
+    if "" in names:
+        raise InputError(f"this row has no {name}", table.path, table.lines[names.index("")])
+    notes, used = [*table.notes, *notes], [name]
+    cells: dict[str, Sequence[Cell]] = dict.fromkeys(domain.columns, [None] * len(table))
+    columns = {}
+    for key, declared in domain.columns.items():
+        if headers[key] not in table:
+            continue
+        closing = domain.hours is not None and key == domain.hours.closes
+        try:
+            read = read_column(table, replace(declared, column=headers[key]), closing=closing)
+        except InputError as error:
+            if headers[key] == declared.column or not declared.optional:
+                raise
+            notes.append(str(error))  # a header that only sounds right must not stop the table
+            continue
+        cells[key], columns[key] = read.cells, _with_levels(read.column, read.cells)
+        notes += read.notes
+        used.append(headers[key])
     if domain.stay and domain.stay.unavailable in table:
-        cells[FULL] = [parse_nights(text) for text in table.texts(domain.stay.unavailable)]
-    numbered = [f"{domain.thing} {row + 1}" for row in range(len(table))]
-    return Catalog(domain, table.texts(domain.name) if domain.name else numbered, cells)
+        texts = table.texts(domain.stay.unavailable)
+        nights = {text: parse_nights(text) for text in set(texts)}
+        if faulty := next((text for text in texts if nights[text] is None), None):
+            notes.append(
+                str(table.fault(domain.stay.unavailable, faulty, "is not nights such as 07-13/07-15"))
+            )
+        cells[FULL] = [nights[text] for text in texts]
+        used.append(domain.stay.unavailable)
+    used = [table.header(header) for header in used]
+    if unused := [repr(header) for header in table.columns if table.header(header) not in used]:
+        notes.append(f"{table.path}: not used: the column{'s' * (len(unused) > 1)} {', '.join(unused)}")
+    return Catalog(domain.with_columns(columns), names, cells, notes)
 
 
-def _infer(table: Table, name: str | None, search: Sequence[str] | None) -> Domain:
-    name = next((h for h in table.columns if h.endswith(("name", "title"))), "") if name is None else name
-    kinds = {h: table.kind(h).replace("text", "category") for h in table.columns if h and h != name}
-    searched = {h: {"kind": kinds.pop(h)} for h in search or list(kinds)[:6]}
-    facts = {header: {"kind": kind} for header, kind in kinds.items()}
-    raw = {"format": 1, "thing": "option", "table": table.path.name, "name": name}
-    return parse_domain(raw | {"search": searched, "facts": facts})
+def _find_headers(table: Table, domain: Domain) -> tuple[str, dict[str, str]]:
+    """The header of the name and of each column. One that the table lacks may be there under a usual name."""
+    own = {table.header(header) for header in (domain.name, *(c.column for c in domain.columns.values()))}
+    spare = {loosely(label_of(header)): header for header in reversed(table.columns) if header not in own}
+    languages = [domain.worded(lang) for lang in domain.languages]
+
+    def find(header: str, names: Sequence[str]) -> str:
+        usual = (spare.pop(loose) for name in (header, *names) if (loose := loosely(label_of(name))) in spare)
+        return header if not header or header in table else next(usual, header)
+
+    things = [phrase.format(d.thing) for d in languages for phrase in ("{} name", "{}", "nom de l'{}")]
+    name = find(domain.name, ["name", *things, "title", "nom"])
+    headers = {}
+    for key, column in domain.columns.items():
+        names = [word for d in languages for word in (d.columns[key].label, *d.columns[key].nouns)]
+        sort = sort_of(column.column, "number" if column.kind == "people" else column.kind)
+        headers[key] = find(column.column, [*names, *sort.nouns])
+    return name, headers
+
+
+def _with_levels(column: Column, cells: Sequence[Cell]) -> Column:
+    """Say what each band, such as "cheap", asks of this table."""
+    if not column.bands or column.levels:
+        return column
+    if column.kind == "number":
+        numbers = sorted(cell for cell in cells if isinstance(cell, int | float))
+        parts = len(column.bands) if numbers else 0
+        cuts = [None, *(numbers[(len(numbers) - 1) * n // parts] for n in range(1, parts)), None]
+        return replace(
+            column, levels={column.bands[n]: Constraint(low=cuts[n], high=cuts[n + 1]) for n in range(parts)}
+        )
+    held = dict.fromkeys(value for cell in dict.fromkeys(cells) for value in values_in(cell))
+    words = {group[0]: set(map(fold, group)) for group in column.synonyms if group}
+    spellings = {band: [v for v in held if fold(str(v)) in words.get(band, ())] for band in column.bands}
+    return replace(
+        column, levels={band: Constraint.of(*vs) for band, vs in spellings.items() if vs not in ([], [band])}
+    )
+
+
+class LiveCatalog:
+    """A catalog that follows its table file. Looking for a change takes a few microseconds."""
+
+    def __init__(self, path: Path, catalog: Catalog, reopen: Callable[[], Catalog] | None = None) -> None:
+        """`catalog` was just opened from `path`. Its domain stays, so that dialogs keep their keys."""
+        self.catalog = catalog
+        self.fault: InputError | None = None  # why the file as it stands is not the one in use
+        self._reopen = reopen or (lambda: open_catalog(path, domain=catalog.domain))
+        file = path / catalog.domain.table if path.is_dir() else split_sheet(path)[0]
+        self._files = (
+            [file, Path(f"{file}-wal")] if file.is_file() else []
+        )  # SQLite may write to its log alone
+        self._seen = self._stamps()
+
+    def refresh(self) -> bool:
+        """Whether `catalog` is a new one, whose rows may have moved. A broken file leaves the last good one."""
+        stamps = self._stamps()
+        if stamps == self._seen:
+            return False
+        self._seen = stamps
+        try:
+            self.catalog, self.fault = self._reopen(), None
+        except InputError as error:
+            self.fault = error
+        return self.fault is None
+
+    def _stamps(self) -> list[tuple[int, int, int]]:
+        stats = (file.stat() for file in self._files if file.exists())
+        return [(stat.st_mtime_ns, stat.st_size, stat.st_ino) for stat in stats if stat.st_size]

@@ -1,37 +1,27 @@
-"""Tables as people really save them: the one reader behind every `--kb` and `--from`."""
+"""Tables as people really save them: the one reader behind `--kb`, `new` and `chat`."""
 
-import csv
-import io
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
-from typing import Literal
+from statistics import median_low
 
-from dqchat.kb.cells import BLANKS, FLAGS, WrittenNumber, decimal_mark, parse_number
 from dqchat.kb.errors import InputError
-from dqchat.kb.files import read_text
+from dqchat.kb.parsing.formats import TOP_ROWS, Sheet, read_content, sheets_in
+from dqchat.kb.parsing.numbers import parse_number
 from dqchat.kb.text import fold
 
-MAX_BYTES = 100_000_000
 MAX_ROWS = 500_000
 MAX_COLUMNS = 1_000
-HEADER_WITHIN_ROWS = 100
-DELIMITERS = ",;\t|"
-# A few stray words do not turn a column of numbers into text: `numbers` then names their lines.
-TYPED_SHARE = 0.9
 
-# Colour codes, control characters other than white space, and invisible marks that hide or reorder text.
-_UNPRINTABLE = re.compile(
-    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"
+_TOTALS = re.compile(
+    r"(grand |sub-?|sous-)?(totals?|totaux|sum|somme|average|mean|moyenne|count)", re.IGNORECASE
 )
+_RULE = re.compile(r"[\s:+]*([-=─]{3}[-=─\s:+]*|```\w*)")  # under a header, or around a pasted table
 
-_FOOTERS = frozenset({"total", "totals", "grand total", "totaux", "sum", "average", fold("```")})
-
-Kind = Literal["number", "flag", "text"]
+Record = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
@@ -40,190 +30,178 @@ class Table:
 
     path: Path
     columns: tuple[str, ...]
-    """The headers, folded. Columns without a header are left out."""
+    """The headers. Columns without one are left out."""
     lines: Sequence[int]
     """The line of the file on which each row starts."""
     rows: Sequence[Sequence[str]]
+    header_line: int | None = None
+    sheet: str = ""
+    delimiter: str = ""
+    notes: Sequence[str] = ()
+    """What was left out."""
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __contains__(self, column: str) -> bool:
-        return bool(_find(column, self.columns))
+        return bool(self._find(column))
 
     def header(self, column: str) -> str:
-        """The one of `columns` that this name stands for."""
-        return next((self.columns[index] for index in _find(column, self.columns)), "")
+        """The one of `columns` that this name stands for, or "" if none."""
+        return next((self.columns[index] for index in self._find(column)), "")
+
+    def require(self, columns: Sequence[str]) -> None:
+        if missing := [repr(column) for column in columns if column not in self]:
+            cause = (
+                f"the header lacks the column {' and '.join(missing)}; it has {', '.join(self.columns)[:300]}"
+            )
+            raise InputError(cause, self.path, self.header_line)
 
     def texts(self, column: str) -> list[str]:
         """Each row's cell, with single spaces; "" where it is empty."""
-        found = _find(column, self.columns)
-        if not found:
-            raise InputError(
-                f"there is no column {column!r}; the columns are {', '.join(self.columns)}", self.path
-            )
+        self.require([column])
+        found = self._find(column)
         first, *others = ([" ".join(row[index].split()) for row in self.rows] for index in found)
         if any(other != first for other in others):
             raise InputError(f"{len(found)} columns are called {column!r}; rename all but one", self.path)
         return first
 
-    def categories(self, column: str) -> list[str]:
-        """As `texts`, with the commonest spelling standing for all that fold alike."""
-        texts = self.texts(column)
-        by_fold: dict[str, str] = {}
-        spelling = {
-            text: by_fold.setdefault(fold(text).rstrip(".") or text, text)
-            for text, _ in Counter(texts).most_common()
-        }
-        return [spelling[text] for text in texts]
-
-    def flags(self, column: str) -> list[bool | None]:
-        texts = self.texts(column)
-        values = {}
-        for text in _filled(texts):
-            if fold(text) not in FLAGS:
-                raise self._bad_cell(column, text, "is neither yes nor no")
-            values[text] = FLAGS[fold(text)]
-        return [values.get(text) for text in texts]
-
-    def numbers(self, column: str) -> list[float | None]:
-        texts = self.texts(column)
-        written: dict[str, WrittenNumber] = {}
-        unit = ""
-        for text in _filled(texts):
-            number = parse_number(text)
-            if number is None:
-                raise self._bad_cell(column, text, "is not a number")
-            unit = unit or number.unit
-            if number.unit not in ("", unit):
-                raise self._bad_cell(column, text, f"is not in {unit!r} like those above it; use one unit")
-            written[text] = number
-        mark = decimal_mark(written.values())
-        values = {}
-        for text, number in written.items():
-            if number.is_ambiguous and mark is None:
-                low, high = sorted(number.readings.values(), key=abs)
-                raise self._bad_cell(
-                    column, text, f"could be a decimal or thousands; write {low:.4f} or {high:.0f}"
-                )
-            values[text] = number.readings.get(mark or ".", next(iter(number.readings.values())))
-        return [values.get(text) for text in texts]
-
-    def kind(self, column: str) -> Kind:
-        counts = _filled(self.texts(column))
-        enough = max(1, TYPED_SHARE * counts.total())
-        flags = sum(count for text, count in counts.items() if fold(text) in FLAGS)
-        if flags == counts.total() > 0:
-            return "flag"
-        units: Counter[str] = Counter()
-        for text, count in counts.items():
-            # A leading zero marks a code, such as a phone number.
-            if not re.match(r"0\d", text) and (number := parse_number(text)):
-                units[number.unit] += count
-        if units.pop("", 0) + max(units.values(), default=0) >= enough:
-            return "number"
-        return "flag" if flags >= enough else "text"
-
-    def _bad_cell(self, column: str, text: str, fault: str) -> InputError:
+    def fault(self, column: str, text: str, fault: str) -> InputError:
+        """What is wrong with a cell, and the first line that has it."""
         line = self.lines[self.texts(column).index(text)]
         return InputError(f"{text[:60]!r} in the column {column!r} {fault}", self.path, line)
 
+    @cached_property
+    def _places(self) -> tuple[dict[str, list[int]], ...]:
+        exact: dict[str, list[int]] = {}
+        loose: dict[str, list[int]] = {}
+        for index, header in enumerate(self.columns):
+            exact.setdefault(fold(header), []).append(index)
+            loose.setdefault(loosely(header), []).append(index)
+        return exact, loose
 
-def read_table(path: Path, required: Sequence[str]) -> Table:
-    """Read a delimited file whose header is the first row that names every required column."""
-    if path.is_file() and path.stat().st_size > MAX_BYTES:
-        raise InputError(f"the table is larger than the limit of {MAX_BYTES // 10**6} MB", path)
-    text = unicodedata.normalize("NFC", _UNPRINTABLE.sub("", read_text(path)))
-    delimiter, header_line, header = _find_header(text, required, path)
-    named = [index for index, name in enumerate(header) if name]
-    if len(named) > MAX_COLUMNS:
+    def _find(self, column: str) -> list[int]:
+        exact, loose = self._places
+        return exact.get(fold(column)) or loose.get(loosely(column) or "?", [])
+
+
+def loosely(header: str) -> str:
+    """A header without its case, its punctuation and a unit in brackets."""
+    return re.sub(r"\(.*?\)|\[.*?\]|[\W_]", "", fold(header[:200]))
+
+
+def split_sheet(path: Path) -> tuple[Path, str]:
+    """The file and the sheet that "stock.xlsx#Cars" names."""
+    file, _, sheet = path.name.rpartition("#")
+    return (path.with_name(file), sheet) if file.strip(".") and not path.exists() else (path, "")
+
+
+def read_table(
+    path: Path, expected: Sequence[str] = (), sheet: str = "", content: bytes | None = None
+) -> Table:
+    """Read a table of any format. The `expected` columns help to find its sheet and its header."""
+    path, named = split_sheet(path)
+    sheets = sheets_in(read_content(path) if content is None else content, path)
+    chosen = _choose(sheets, sheet or named, expected, path)
+    records = (record for record in chosen.records() if "".join(record[1]).strip())
+    top = list(islice(records, TOP_ROWS))
+    if not top:
+        raise InputError("there is no table in this file", path)
+    place = _naming(top, expected) if chosen.delimiter or top[0][0] else 0
+    place = _widest(top) if place is None else place
+    header_line, header = top[place][0], [" ".join(cell.split()) for cell in top[place][1]]
+    kept = [index for index, name in enumerate(header) if name]
+    if len(kept) > MAX_COLUMNS:
         raise InputError(f"there are more columns than the limit of {MAX_COLUMNS:,}", path, header_line)
-    width = len(header)
+
     lines: list[int] = []
     rows: list[Sequence[str]] = []
-    for line, row in _records(text, delimiter, path):
-        if line <= header_line:
-            continue
-        if len(row) < width:
-            row += [""] * (width - len(row))
-        elif len(row) > width and "".join(row[width:]).strip():
+    skipped: list[int] = []
+    width, first = len(header), header[kept[0]].lower()
+    unnamed = {index: False for index, name in enumerate(header) if not name}  # and whether it holds anything
+    for line, row in chain(top[place + 1 :], records):
+        if len(row) > width and "".join(row[width:]).strip():
             cause = f"this row has {len(row)} cells and the header has {width}"
-            raise InputError(f"{cause}; put quotes around a value that contains {delimiter!r}", path, line)
+            raise InputError(
+                f"{cause}; put quotes around a value that contains {chosen.delimiter!r}", path, line
+            )
+        row += [""] * (width - len(row))
+        cells = row if len(kept) == len(row) else [row[index] for index in kept]
+        joined = "".join(cells).strip()
+        for index in unnamed:
+            unnamed[index] |= bool(row[index].strip())
         # Tables that were pasted together repeat their header.
-        repeated = row[named[0]].strip().lower() == header[named[0]] and [*map(fold, row[:width])] == header
-        cells = row if len(named) == len(row) else [row[index] for index in named]
-        if not repeated and "".join(cells).strip():
+        repeated = cells[0].strip().lower() == first and [*map(fold, row[:width])] == [*map(fold, header)]
+        if _TOTALS.match(joined) and _is_total(cells):
+            skipped.append(line)
+        elif joined and not repeated and not _RULE.fullmatch(joined):
             lines.append(line)
             rows.append(tuple(cells))
             if len(rows) > MAX_ROWS:
                 raise InputError(f"the table has more rows than the limit of {MAX_ROWS:,}", path)
-    while rows and _is_footer(rows[-1]):
-        del rows[-1], lines[-1]
+    while len(rows) > 1 and _is_footnote(rows[-1], after_gap=lines[-1] > lines[-2] + 1):
+        skipped.append(lines.pop())
+        rows.pop()
     if not rows:
-        raise InputError("there are no rows under the header", path, header_line)
-    return Table(path, tuple(header[index] for index in named), lines, rows)
+        raise InputError("there are no rows under the header", path, header_line or None)
+    notes = [
+        f"{path}, line {line}: this is a total or a footnote, and not a row" for line in sorted(skipped)[:9]
+    ]
+    notes += [
+        f"{path}: column {n + 1} has no header, and is not used" for n, filled in unnamed.items() if filled
+    ]
+    columns = tuple(header[index] for index in kept)
+    return Table(path, columns, lines, rows, header_line or None, chosen.name, chosen.delimiter, notes)
 
 
-def _is_footer(row: Sequence[str]) -> bool:
-    """Whether a last row is a spreadsheet's totals, or the fence that closes a pasted table."""
+def _choose(sheets: Sequence[Sheet], name: str, expected: Sequence[str], path: Path) -> Sheet:
+    """The sheet that was named, or else the only one that can be meant."""
+    if name:
+        fitting = [sheet for sheet in sheets if fold(sheet.name) == fold(name)]
+    elif len(fitting := list(sheets)) > 1:
+        tops = [(sheet, list(islice(sheet.records(), TOP_ROWS))) for sheet in sheets]
+        fitting = [sheet for sheet, top in tops if _naming(top, expected) is not None]
+        fitting = fitting or [sheet for sheet, top in tops if len(top) > 1]
+    if len(fitting) == 1:
+        return fitting[0]
+    if not (names := [sheet.name for sheet in sheets if sheet.name]):
+        raise InputError(f"this file has no sheet or table {name and repr(name)}".strip(), path)
+    cause = f"there is no sheet or table {name!r}" if name else "there are several sheets or tables"
+    raise InputError(f"{cause}; name one of {', '.join(names)[:300]}, as in '{path.name}#{names[0]}'", path)
+
+
+def _naming(top: Sequence[Record], expected: Sequence[str]) -> int | None:
+    """The place of the first row that names all the expected columns, and is no mere title."""
+    wanted = set(map(loosely, expected))
+    named = ({loosely(cell) for cell in row if cell} for _, row in top)
+    return next((n for n, names in enumerate(named) if wanted and wanted <= names and len(names) > 1), None)
+
+
+def _widest(top: Sequence[Record]) -> int:
+    """The place of the first row that is as wide as the table. Those above it are titles."""
+    filled = [[index for index, cell in enumerate(row) if cell.strip()] for _, row in top]
+    wide = [cells for cells in filled if len(cells) > 1] or filled
+    lower = wide[len(wide) // 2 :]
+    reach, count = median_low(cells[-1] for cells in lower), median_low(map(len, lower))
+    # A header may stop short of a last column of remarks, but then it is all words.
+    wordy = [
+        len(cells) > 2 and not any(map(parse_number, row))
+        for cells, (_, row) in zip(filled, top, strict=True)
+    ]
+    return next(
+        n for n, cells in enumerate(filled) if cells[-1] >= reach - wordy[n] and 2 * len(cells) > count
+    )
+
+
+def _is_total(row: Sequence[str]) -> bool:
     label, *rest = (fold(cell) for cell in row if cell.strip())
-    return label.rstrip(" :") in _FOOTERS and all(map(parse_number, rest))
+    label = re.sub(r" general| ?[:(].*", "", label)
+    return bool(_TOTALS.fullmatch(label)) and all(map(parse_number, rest))
 
 
-def _records(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, list[str]]]:
-    """Each record, with the line on which it starts."""
-    source = io.StringIO(text).readlines()
-    reader = csv.reader(source, delimiter=delimiter, skipinitialspace=True)
-    start = 0
-    try:
-        for row in reader:
-            if reader.line_num > start + 1:
-                # A cell may span lines, but a stray quote must not swallow the rows below it.
-                spanned = (re.sub('" +', '"', part) for part in source[start : reader.line_num])
-                next(csv.reader(spanned, reader.dialect, strict=True))
-            yield start + 1, row
-            start = reader.line_num
-    except csv.Error as error:
-        raise InputError(f"a quote is not closed, or a cell is too long ({error})", path, start + 1) from None
-
-
-def _find_header(text: str, required: Sequence[str], path: Path) -> tuple[str, int, list[str]]:
-    """The delimiter, line and folded cells of the header."""
-    top = "".join(islice(io.StringIO(text[:1_000_000]), HEADER_WITHIN_ROWS))
-    best: tuple[tuple[int, int], str, int, list[str]] = (0, 0), ",", 0, []
-    for delimiter in DELIMITERS:
-        try:
-            for line, row in _records(top, delimiter, path):
-                header = [fold(cell) for cell in row]
-                names = [name for name in header if name]
-                fit = sum(bool(_find(column, names)) for column in required), len(names)
-                if fit > best[0]:
-                    best = fit, delimiter, line, header
-                if required and fit[0] == len(required) and len(names) > 1:
-                    break
-        except InputError:
-            continue  # Quotes need not balance under the wrong delimiter, or where `top` is cut off.
-    _, delimiter, line, header = best
-    if not header:
-        raise InputError("there is no table in this file", path)
-    if missing := [repr(column) for column in required if not _find(column, header)]:
-        found = ", ".join(name for name in header if name)[:300]
-        raise InputError(f"the header lacks the column {' and '.join(missing)}; it has {found}", path, line)
-    return delimiter, line, header
-
-
-def _find(column: str, headers: Sequence[str]) -> list[int]:
-    """The headers that are this column: exactly, or else apart from punctuation and a unit in brackets."""
-
-    def loosely(name: str) -> str:
-        return re.sub(r"\(.*?\)|\[.*?\]|[\W_]", "", name[:200])
-
-    wanted = fold(column)
-    exact = [index for index, name in enumerate(headers) if name == wanted]
-    loose = loosely(wanted)
-    return exact or [index for index, name in enumerate(headers) if loose and loosely(name) == loose]
-
-
-def _filled(texts: Sequence[str]) -> Counter[str]:
-    """How often each cell occurs, leaving out those that stand for no value."""
-    return Counter({text: count for text, count in Counter(texts).items() if fold(text) not in BLANKS})
+def _is_footnote(row: Sequence[str], *, after_gap: bool) -> bool:
+    """Whether a last row is a remark, such as "Source: my notes" or "(3 rows)"."""
+    first, *rest = (cell.strip() for cell in row if cell.strip())
+    if rest or len(row) == 1:
+        return len(rest) == 1 and first.endswith(":")
+    return after_gap or bool(re.search(r"^[#*(©]|: |^\d+ \w+$|\.$|( \S+){4}", first))

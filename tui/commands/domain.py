@@ -7,52 +7,11 @@ from typing import Annotated
 
 import typer
 
-from dqchat.kb.errors import InputError
 from dqchat.tui.commands.babi_options import Plain
 from dqchat.tui.commands.groups import app, evaluate, train
 
 Folder = Annotated[Path, typer.Argument(metavar="DOMAIN_DIR", help="The domain's folder.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The random seed.")]
-
-
-def _listed(text: str) -> list[str]:
-    return [name for part in text.split(",") if (name := " ".join(part.split()))]
-
-
-@app.command()
-def new(
-    folder: Folder,
-    source: Annotated[Path | None, typer.Option("--from", metavar="TABLE.csv", help="Your table.")] = None,
-    name: Annotated[str, typer.Option(metavar="COLUMN", help="The column that names a row.")] = "",
-    search: Annotated[str, typer.Option(metavar="COLUMN,...", help="The columns to search by.")] = "",
-    rank: Annotated[
-        str, typer.Option(metavar="COLUMN[:asc]", help="Offer the highest first, or the lowest.")
-    ] = "",
-    thing: Annotated[
-        str, typer.Option(help="What a row is, such as flat. Guessed from the file's name.")
-    ] = "",
-    details: Annotated[
-        str, typer.Option(metavar="date,time,people", help="What to collect before confirming.")
-    ] = "",
-    example: Annotated[
-        bool, typer.Option("--example", help="Copy the shipped example, plumbers, instead.")
-    ] = False,
-) -> None:
-    """Make a domain from a CSV table."""
-    from dqchat.engine.restaurant.chat.new_domain import copy_example, create_domain
-
-    if example == bool(source) or (source and not (name and _listed(search))):
-        raise InputError("give --from, --name and --search, or else --example alone")
-    if not set(_listed(details)) <= {"date", "time", "people"}:
-        raise InputError("--details takes date, time and people; other details go in the domain file")
-    if source:
-        path = create_domain(
-            folder, source, name.strip(), _listed(search), rank.strip(), thing, _listed(details)
-        )
-    else:
-        path = copy_example(folder)
-    typer.echo(f"Wrote {path}, beside the copy of the table that the agent reads.")
-    typer.echo(f"Next: dqchat {'chat' if example else 'train domain'} {folder}")
 
 
 @train.command("domain")

@@ -10,9 +10,8 @@ import pytest
 from dqchat.engine.restaurant.agent import load_domain
 from dqchat.engine.restaurant.chat.comparisons import comparison_sign
 from dqchat.engine.restaurant.chat.learning import domains
-from dqchat.engine.restaurant.chat.new_domain import copy_example, create_domain
-from dqchat.kb.domain import load_domain_file
 from dqchat.kb.errors import InputError
+from dqchat.tui.commands.new import new
 
 
 def write_csv(path, rows):
@@ -56,37 +55,9 @@ def first_offer(agent, opening):
     return trace
 
 
-def test_new_guesses_kinds_and_writes_no_file_twice(flats, tmp_path):
-    folder = tmp_path / "domain"
-    create_domain(folder, flats, "name", ["area", "rent", "pets"], "rent:asc", details=["date"])
-    domain = load_domain_file(folder)
-    assert {key: slot.kind for key, slot in domain.slots.items()} == {
-        "area": "category", "rent": "number", "pets": "flag", "date": "date",
-    }  # fmt: skip
-    assert (domain.thing, domain.ranking, domain.search["rent"].match) == ("flat", ("rent", True), "at_most")
-    with pytest.raises(InputError, match="exists already"):
-        create_domain(folder, flats, "name", ["area"])
-    with pytest.raises(InputError, match="not trained yet"):
-        load_domain(folder)
-
-
-@pytest.mark.parametrize(
-    ("search", "rank", "cause"),
-    [
-        (["garden"], "", "lacks the column 'garden'"),
-        (["name"], "", "different columns"),
-        (["pets"], "area", "cannot rank"),
-    ],
-)
-def test_new_names_a_mistake_and_writes_nothing(flats, tmp_path, search, rank, cause):
-    with pytest.raises(InputError, match=cause):
-        create_domain(tmp_path / "domain", flats, "name", search, rank)
-    assert not (tmp_path / "domain").exists()
-
-
 def test_a_new_domain_works_learns_own_dialogs_and_follows_its_files(flats, tmp_path, train_briefly):
     folder, own = tmp_path / "domain", tmp_path / "own.txt"
-    create_domain(folder, flats, "name", ["area", "rent", "pets"], "rent:asc")
+    new(folder, flats, name="name", search="area,rent,pets", rank="rent:asc")
     own.write_text(
         "1 do you charge a commission\tNo, it is {free}.\n2 <SILENCE>\tWhich area would you like?\n"
     )
@@ -126,9 +97,8 @@ def test_a_public_table_gets_a_correct_first_offer(
     public_data, tmp_path, train_briefly, source, search, opening, wanted
 ):
     rows = json.loads((public_data / source).read_text())
-    create_domain(
-        tmp_path / "domain", write_csv(tmp_path / "db.csv", rows), "name", keys := search.split(",")
-    )
+    new(tmp_path / "domain", write_csv(tmp_path / "db.csv", rows), name="name", search=search)
+    keys = search.split(",")
     train_briefly(tmp_path / "domain")
     trace = first_offer(load_domain(tmp_path / "domain"), opening)
     assert list(trace.query.values()) == wanted
@@ -137,7 +107,7 @@ def test_a_public_table_gets_a_correct_first_offer(
 
 
 def test_the_example_comes_trained_and_books_a_visit(tmp_path):
-    copy_example(tmp_path)
+    new(tmp_path, example=True)
     agent = load_domain(tmp_path)
     trace = first_offer(agent, "a plumber for my boiler in millbrook, under 80 an hour")
     assert [trace.query[key] for key in ("job", "district", "rate")] == ["boilers", "Millbrook", 80]

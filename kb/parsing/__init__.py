@@ -1,0 +1,1 @@
+"""From the bytes of a table to typed cells, however people saved and spelled them."""

@@ -1,0 +1,101 @@
+"""Dates, times and days of the week as people write them in a table's cells."""
+
+import re
+from contextlib import suppress
+from datetime import date
+
+from dqchat.kb.availability import WEEKDAYS, weekday
+from dqchat.kb.text import fold
+
+_MONTHS = [
+    "january janvier",
+    "february fevrier",
+    "march mars",
+    "april avril",
+    "may mai",
+    "june juin",
+    "july juillet",
+    "august aout",
+    "september septembre",
+    "october octobre",
+    "november novembre",
+    "december decembre",
+]
+_CLOCK = r"(\d\d?)(?:[:h.](\d\d)(?::\d\d(?:\.\d+)?)?|h)? ?(?:([ap])\.?m\.?)?(?:z| ?utc|\+\d\d:?\d\d)?"
+_DATE = re.compile(
+    r"(?:(?P<weekday>[a-z]+)\.?,? )??(?P<a>\d+|[a-z]{3,})(?:st|nd|rd|th|er)?[-/. ]+(?:of )?"
+    r"(?P<b>\d+|[a-z]{3,})(?:st|nd|rd|th)?[-/., ]+(?P<c>\d{4}|\d\d?)(?:(?:t|,? |,? at | a )(?P<time>\d.*))?"
+)
+_THROUGH = r" ?(?:-|\bto\b|\bau?\b) ?"
+_DAY_GROUPS = {
+    **dict.fromkeys(["daily", "every day", "everyday", "tous les jours"], "Mon-Sun"),
+    **dict.fromkeys(["weekdays", "en semaine"], "Mon-Fri"),
+    **dict.fromkeys(["weekends", "weekend", "week-end"], "Sat-Sun"),
+}
+
+
+def parse_date(cell: str) -> dict[str, str]:
+    """A cell's ISO date under each order that fits it: "day" first, "month" first, or both."""
+    match = _DATE.fullmatch(fold(cell[:60]))
+    if not match or (match["weekday"] and weekday(match["weekday"]) is None):
+        return {}
+    a, b, c = match["a"], match["b"], match["c"]
+    if len(a) == 4 and a.isdecimal():
+        orders = dict.fromkeys(["day", "month"], (a, b, c))
+    elif a.isalpha() or b.isalpha():
+        orders = dict.fromkeys(["day", "month"], (c, a, b) if a.isalpha() else (c, b, a))
+    else:
+        orders = {"day": (c, b, a), "month": (c, a, b)}
+    readings = {}
+    for order, (year, month, day) in orders.items():
+        with suppress(ValueError, OverflowError):
+            century = {2: 1900 if year > "68" else 2000, 4: 0}.get(len(year), -9999)
+            readings[order] = str(date(century + int(year), _month(month), int(day)))
+    return readings
+
+
+def _month(word: str) -> int:
+    named = [n for n, names in enumerate(_MONTHS, 1) if f" {word}" in f" {names}"]
+    return named[0] if len(named) == 1 else int(word)
+
+
+def parse_times(cell: str) -> list[str]:
+    """The HH:MM of a time or of a date with a time, or both ends of hours such as "9am-5pm"."""
+    text = fold(cell[:60]).replace("noon", "12pm").replace("midnight", "12am")
+    if parse_date(text) and (dated := _DATE.fullmatch(text)):
+        text = re.sub(r"-\d\d:?00$", "", dated["time"] or "")
+    clocks = [re.fullmatch(_CLOCK, end) for end in re.split(_THROUGH, text)]
+    if len(clocks) > 2 or not re.search("[:hm]", text):
+        return []
+    times = []
+    for clock in clocks:
+        if not clock:
+            return []
+        hour = int(clock[1]) % 12 + 12 * (clock[3] == "p") if clock[3] else int(clock[1])
+        times.append(f"{hour:02}:{clock[2] or '00'}")
+    if (
+        len(times) == 2
+        and "05:00" <= times[0] < "12:00"
+        and "01:00" <= times[1] < times[0]
+        and "m" not in text
+    ):
+        times[1] = (
+            f"{int(times[1][:2]) + 12 * ('-0' not in text.replace(' ', '')):02}{times[1][2:]}"  # "9:00-5:30"
+        )
+    return times if all(time <= "24:00" and time[3:] < "60" for time in times) else []
+
+
+def parse_days(cell: str) -> list[int]:
+    """The days of "Mon-Wed, Fri" or "weekends", with 0 for Monday. There are none if it holds anything else."""
+    text = fold(cell[:200]).removeprefix("du ")
+    for group, span in _DAY_GROUPS.items():
+        text = text.replace(group, span)
+    days: list[int] = []
+    for span in re.split(r"(?:[,;/|&+ ]|\band\b|\bet\b)+", re.sub(_THROUGH, "-", text).strip(",; ")):
+        first, last = weekday(span.partition("-")[0]), weekday(span.rpartition("-")[2])
+        if first is None or last is None:
+            return []
+        listed = [weekday(day) or 0 for day in span.split("-")]  # "Mon-Wed-Fri" is no range
+        length = (last - first) % len(WEEKDAYS) + 1
+        days += listed if len(listed) > 2 else [(first + n) % len(WEEKDAYS) for n in range(length)]
+    return list(dict.fromkeys(days))
