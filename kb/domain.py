@@ -62,7 +62,7 @@ class Column(Words, kw_only=True):
     unit: str = ""  # such as "km"
     currency: str = ""  # a sign such as "€", or a code such as "CHF"
     per: str = ""  # such as "night"
-    limits: tuple[float, float] | None = None  # the lowest and highest values that make sense; of a time, hours
+    limits: tuple[float, float] | None = None  # the values that make sense; of a time, in hours
     bands: list[Text] = []  # names for the equal parts, low to high, into which numbers here are cut
     levels: dict[str, Constraint] = {}  # what words such as "cheap" ask of a number; by default its bands
     price: str = ""  # of a stay: the key of the price that is paid for each night
@@ -194,7 +194,8 @@ def _as_first_released(raw: dict[str, Any]) -> dict[str, Any]:
     """A file without the limits and other languages that it may gain while its older network stays good."""
     kept = {name: part for name, part in raw.items() if name != "wording"}
     for section in _KINDS.keys() & raw.keys():
-        kept[section] = {key: {n: v for n, v in c.items() if n != "limits"} for key, c in raw[section].items()}
+        columns = raw[section].items()
+        kept[section] = {key: {n: v for n, v in column.items() if n != "limits"} for key, column in columns}
     return kept
 
 

@@ -50,7 +50,7 @@ def infer_domain(
     thing: str = "",
     details: Sequence[str] | None = None,
 ) -> tuple[Settings, list[str]]:
-    """A domain file's content, and notes on what could not be read. A `name` of "" says that rows have none."""
+    """A domain file's content, and notes on what was not read. A `name` of "" says that rows have none."""
     table.require([*filter(None, [name]), *(search or [])])
     spelled = {table.header(column): column for column in search or []}
     if len(spelled) < len(search or []) or (name and table.header(name) in spelled):
@@ -238,7 +238,6 @@ def _nightly_price(guesses: Sequence[Guess]) -> str:
 def _settings(guess: Guess, guesses: Sequence[Guess]) -> Settings:
     sort, numeric = guess.sort, guess.kind in ("number", "time")
     measure = measure_of(guess.header)
-    # Only a column that is plainly of its sort borrows the sort's words: "body type", but not "fuel type" too.
     is_plain = _is_plain(guess, guesses)
     settings = {
         "kind": guess.kind,
@@ -256,7 +255,7 @@ def _settings(guess: Guess, guesses: Sequence[Guess]) -> Settings:
 
 
 def _is_plain(guess: Guess, guesses: Sequence[Guess]) -> bool:
-    """Whether it is the first of its sort. Two with the same words could not be told apart."""
+    """Whether it borrows its sort's words. Only one column may, or they could not be told apart."""
     rivals = [other for other in guesses if other.sort.key == guess.sort.key]
     return guess is min(rivals, key=lambda other: other.label not in guess.sort.headers)
 

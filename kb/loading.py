@@ -137,7 +137,7 @@ class LiveCatalog:
         self._seen = self._stamps()
 
     def refresh(self) -> bool:
-        """Whether `catalog` is a new one, whose rows may have moved. A broken file leaves the last good one."""
+        """Whether `catalog` is new, so that rows may have moved. A broken file leaves the last good one."""
         stamps = self._stamps()
         if stamps == self._seen:
             return False

@@ -21,12 +21,15 @@ _COMMENTS = {
     "thing": "what a row is",
     "name": "the column that names a row, if one does",
     "rank": 'the column whose highest value is offered first; add ":asc" for the lowest',
-    "search": """The agent asks about these, in order. A kind is "category", "list", "flag" (yes or no), "number", "people",
-"date" or "time". `ask` is the question, `nouns` are other names for the column, and each list in `synonyms` names
-one value in several ways. `match` is what a bare number means: "at_most", "at_least" or "equal".""",
-    "details": """What a booking needs. A kind is "date", "time", "people", "number", "text" or "stay".
+    "search": """\
+The agent asks about these, in order. A kind is "category", "list", "flag" (yes or no), "number", "people",
+"date" or "time". `ask` is the question, `nouns` are other names for the column, and each list in `synonyms`
+names one value in several ways. `match` is what a bare number means: "at_most", "at_least" or "equal".""",
+    "details": """\
+What a booking needs. A kind is "date", "time", "people", "number", "text" or "stay".
 An optional detail is kept if it is given, but never asked.""",
-    "facts": """What the agent can tell about an offer. Without a trained network, all but "text" can be searched too.""",
+    "facts": """\
+What the agent can tell about an offer. Without a trained network, all but "text" can be searched too.""",
     "hours": "No booking is taken when a row is shut.",
     "wording": "Words by language.",
 }
@@ -112,8 +115,10 @@ def _rank(rank: str, settings: Settings, table: Table) -> str:
 
 
 def _domain_text(settings: Settings) -> str:
-    text = "# Edit this file and the table freely. The chat says if a trained network needs training again.\n"
+    text = "# Edit this file and the table freely. The chat says when a network must be trained again.\n"
     for key, value in settings.items():
+        if key == "sheet" and not value:
+            continue
         if isinstance(value, str | int):
             text += f"{key} = {_toml(value)}" + (f"  # {_COMMENTS[key]}\n" if key in _COMMENTS else "\n")
             continue
@@ -139,7 +144,7 @@ def _key(key: str) -> str:
 
 
 def _toml(value: Any) -> str:
-    """A value on one line. Strings, numbers, booleans and lists of them are written alike in JSON and TOML."""
+    """A value on one line. All but a table are written alike in JSON and TOML."""
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{_key(key)} = {_toml(part)}" for key, part in value.items()) + " }"
     return json.dumps(value, ensure_ascii=False)

@@ -181,23 +181,21 @@ def _common_measure(
     table: Table, column: Column, written: Mapping[str, WrittenNumber], counts: Counter[str]
 ) -> Measure:
     """The one measure of a column. Its cells say it, or else its header, or else the domain."""
-    stated, common = measure_of(column.column), {}
+    header, common = column.column, {}
+    stated = measure_of(header)
     if column.per and stated.per not in ("", column.per):
-        raise InputError(
-            f"the column {column.column!r} must be per {column.per}, not per {stated.per}", table.path
-        )
-    for part in ("currency", "unit", "per"):
+        raise InputError(f"the column {header!r} must be per {column.per}, not per {stated.per}", table.path)
+    for part, word in (("currency", "in"), ("unit", "in"), ("per", "per")):
         given = {text: said for text, number in written.items() if (said := getattr(number.measure, part))}
         fixed = getattr(stated, part) or (column.per if part == "per" else "")
         common[part] = chosen = fixed or min(given.values(), key=_size, default=getattr(column, part))
         # A bare number takes the column's measure. But a word that few prices bear is not the others'.
-        rare = part != "currency" and not fixed and 2 * sum(map(counts.__getitem__, given)) <= counts.total()
+        is_rare = not fixed and 2 * sum(counts[text] for text in given) <= counts.total()
+        is_odd = is_rare and (part == "per" or (part == "unit" and common["currency"]))
         for text, said in given.items():
-            if _base(said) != _base(chosen) or (rare and (part == "per" or common["currency"])):
-                says = "per " * (part == "per")
-                others = f"in {says}{chosen}" if said != chosen else "not"
-                fault = f"is {says or 'in '}{said}, and the column is {others.replace('in per', 'per')}; use one unit"
-                raise table.fault(column.column, text, fault)
+            if is_odd or _base(said) != _base(chosen):
+                others = "not" if said == chosen else f"{word} {chosen}"
+                raise table.fault(header, text, f"is {word} {said}, and the column is {others}; use one unit")
     return Measure(**common)
 
 
@@ -233,7 +231,7 @@ def _categories(column: Column, counts: Counter[str]) -> Values:
 
 
 def _separator(texts: Collection[str], known: Collection[str] = (), *, sure: bool = False) -> str:
-    """The pattern that parts the values of cells that hold several, or "" if "Washington, DC" is one value."""
+    """The pattern that parts a cell's values, or "" where "Washington, DC" is one value."""
     if any(";" in text or "|" in text for text in texts):
         return "[;|]"
     separator = r",(?!\d{3})|(?<=[^\W\d]{3}) ?/ ?(?=[^\W\d]{3})"

@@ -86,7 +86,7 @@ def parse_times(cell: str) -> list[str]:
 
 
 def parse_days(cell: str) -> list[int]:
-    """The days of "Mon-Wed, Fri" or "weekends", with 0 for Monday. There are none if it holds anything else."""
+    """The days of "Mon-Wed, Fri" or "weekends", with 0 for Monday; none if it holds anything else."""
     text = fold(cell[:200]).removeprefix("du ")
     for group, span in _DAY_GROUPS.items():
         text = text.replace(group, span)
