@@ -11,6 +11,7 @@ from dqchat.kb.query import Constraint, Order, Query
 from dqchat.kb.search import Relaxation
 
 MOST_LISTED = 5
+MOST_PAGED = 1_000  # the rows that "show me more" can go through
 MOST_VALUES = 40
 MOST_LABELS = 8
 _ORDERED = ("number", "date", "time", "people")

@@ -18,6 +18,14 @@ def consents(
     return sum(reading.probability for reading in readings if agrees(reading, catalog, row, terms)) >= SURE
 
 
+def wants_cancelled(readings: Sequence[Reading], *, asked: bool) -> bool:
+    """Whether a turn cancels the booking. Once the user has been `asked`, a plain yes does too."""
+    cancelling = {Act.CANCEL, Act.YES} if asked else {Act.CANCEL}
+    allowed = _HARMLESS | {Act.CANCEL, Act.BYE} | (set() if asked else {Act.NO})
+    plain = [reading for reading in readings if all(m.role == Role.ASIDE for m in reading.mentions)]
+    return sum(r.probability for r in plain if r.acts & cancelling and r.acts <= allowed) >= SURE
+
+
 def agrees(reading: Reading, catalog: Catalog, row: int, terms: Mapping[str, Constraint]) -> bool:
     # "Book it" agrees. "The first one" only picks a row, though it may be the one on offer.
     says_yes = Act.YES in reading.acts or (Act.SELECT in reading.acts and not reading.having(Role.ROW))

@@ -10,7 +10,7 @@ import tomli_w
 from msgspec import Meta, Struct
 
 from dqchat.kb.errors import InputError
-from dqchat.kb.files import read_toml, write_atomically
+from dqchat.kb.files import SHIPPED, read_toml, write_atomically
 from dqchat.kb.search import Catalog
 
 CORRECTIONS_FILE = "corrections.toml"
@@ -52,6 +52,15 @@ class _File(Struct, forbid_unknown_fields=True):
     format: Literal[1]
     word: list[WordCorrection] = []
     reply: list[ReplyCorrection] = []
+
+
+def corrections_file(source: Path) -> Path:
+    """In a user's domain folder, beside a bare table, or for a shipped domain in the user's data folder."""
+    if source.is_relative_to(SHIPPED):
+        from platformdirs import user_data_path
+
+        return user_data_path("dqchat") / source.name / CORRECTIONS_FILE
+    return source / CORRECTIONS_FILE if source.is_dir() else source.with_name(f"{source.stem}.{CORRECTIONS_FILE}")
 
 
 def read_corrections(path: Path) -> list[Correction]:

@@ -16,6 +16,7 @@ class Language:
             raise InputError(f"there is no language {code!r}; choose {' or '.join(LANGUAGES)}")
         self.code = code
         self._texts = read_toml(SHIPPED / "language" / code / "wording.toml")
+        self.telltales = frozenset(self._texts["telltales"].split())
 
     def __call__(self, key: str, /, **fields: object) -> str:
         """The text "section.name", filled in. A `value` of 1 takes the singular, where there is one."""
@@ -65,6 +66,13 @@ class Language:
 @cache
 def load_language(code: str) -> Language:
     return Language(code)
+
+
+def language_of(text: str, usual: str) -> str:
+    """The language that a turn is plainly in, or else the usual one."""
+    words = set(re.findall(r"\w+", text.lower()))
+    counts = {code: len(words & load_language(code).telltales) for code in LANGUAGES}
+    return next((code for code in LANGUAGES if counts[code] >= 2 + 2 * counts[usual]), usual)
 
 
 def capitalized(text: str) -> str:

@@ -33,7 +33,6 @@ def screen(reading: Reading, domain: Domain, today: date) -> Screened:
     """A wish that cannot be used becomes INVALID, and a turn with any fault says no yes."""
     faults, mentions = [], []
     for mention in reading.mentions:
-        mention = _settled(mention, domain)
         if kind := _fault(mention, reading, domain, today):
             faults.append(Fault(kind, mention))
         mentions.append(
@@ -51,6 +50,8 @@ def explain(fault: Fault, text: str, words: Wording, today: date) -> str:
     if column is None and kind not in ("lacking", "past"):
         kind = "unplaced"
     low, high = (column and limits(column)) or (0, 0)
+    if kind == "impossible" and high and not isinstance(mention.constraint.single, str | None):
+        kind = "out_of_range"
     return words(
         f"note.{kind}",
         value=quote,
@@ -76,22 +77,6 @@ def stay_fault(wishes: Mapping[str, Constraint], words: Wording) -> str | None:
 
 def limits(column: Column) -> tuple[float, float] | None:
     return column.limits or ((1, MAX_PEOPLE) if column.kind == "people" else None)
-
-
-def _settled(mention: Mention, domain: Domain) -> Mention:
-    """A booking holds one value for a detail: the start of a time range, or the most of "10 to 12 people"."""
-    column, wish = domain.slots.get(mention.column), mention.constraint
-    if mention.role != Role.WISH or column is None or wish.single is not None:
-        return mention
-    if column.kind == "people":
-        value = max(wish.any_of, default=wish.high or wish.low)
-    elif mention.column in domain.details:
-        value = wish.low
-    else:
-        return mention
-    if value is None:
-        return replace(mention, role=Role.REOPEN, constraint=Constraint())
-    return replace(mention, constraint=Constraint.of(value))
 
 
 def _fault(mention: Mention, reading: Reading, domain: Domain, today: date) -> Kind | None:

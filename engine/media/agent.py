@@ -1,144 +1,99 @@
-"""The hotel agent: text in, replies and a trace out."""
+"""The POMDP agent over any table: text in, replies and a trace out."""
 
 from collections.abc import Sequence
 from datetime import date
-from math import isfinite
 from pathlib import Path
-from random import Random
-from typing import NamedTuple, Protocol
 
-from dqchat.engine.agent import Turn, check_length
-from dqchat.engine.media.acts import BYE, COUNTS, HELLO, HELP, REPEAT, RESTART, THANKS, YES, Context
-from dqchat.engine.media.belief import NBest
-from dqchat.engine.media.frames import Frame
-from dqchat.engine.media.goal import flat_goal, known
-from dqchat.engine.media.manager import Dialog, Manager
-from dqchat.engine.media.ontology import hotel_ontology
+from dqchat.engine.agent import Turn
+from dqchat.engine.dialog.bookings import Desk, Hook, LiveDesk
+from dqchat.engine.dialog.corrections import add_correction, corrections_file, taught_words, word_correction
+from dqchat.engine.dialog.suggestions import things_to_try
+from dqchat.engine.dialog.watching import Watched
+from dqchat.engine.media.chat.hearing import checked_nbest
+from dqchat.engine.media.chat.replies import welcome
+from dqchat.engine.media.chat.service import Service
+from dqchat.engine.media.chat.source import Source, hotel_source
+from dqchat.engine.media.chat.turns import ChatState
+from dqchat.engine.media.manager import Manager
 from dqchat.engine.media.policies.loading import load_policy
-from dqchat.engine.media.replies import Replies
-from dqchat.engine.media.state import Concepts
 from dqchat.engine.media.trace import MediaTrace
-from dqchat.engine.media.tracing import awaited, trace_of
-from dqchat.engine.media.validation import screen
-from dqchat.engine.media.wording import Wording
-from dqchat.engine.simulation.errors import ErrorModel
+from dqchat.engine.understanding.loading import load_reader
+from dqchat.engine.understanding.reading import Reader
 from dqchat.kb.errors import InputError
-from dqchat.kb.hotels import load_hotels
-
-MAX_NBEST = 1_000
-
-
-class Understanding(Protocol):
-    def understand(self, texts: Sequence[tuple[str, float]], context: Context) -> list[tuple[Frame, float]]:
-        """An n-best list of graphs (eq. 1), likeliest first."""
-
-
-class _Reply(NamedTuple):
-    dialog: Dialog
-    replies: Sequence[str]
-    aside: str | None = None  # the action, where the manager took none
 
 
 class MediaAgent:
-    def __init__(
-        self,
-        manager: Manager,
-        understanding: Understanding,
-        words: Wording,
-        noise: float,
-        today: date,
-        seed: int,
-    ) -> None:
-        self._manager = manager
-        self._understanding = understanding
-        self._words = words
-        self._replies = Replies(words, manager.search)
-        self._errors = ErrorModel(noise, manager.hotels.cities, today)
+    """One dialog. `state` is all that it remembers, and `service` is shared with its forks."""
+
+    def __init__(self, services: Watched[Service], corrections: Path, today: date, seed: int, desk: Desk) -> None:
+        self.corrections = corrections  # the file of the taught words
+        self.desk = desk
+        self._services = services
         self._today = today
         self._seed = seed
-        self._history = [manager.start]
-        self.welcome = words("say.welcome" if manager.hotels is load_hotels() else "say.welcome_own")
-        self.examples = words.examples
+        self.reset()
 
-    def respond(self, text: str) -> Turn[MediaTrace]:
-        return self.respond_nbest([(text, 1.0)])
+    @property
+    def welcome(self) -> str:
+        return welcome(self.service.words(self.service.start.lang))
 
-    def respond_nbest(self, nbest: object) -> Turn[MediaTrace]:
+    @property
+    def examples(self) -> tuple[str, ...]:
+        return things_to_try(self.service.words(self.state.lang))
+
+    @property
+    def notes(self) -> Sequence[str]:
+        return self.service.catalog.notes
+
+    def respond(self, text: str, asked: tuple[str, ...] | None = None) -> Turn[MediaTrace]:
+        return self.respond_nbest([(text, 1.0)], asked)
+
+    def respond_nbest(self, nbest: object, asked: tuple[str, ...] | None = None) -> Turn[MediaTrace]:
         """Answer a recognizer's list of [text, probability] pairs."""
-        dialog = self._history[-1]
-        asks, confirming = awaited(dialog)
-        goal = flat_goal(known(dialog.situation.top.values))
-        echoed = [slot for slot, _ in dialog.action.says if slot in COUNTS and dialog.action.form == "ask"]
-        context = Context(self._today, asks, goal, tuple(confirming or echoed))
-        graphs = self._understanding.understand(_checked(nbest), context)
-        heard: NBest = [(hotel_ontology().decompose(graph), p) for graph, p in graphs] or [((), 1.0)]
-        said = None
-        if self._errors.noise:
-            said = heard[0][0]
-            heard = self._errors.hear(said, Random(f"{self._seed} {len(self._history)}"))
-        after, replies, aside = self._reply(dialog, heard)
-        self._history.append(after)
-        return Turn(tuple(replies), trace_of(after, heard, said, self._manager, aside))
+        texts = checked_nbest(nbest)
+        state, turn = self.service.take(self.state, texts, asked, self._today, self.desk, self._seed)
+        self._earlier.append(self.state)
+        self.state = state
+        return turn
 
     def undo(self) -> None:
-        if len(self._history) > 1:
-            self._history.pop()
+        if self._earlier:
+            self.state = self._earlier.pop()
 
     def reset(self, seed: int | None = None) -> None:
-        self._history = [self._manager.start]
+        """Start a new dialog, on the table as it is now."""
+        self.service = self._services.refresh()
+        self.state = self.service.start
+        self._earlier: list[ChatState] = []
         self._seed = self._seed if seed is None else seed
 
-    def _reply(self, dialog: Dialog, heard: NBest) -> _Reply:
-        words, top = self._words, heard[0][0]
-        if RESTART in top:
-            rest = [
-                (tuple(concept for concept in said if concept.act not in ("control", "answer")), p)
-                for said, p in heard
-            ]
-            start = self._manager.start
-            dialog, replies, _ = self._reply(start, rest) if rest[0][0] else self._ask_again(start, top, ())
-            return _Reply(dialog, [words("say.restarted"), *replies])
-        if dialog.action.form == "book":
-            return self._after_booking(dialog, top)
-        if BYE in top and all(
-            concept.act == "control" or (concept.act == "answer" and concept != YES) for concept in top
-        ):
-            return _Reply(dialog, [words("note.bye")], "bye")
-        screened = [screen(said, dialog.action.asks, self._today, words) for said, _ in heard]
-        concepts, notes = screened[0]
-        if not concepts:
-            return self._ask_again(dialog, top, notes)
-        after = self._manager.step(
-            dialog, [(entry.concepts, p) for entry, (_, p) in zip(screened, heard, strict=True)]
-        )
-        action, state = after.action, after.situation.top
-        dropped = [] if notes else self._replies.dropped(dialog.situation.top, state, concepts)
-        answers = self._replies.answers(action.topics, action, state)
-        return _Reply(after, [*notes, *dropped, *answers, self._replies.act(action, state)])
+    def fork(self, desk: Desk | None = None, today: date | None = None) -> "MediaAgent":
+        """A new dialog with the same table and models, which costs next to nothing."""
+        return MediaAgent(self._services, self.corrections, today or self._today, self._seed, desk or self.desk)
 
-    def _ask_again(self, dialog: Dialog, said: Concepts, notes: Sequence[str]) -> _Reply:
-        """The user has said nothing of the goal, so the belief stays as it was."""
-        words = self._words
-        after = self._manager.insist(dialog)
-        courtesies = {HELLO: "note.hello", THANKS: "note.thanks", HELP: "note.help"}
-        notes = [*notes, *(words(courtesies[concept]) for concept in said if concept in courtesies)]
-        if not said:
-            hint = [] if known(dialog.situation.top.values) else [words("note.hint")]
-            notes = [" ".join([words("note.nonsense"), *hint])]
-        again = REPEAT not in said and after.action.form == dialog.action.form
-        return _Reply(after, [*notes, self._replies.act(after.action, after.situation.top, again=again)])
+    def teach_word(self, phrase: str, column: str, value: str) -> None:
+        """From now on, take a word or phrase to mean one of the table's values."""
+        add_correction(self.corrections, word_correction(self.service.catalog, phrase, column, value))
+        self.service.reader = self._services.refresh().reader
 
-    def _after_booking(self, dialog: Dialog, said: Concepts) -> _Reply:
-        words, action, state = self._words, dialog.action, dialog.situation.top
-        assert action.hotel is not None
-        if topics := tuple(slot for act, slot, _ in said if act == "ask"):
-            return _Reply(dialog, self._replies.answers(topics, action, state), "answer")
-        if REPEAT in said:
-            return _Reply(dialog, [self._replies.act(action, state)], "answer")
-        if {BYE, THANKS} & set(said) and all(concept.act in ("control", "answer") for concept in said):
-            return _Reply(dialog, [words("note.bye_booked")], "bye")
-        name = self._manager.hotels.rows[action.hotel].name
-        return _Reply(dialog, [words("note.already_booked", name=name)], "answer")
+
+def load_table(
+    path: Path,
+    lang: str = "en",
+    policy: str = "best",
+    noise: float = 0.0,
+    today: date | None = None,
+    seed: int = 0,
+    *,
+    name: str | None = None,
+    search: Sequence[str] | None = None,
+    sheet: str | None = None,
+    reader: str | Path = "judge",
+    hook: Hook | None = None,
+) -> MediaAgent:
+    """The agent for a table file or a domain folder. `name` and `search` are headers of a bare table."""
+    source = Source(Path(path), name=name, search=search, sheet=sheet)
+    return load_agent(source, lang, policy, noise, today, seed, reader=reader, hook=hook)
 
 
 def load_media(
@@ -150,31 +105,42 @@ def load_media(
     seed: int = 0,
     *,
     bare_product: bool = False,
+    reader: str | Path = "judge",
+    hook: Hook | None = None,
 ) -> MediaAgent:
-    """`policy` is a name or the path of a policy file. `bare_product` weighs eq. 3 by q·p alone."""
-    from dqchat.engine.media.understanding import load_understanding
-
-    words, hotels = Wording(lang), load_hotels(kb)
-    manager = Manager(hotels, load_policy(policy, noise), bare_product=bare_product)
-    understanding = load_understanding(lang, hotels.cities, hotels.names)
-    return MediaAgent(manager, understanding, words, noise, today or date.today(), seed)
+    """The hotel agent. `policy` is a name or a policy file. `bare_product` weighs eq. 3 by q·p alone."""
+    source = hotel_source(kb)
+    return load_agent(source, lang, policy, noise, today, seed, bare_product=bare_product, reader=reader, hook=hook)
 
 
-def _checked(nbest: object) -> list[tuple[str, float]]:
-    """The list, likeliest first, and scaled down if its probabilities add up to more than 1."""
-    shape = 'an n-best list is a list of [text, probability] pairs, such as [["to Nice", 0.6]]'
-    if not isinstance(nbest, list | tuple) or not nbest:
-        raise InputError(shape)
-    if len(nbest) > MAX_NBEST:
-        raise InputError(f"the n-best list has {len(nbest):,} entries, and the limit is {MAX_NBEST:,}")
-    for number, entry in enumerate(nbest, 1):
-        if not isinstance(entry, list | tuple) or len(entry) != 2 or not isinstance(entry[0], str):
-            raise InputError(f"entry {number} is not a text and a probability: {shape}")
-        text, p = entry
-        check_length(text)
-        if isinstance(p, bool) or not isinstance(p, int | float) or not (0 <= p <= 1 and isfinite(p)):
-            raise InputError(f"the probability of n-best entry {number} is not a number from 0 to 1")
-    total = sum(p for _, p in nbest)
-    if total < 1e-12:
-        raise InputError("every probability in the n-best list is 0")
-    return sorted(((text, p / max(total, 1.0)) for text, p in nbest if p), key=lambda entry: -entry[1])
+def load_agent(
+    source: Source,
+    lang: str,
+    policy: str,
+    noise: float,
+    today: date | None,
+    seed: int,
+    *,
+    bare_product: bool = False,
+    reader: str | Path = "judge",
+    hook: Hook | None = None,
+) -> MediaAgent:
+    corrections = corrections_file(source.path)
+
+    def load() -> Service:
+        catalog = source.open()
+        manager = Manager(catalog, load_policy(policy, noise, catalog=catalog), bare_product=bare_product, chat=True)
+        return Service(manager, _load_reader(reader, source, corrections), lang, noise)
+
+    services = Watched(load, [*source.files(), corrections])
+    return MediaAgent(services, corrections, today or date.today(), seed, LiveDesk(hook, seed))
+
+
+def _load_reader(name: str | Path, source: Source, corrections: Path) -> Reader:
+    if name != "tagger":
+        return load_reader(name, {word.phrase: (word.column, word.value) for word in taught_words(corrections)})
+    if not source.is_hotels:
+        raise InputError("the tagger reads only what is said to `dqchat media`")
+    from dqchat.engine.media.understanding.reader import TaggerReader
+
+    return TaggerReader()

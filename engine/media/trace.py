@@ -1,8 +1,10 @@
-"""What the hotel manager heard, believed and weighed in one turn. Cheap to import, so screens may use it."""
+"""What the POMDP manager heard, believed and weighed in one turn. Cheap to import, so screens may use it."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from dqchat.engine.dialog.outcome import Outcome
 from dqchat.engine.media.frames import Frame
 
 FlatGoal = dict[str, Any]
@@ -65,17 +67,6 @@ class Score:
 
 
 @dataclass(frozen=True, slots=True)
-class Booking:
-    name: str
-    arrival: str
-    departure: str
-    city: str
-    price: float  # euros a room a night
-    guests: int | None = None
-    rooms: int | None = None
-
-
-@dataclass(frozen=True, slots=True)
 class MediaTrace:
     heard: tuple[Heard, ...]
     said: str | None  # the utterance before noise, where there is noise
@@ -86,7 +77,8 @@ class MediaTrace:
     asks: str | None = None
     confirming: FlatGoal | None = None
     offer: str | None = None
-    booking: Booking | None = None
+    booking: Mapping[str, Any] | None = None
+    outcome: Outcome = field(default_factory=Outcome)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -98,5 +90,6 @@ class MediaTrace:
             "summary": self.summary.to_json(),
             "scores": [asdict(score) for score in self.scores],
             "offer": self.offer,
-            "booking": self.booking and asdict(self.booking),
+            "booking": self.booking,
+            **self.outcome.to_json(),
         }

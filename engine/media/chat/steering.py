@@ -1,0 +1,98 @@
+"""What of a reading is for the manager, given what the system has just said."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from dqchat.engine.dialog import answers
+from dqchat.engine.dialog.offers import Offers
+from dqchat.engine.dialog.wording import WANTED, Wording
+from dqchat.engine.media.chat.answering import QUESTIONS, is_question
+from dqchat.engine.media.chat.hearing import held_in
+from dqchat.engine.media.manager import Dialog
+from dqchat.engine.media.state import TAKEN
+from dqchat.engine.understanding.reading import Act, Mention, Reading, Role
+
+EDITS = (Role.WISH, Role.ANY, Role.REOPEN, Role.SORT, Role.ROW, Role.LACKING, Role.INVALID)
+_AGREEING = frozenset((Act.YES, Act.SELECT))
+_DOUBTING = frozenset((Act.HEDGE, Act.NO, Act.UNMET, Act.OUT_OF_SCOPE, Act.ANOTHER))
+
+
+class Meant(NamedTuple):
+    reading: Reading
+    notes: list[str]  # what the user must be told of it
+
+
+def as_meant(reading: Reading, dialog: Dialog, offers: Offers, words: Wording) -> Meant:
+    reading = _questions_as_wishes(reading, offers, words)
+    action, held, notes = dialog.action, held_in(dialog), []
+    if Act.ANY in reading.acts and action.asks and not reading.mentions:
+        question = dialog.situation.ontology.questions.get(action.asks)
+        if question and question.needed and not question.optional:
+            notes.append(words("note.needed", label=words.label(action.asks)))
+    gone = [m.column for m in reading.having(Role.ANY) if m.column in held and m.column in words.domain.columns]
+    notes += [words("say.dropped", names=words.listing(map(words.label, gone)))] if gone else []
+    for mention in reading.having(Role.LACKING)[:1]:
+        notes += [answers.values(words, mention.column)] if mention.column in words.domain.columns else []
+    row = _chosen(reading, dialog)
+    if row is None or not reading.wishes or words.catalog.available(row, {**held, **reading.wishes}):
+        return Meant(reading, notes)
+    if words.domain.hours:  # The user wants this row, so it is the day or the time that must change.
+        shut = [key for key, wish in reading.wishes.items() if not words.catalog.available(row, {key: wish})]
+        mentions = (replace(m, role=Role.REOPEN) if m.column in shut else m for m in reading.mentions)
+        reading = replace(reading, mentions=tuple(mentions))
+    return Meant(reading, [*notes, answers.unavailable(words, row)])
+
+
+def for_manager(reading: Reading, dialog: Dialog, is_booked: bool) -> Reading:
+    """The turn is not consent, so a yes to a read-back is at most a choice of its row."""
+    action, acts, mentions = dialog.action, reading.acts, reading.mentions
+    if is_question(reading):
+        # A question about a row brings it up for offer only where there is nothing else on the table.
+        brings_up = not is_booked and (Act.DESCRIBE in acts or (action.row is None and not held_in(dialog)))
+        ignored = {Role.ASKED, *([] if brings_up and Act.COMPARE not in acts else [Role.ROW])}
+        ignored |= {Role.SORT, Role.WISH} if Act.COMPARE in acts and dialog.situation.top.deal.row is not None else set()
+        mentions = tuple(mention for mention in mentions if mention.role not in ignored)
+        acts -= _AGREEING if action.row is not None or not action.confirms else set()
+        acts -= {Act.ANOTHER, Act.NO, Act.ANY} if acts & {Act.LIST, Act.COMPARE} else set()
+    elif acts & _DOUBTING and not reading.having(Role.ROW):
+        acts -= _AGREEING
+    elif Act.YES in acts and (action.final or action.form == "book"):
+        acts = acts - _AGREEING | ({Act.SELECT} if reading.having(*EDITS) else set())
+    if action.form == "book":
+        acts -= {Act.YES, Act.NO, Act.ANY, Act.REST_ANY}
+    elif action.form == "greet":  # Nothing was asked.
+        acts -= {Act.YES, Act.NO} if dialog.situation.top.deal.row is None else {Act.YES}
+    if action.final and acts & _AGREEING and not any(m.role in EDITS for m in mentions):
+        acts -= _AGREEING
+    return replace(reading, acts=acts, mentions=mentions)
+
+
+def _questions_as_wishes(reading: Reading, offers: Offers, words: Wording) -> Reading:
+    """With no row in view, "is there a pool?" asks for one. So does "how many have a pool?"."""
+    in_view = offers.current is not None or offers.listed or reading.having(Role.ROW)
+    if Act.VALUES in reading.acts or (in_view and not reading.acts & {Act.COUNT, Act.LIST}):
+        return reading
+
+    def meant(mention: Mention) -> Mention:
+        if mention.role != Role.ASKED or mention.column in reading.wishes:
+            return mention
+        wish = mention.constraint or (WANTED if words.columns[mention.column].kind == "flag" else None)
+        return replace(mention, role=Role.WISH, constraint=wish) if wish else mention
+
+    changed = replace(reading, mentions=tuple(map(meant, reading.mentions)))
+    is_answered = not changed.having(Role.ASKED) and changed.having(Role.WISH, Role.SORT, Role.LACKING)
+    return replace(changed, acts=reading.acts - (QUESTIONS & {Act.ASK, Act.DESCRIBE})) if is_answered else changed
+
+
+def _chosen(reading: Reading, dialog: Dialog) -> int | None:
+    """The row that the user has settled on, or is being offered, unless this turn looks for another."""
+    domain, deal = dialog.situation.ontology.domain, dialog.situation.top.deal
+    if reading.acts & {Act.ANOTHER} or any(m.column in domain.columns for m in reading.having(*EDITS)):
+        return None
+    named = next((mention.row for mention in reading.having(Role.ROW)), None)
+    if named is not None:
+        return named
+    if dialog.action.row is not None:
+        is_taken = reading.acts & _AGREEING or deal.choice == TAKEN or dialog.action.form != "offer"
+        return dialog.action.row if is_taken or domain.stay else None
+    return deal.row if deal.choice == TAKEN else None

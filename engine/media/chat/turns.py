@@ -1,0 +1,278 @@
+"""One turn of a chat: all that happens around the manager's step."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import NamedTuple
+
+from dqchat.engine.dialog import answers
+from dqchat.engine.dialog.bookings import Booking, Desk, Receipt
+from dqchat.engine.dialog.consent import consents, wants_cancelled
+from dqchat.engine.dialog.offers import Offers
+from dqchat.engine.dialog.outcome import Listing
+from dqchat.engine.dialog.terms import booking_in_words, booking_of, receipt_in_words
+from dqchat.engine.dialog.validation import explain, screen
+from dqchat.engine.dialog.wording import Wording
+from dqchat.engine.media.actions import GREET
+from dqchat.engine.media.acts import YES
+from dqchat.engine.media.belief import NBest
+from dqchat.engine.media.chat.answering import Answer, is_question
+from dqchat.engine.media.chat.hearing import held_in
+from dqchat.engine.media.chat.replies import Replies, noted
+from dqchat.engine.media.chat.steering import EDITS, as_meant, for_manager
+from dqchat.engine.media.manager import Dialog, Manager
+from dqchat.engine.media.normalization import concepts_of
+from dqchat.engine.media.state import ACCEPTED, Action, Concepts
+from dqchat.engine.understanding.reading import Act, Mention, Reading, Role
+from dqchat.kb.query import Query
+
+_COURTESIES = {Act.HELLO: "note.hello", Act.OUT_OF_SCOPE: "note.out_of_scope", Act.UNMET: "note.unmet"}
+
+
+class Booked(NamedTuple):
+    booking: Booking
+    dialog: Dialog  # as it stood then, to return to if a change is dropped
+
+
+@dataclass(frozen=True, slots=True)
+class ChatState:
+    """All that a dialog remembers."""
+
+    dialog: Dialog
+    lang: str
+    offers: Offers = Offers()  # noqa: RUF009 (it is frozen)
+    booked: Booked | None = None
+    cancelling: bool = False  # whether the user has just been asked if the booking is to be cancelled
+    turns: int = 0
+
+
+class Move:
+    """Working out one turn. Afterwards its public attributes say what came of it."""
+
+    def __init__(
+        self,
+        state: ChatState,
+        manager: Manager,
+        words: Wording,
+        today: date,
+        desk: Desk,
+        mishear: Callable[[Concepts], NBest] | None,
+    ) -> None:
+        self.state = state
+        self.replies: list[str] = []
+        self.heard: NBest = [((), 1.0)]
+        self.said: Concepts | None = None  # before the noise, where there is any
+        self.aside: str | None = None  # what the agent did, where that was not the manager's action
+        self.listing: Listing | None = None
+        self.receipt: Receipt | None = None
+        self._manager = manager
+        self._words = words
+        self._today = today
+        self._desk = desk
+        self._mishear = mishear
+
+    def take(self, text: str, readings: Sequence[Reading], prompt: Action | None = None) -> None:
+        """`text` is that of the best reading. `prompt` stands in for what the system last said."""
+        words, was_cancelling = self._words, self.state.cancelling
+        self.state = replace(self.state, cancelling=False, turns=self.state.turns + 1)
+        if Act.RESTART in readings[0].acts:
+            self._restart()
+            readings = [replace(reading, acts=reading.acts - {Act.YES, Act.NO}) for reading in readings]
+        screened = [screen(reading, words.domain, self._today) for reading in readings]
+        self.replies += dict.fromkeys(explain(fault, text, words, self._today) for fault in screened[0].faults)
+        readings = [entry.reading for entry in screened]
+        top = readings[0]
+        self.replies += [words(key) for act, key in _COURTESIES.items() if act in top.acts]
+        only_acts = not top.having(*EDITS) and not is_question(top)
+        if was_cancelling and wants_cancelled(readings, asked=True):
+            self._cancel()
+        elif only_acts and Act.CANCEL in top.acts and not was_cancelling:
+            self._consider_cancelling(readings)
+        elif only_acts and self._consents(readings):
+            self._accept()
+        elif only_acts and Act.BYE in top.acts and not top.acts & {Act.YES, Act.SELECT, Act.ANOTHER}:
+            self._part()
+        elif self._consents(readings):  # with the same values said again
+            self._accept()
+        elif only_acts and self.state.booked and Act.NO in top.acts and Act.ANOTHER not in top.acts and (
+            was_cancelling or self._action.final
+        ):
+            self._keep_booking()
+        else:
+            self._converse(readings, prompt)
+
+    @property
+    def _action(self) -> Action:
+        return self.state.dialog.action
+
+    def _go(self, dialog: Dialog, action: Action | None = None) -> None:
+        self.state = replace(self.state, dialog=dialog._replace(action=action or dialog.action))
+
+    def _consents(self, readings: Sequence[Reading]) -> bool:
+        action = self._action
+        if action.row is None or not action.final:
+            return False
+        return consents(readings, self._words.catalog, action.row, held_in(self.state.dialog))
+
+    def _step(self, heard: NBest, prompt: Action | None = None) -> None:
+        self.heard = heard
+        if self._mishear:
+            self.said = heard[0][0]
+            self.heard = self._mishear(self.said)
+        dialog = self.state.dialog
+        self._go(self._manager.step(dialog._replace(action=prompt or dialog.action), self.heard))
+
+    def _accept(self) -> None:
+        """The user has agreed to all that was read back, so only noise can stand in the way."""
+        before, read_back = self.state.dialog, self._action
+        self._step([((YES,), 1.0)])
+        dialog = self.state.dialog
+        is_heard = dialog.situation.top.deal.status == ACCEPTED and dialog.action.form == "book"
+        if self._mishear and not is_heard:
+            self._prompt(before)
+            return
+        assert read_back.row is not None
+        self._go(dialog, Action("book", None, read_back.says, row=read_back.row))
+        domain = self._words.domain
+        # A stay is booked in a place and at a price.
+        cells = [*list(domain.search)[:1], *filter(None, [domain.stay.price])] if domain.stay else []
+        wanted = booking_of(self._words.catalog, read_back.row, held_in(before), cells)
+        if self._submit(self.state.booked.booking.amended(wanted) if self.state.booked else wanted):
+            assert self.receipt
+            self.state = replace(self.state, booked=Booked(self.receipt.booking, self.state.dialog))
+        else:
+            self._go(dialog, GREET)
+            self.replies.append(self._words("say.what_next"))
+            self.aside = "refused"
+
+    def _submit(self, booking: Booking) -> bool:
+        self.receipt = self._desk.submit(booking)
+        self.replies.append(receipt_in_words(self._words, self.receipt))
+        return self.receipt.refusal is None
+
+    def _consider_cancelling(self, readings: Sequence[Reading]) -> None:
+        words, booked = self._words, self.state.booked
+        self.aside = "cancel"
+        if booked is None:
+            self._go(self.state.dialog, GREET)
+            self.replies.append(words("say.nothing_to_cancel"))
+        elif self._action.form == "book" and wants_cancelled(readings, asked=False):
+            self._cancel()
+        else:  # "cancel that" may be about a change under way
+            self.state = replace(self.state, cancelling=True, dialog=booked.dialog)
+            self.replies.append(words("say.cancel_it", booking=booking_in_words(words, booked.booking)))
+
+    def _cancel(self) -> None:
+        assert self.state.booked
+        self.aside = "cancel"
+        if self._submit(self.state.booked.booking.cancelled()):
+            self.state = ChatState(self._manager.start, self.state.lang, turns=self.state.turns)
+
+    def _keep_booking(self) -> None:
+        assert self.state.booked
+        booking, dialog = self.state.booked
+        self.state = replace(self.state, dialog=dialog, offers=self.state.offers.mention(booking.row))
+        self.replies.append(self._words("say.kept", booking=booking_in_words(self._words, booking)))
+        self.aside = "answer"
+
+    def _restart(self) -> None:
+        if self.state.booked:
+            self._keep_booking()
+        self.state, self.aside = ChatState(self._manager.start, self.state.lang, turns=self.state.turns), None
+        self.replies.append(self._words("say.restarted"))
+
+    def _part(self) -> None:
+        """After a goodbye nothing stays on the table for a stray yes to book."""
+        booked = self.state.booked
+        if booked and self._action.form != "book":
+            self._keep_booking()
+        self._go(self.state.dialog, None if booked else GREET)
+        self.replies.append(self._words("note.bye_booked" if booked else "note.bye"))
+        self.aside = "bye"
+
+    def _converse(self, readings: Sequence[Reading], prompt: Action | None) -> None:
+        words, before, offers = self._words, self.state.dialog, self.state.offers
+        meant = [as_meant(reading, before, offers, words) for reading in readings]
+        top = meant[0].reading
+        self.replies += meant[0].notes
+        heard = self._concepts([for_manager(entry.reading, before, bool(self.state.booked)) for entry in meant])
+        if heard[0][0]:
+            self._step(heard, prompt)
+        elif is_question(top) or before.action.form == "book":
+            self.heard, self.aside = heard, "answer"
+        else:
+            self.heard = heard
+            self._go(self._manager.insist(before))
+        if is_question(top):
+            self._answer(top)
+        elif not heard[0][0]:
+            self._acknowledge(top)
+        if self.listing and self.aside == "list":
+            return
+        if self._action.form == "book" and not heard[0][0]:
+            return
+        self.aside = None if heard[0][0] or not is_question(top) else "answered"
+        self._prompt(before, top)
+
+    def _concepts(self, readings: Sequence[Reading]) -> NBest:
+        """Readings that differ only in what the manager ignores are one."""
+        merged: dict[Concepts, float] = {}
+        for reading in readings:
+            concepts = concepts_of(reading, self.state.dialog, self._manager)
+            merged[concepts] = merged.get(concepts, 0.0) + reading.probability
+        return sorted(merged.items(), key=lambda entry: -entry[1])
+
+    def _answer(self, reading: Reading) -> None:
+        dialog = self.state.dialog
+        query = Query(held_in(dialog), dialog.situation.top.deal.order)
+        answer = Answer(self._words, reading, query, self.state.offers)
+        self.listing, self.state = answer.listing, replace(self.state, offers=answer.offers)
+        self.replies += [" ".join(answer.sentences)] * bool(answer.sentences)
+        if not answer.listing:
+            return
+        self.replies += answer.listing.lines
+        if answer.pick is not None and not self.state.booked:
+            pick = Reading(mentions=(Mention(0, 0, Role.ROW, row=answer.pick),))
+            self._go(self._manager.step(dialog._replace(action=GREET), self._concepts([pick])))
+        elif self._action.form != "book" and len(answer.listing.rows) > 1:
+            self._go(dialog, GREET)
+            self.replies.append(self._words("answer.which"))
+            self.aside = "list"
+
+    def _acknowledge(self, reading: Reading) -> None:
+        """Of a turn that says nothing of the goal."""
+        words, acts, action = self._words, reading.acts, self._action
+        if Act.HELP in acts:
+            self.replies.append(words("note.help", names=answers.searchable(words)))
+        elif Act.THANKS in acts and not acts & {Act.HEDGE, Act.YES}:
+            self.replies.append(words("note.thanks"))
+        elif action.form == "book":
+            if not self.replies:
+                self._keep_booking()
+        elif action.final and acts & {Act.HEDGE, Act.YES}:
+            self.replies.append(words("say.no_hurry"))
+        elif not (acts or self.replies):
+            hint = "" if held_in(self.state.dialog) else words("note.hint", names=answers.searchable(words))
+            self.replies.append(f"{words('note.nonsense')} {hint}".strip())
+
+    def _prompt(self, before: Dialog, reading: Reading = Reading()) -> None:  # noqa: B008 (it is frozen)
+        """Say the manager's action. Whatever it believes, it books nothing without the user's consent."""
+        words, dialog, booked = self._words, self.state.dialog, self.state.booked
+        if dialog.action.form == "book":
+            self._go(dialog, self._manager.rules.offer(dialog.situation.top, dialog.action.says))
+        dialog, action = self.state.dialog, self._action
+        if action.row is not None:
+            if booked and _is_booked(booking_of(words.catalog, action.row, held_in(dialog)), booked.booking):
+                self._keep_booking()
+                return
+            self.replies += noted(words, held_in(before), held_in(dialog))
+            if not (self.aside == "answered" and reading.having(Role.ROW)):
+                self.state = replace(self.state, offers=self.state.offers.offer(action.row))
+        in_full = Act.REPEAT in reading.acts
+        again = not in_full and action == before.action
+        last = None if in_full else before.action
+        self.replies.append(Replies(words, dialog).act(last, booked and booked.booking, again=again))
+
+
+def _is_booked(wanted: Booking, booking: Booking) -> bool:
+    return wanted.row == booking.row and wanted.details.items() <= booking.details.items()
