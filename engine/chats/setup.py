@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Protocol, Self
 
 from msgspec import Meta
 
+from dqchat.engine.restaurant.babi.bookmark import Bookmark
 from dqchat.kb.errors import InputError
 
 
@@ -20,16 +21,6 @@ class Host(Protocol):
     def undo(self) -> None: ...
 
     def reset(self) -> None: ...
-
-
-@dataclass(frozen=True, slots=True)
-class Bookmark:
-    """A response in a bAbI test split, counted from 0."""
-
-    task: Annotated[int, Meta(ge=1, le=6)]
-    oov: bool
-    dialog: int
-    response: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,11 +45,20 @@ class Setup:
 
     @property
     def is_pomdp(self) -> bool:
-        """ "table" is the POMDP manager over the table `kb` or the domain `folder`."""
+        """The agent "table" is the POMDP manager over the table `kb` or the domain `folder`."""
         return self.agent in ("media", "table")
+
+    @property
+    def title(self) -> str:
+        source = self.folder or self.kb
+        return source.resolve().stem if source and self.agent in ("domain", "table") else self.agent
 
     def require_no_code(self) -> None:
         """Whoever wrote a saved chat must not choose what code runs."""
+        if self.is_pomdp and not self.checkpoint:
+            from dqchat.engine.media.policies.loading import POLICIES
+
+            POLICIES.builtin(self.policy or "best")
 
     def with_paths(self, change: Callable[[Path], Path]) -> Self:
         kb, checkpoint, folder = (path and change(path) for path in (self.kb, self.checkpoint, self.folder))
@@ -79,14 +79,24 @@ class Setup:
         return self._load_manager() if self.is_pomdp else self._load_network()
 
     def _load_manager(self) -> Host:
-        from dqchat.engine.media.agent import load_media
-        from dqchat.engine.simulation.demonstration import load_simulation
+        from dqchat.engine.media.chat.source import Source, hotel_source
 
-        kb, lang, seed = self.kb, self.lang or "en", self.seed or 0
-        policy = str(self.checkpoint or self.policy or "best")
+        if self.agent == "media":
+            source = hotel_source(self.kb, self.sheet)
+        elif path := self.folder or self.kb:
+            source = Source(path, self.name, self.search, self.sheet)
+        else:
+            raise InputError("this chat does not say where its table is")
+        lang, policy, seed = self.lang or "en", self.checkpoint or self.policy or "best", self.seed or 0
         if self.simulate:
-            return load_simulation(kb, lang, policy, self.noise, self.today, seed)
-        return load_media(kb, lang, policy, self.noise or 0.0, self.today, seed)
+            from dqchat.engine.simulation.demonstration import load_simulation
+
+            return load_simulation(source, lang, policy, self.noise, self.today, seed)
+        from dqchat.engine.media.agent import load_agent
+
+        return load_agent(
+            source, lang, policy, self.noise or 0.0, self.today, seed, reader=self.reader or "judge"
+        )
 
     def _load_network(self) -> Host:
         from dqchat.engine.restaurant.agent import load_domain, load_restaurant
@@ -100,3 +110,26 @@ class Setup:
 
             return load_babi_agent(self.folder, self.checkpoint, self.bookmark)
         raise InputError("this chat does not say where its agent is")
+
+
+def table_setup(
+    source: Path,
+    today: date,
+    manager: Literal["pomdp", "network"] | None = None,
+    name: str | None = None,
+    search: tuple[str, ...] | None = None,
+    sheet: str | None = None,
+) -> Setup:
+    """For a table file or a domain folder. A folder with a trained network uses it, unless told otherwise."""
+    if not source.is_dir():
+        if manager == "network":
+            raise InputError("a network needs a folder: run `dqchat new`, then `dqchat train domain`", source)
+        return Setup("table", today, kb=source, name=name, search=search, sheet=sheet)
+    if (name, search, sheet) != (None, None, None):
+        raise InputError(
+            "--name, --search and --sheet are for a bare table; edit the folder's domain.toml", source
+        )
+    has_network = (source / "model.safetensors").exists()
+    return Setup(
+        "domain" if manager == "network" or (has_network and not manager) else "table", today, folder=source
+    )

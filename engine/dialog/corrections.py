@@ -60,7 +60,11 @@ def corrections_file(source: Path) -> Path:
         from platformdirs import user_data_path
 
         return user_data_path("dqchat") / source.name / CORRECTIONS_FILE
-    return source / CORRECTIONS_FILE if source.is_dir() else source.with_name(f"{source.stem}.{CORRECTIONS_FILE}")
+    return (
+        source / CORRECTIONS_FILE
+        if source.is_dir()
+        else source.with_name(f"{source.stem}.{CORRECTIONS_FILE}")
+    )
 
 
 def read_corrections(path: Path) -> list[Correction]:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from threading import Lock
 from typing import Generic, TypeVar
 
 from dqchat.kb.errors import InputError
@@ -17,19 +18,21 @@ class Watched(Generic[T]):
 
     def __init__(self, load: Callable[[], T], paths: Iterable[Path]) -> None:
         self._load = load
+        self._lock = Lock()
         self._paths = tuple(paths)
         self._stamps = self._stamp()
         self.value = load()
 
     def refresh(self) -> T:
         """Call this between dialogs, since an edit may renumber the rows."""
-        if (stamps := self._stamp()) != self._stamps:
-            self._stamps = stamps
-            try:
-                self.value = self._load()
-            except InputError as error:
-                _log.warning("an edit was not taken up: %s", error)
-        return self.value
+        with self._lock:
+            if (stamps := self._stamp()) != self._stamps:
+                self._stamps = stamps
+                try:
+                    self.value = self._load()
+                except InputError as error:
+                    _log.warning("an edit was not taken up: %s", error)
+            return self.value
 
     def _stamp(self) -> list[tuple[int, int] | None]:
         # A pipe such as /dev/stdin can be read only once, so it never counts as edited.

@@ -11,7 +11,7 @@ from dqchat.engine.dialog.suggestions import things_to_try
 from dqchat.engine.dialog.watching import Watched
 from dqchat.engine.media.chat.hearing import checked_nbest
 from dqchat.engine.media.chat.replies import welcome
-from dqchat.engine.media.chat.service import Service
+from dqchat.engine.media.chat.service import Service, Setting
 from dqchat.engine.media.chat.source import Source, hotel_source
 from dqchat.engine.media.chat.turns import ChatState
 from dqchat.engine.media.manager import Manager
@@ -25,11 +25,13 @@ from dqchat.kb.errors import InputError
 class MediaAgent:
     """One dialog. `state` is all that it remembers, and `service` is shared with its forks."""
 
-    def __init__(self, services: Watched[Service], corrections: Path, today: date, seed: int, desk: Desk) -> None:
+    def __init__(
+        self, services: Watched[Service], corrections: Path, today: date, seed: int, desk: Desk
+    ) -> None:
         self.corrections = corrections  # the file of the taught words
         self.desk = desk
         self._services = services
-        self._today = today
+        self.today = today
         self._seed = seed
         self.reset()
 
@@ -43,7 +45,7 @@ class MediaAgent:
 
     @property
     def notes(self) -> Sequence[str]:
-        return self.service.catalog.notes
+        return self.catalog.notes
 
     def respond(self, text: str, asked: tuple[str, ...] | None = None) -> Turn[MediaTrace]:
         return self.respond_nbest([(text, 1.0)], asked)
@@ -51,7 +53,9 @@ class MediaAgent:
     def respond_nbest(self, nbest: object, asked: tuple[str, ...] | None = None) -> Turn[MediaTrace]:
         """Answer a recognizer's list of [text, probability] pairs."""
         texts = checked_nbest(nbest)
-        state, turn = self.service.take(self.state, texts, asked, self._today, self.desk, self._seed)
+        state, turn = self.service.take(
+            self.state, texts, asked, Setting(self.reader, self.desk, self.today, self._seed)
+        )
         self._earlier.append(self.state)
         self.state = state
         return turn
@@ -63,24 +67,27 @@ class MediaAgent:
     def reset(self, seed: int | None = None) -> None:
         """Start a new dialog, on the table as it is now."""
         self.service = self._services.refresh()
+        self.catalog, self.reader = self.service.catalog, self.service.reader
         self.state = self.service.start
         self._earlier: list[ChatState] = []
         self._seed = self._seed if seed is None else seed
 
     def fork(self, desk: Desk | None = None, today: date | None = None) -> "MediaAgent":
         """A new dialog with the same table and models, which costs next to nothing."""
-        return MediaAgent(self._services, self.corrections, today or self._today, self._seed, desk or self.desk)
+        return MediaAgent(
+            self._services, self.corrections, today or self.today, self._seed, desk or self.desk
+        )
 
     def teach_word(self, phrase: str, column: str, value: str) -> None:
         """From now on, take a word or phrase to mean one of the table's values."""
-        add_correction(self.corrections, word_correction(self.service.catalog, phrase, column, value))
-        self.service.reader = self._services.refresh().reader
+        add_correction(self.corrections, word_correction(self.catalog, phrase, column, value))
+        self.reader = self._services.refresh().reader
 
 
 def load_table(
     path: Path,
     lang: str = "en",
-    policy: str = "best",
+    policy: str | Path = "best",
     noise: float = 0.0,
     today: date | None = None,
     seed: int = 0,
@@ -99,7 +106,7 @@ def load_table(
 def load_media(
     kb: Path | None = None,
     lang: str = "en",
-    policy: str = "best",
+    policy: str | Path = "best",
     noise: float = 0.0,
     today: date | None = None,
     seed: int = 0,
@@ -110,13 +117,15 @@ def load_media(
 ) -> MediaAgent:
     """The hotel agent. `policy` is a name or a policy file. `bare_product` weighs eq. 3 by q·p alone."""
     source = hotel_source(kb)
-    return load_agent(source, lang, policy, noise, today, seed, bare_product=bare_product, reader=reader, hook=hook)
+    return load_agent(
+        source, lang, policy, noise, today, seed, bare_product=bare_product, reader=reader, hook=hook
+    )
 
 
 def load_agent(
     source: Source,
     lang: str,
-    policy: str,
+    policy: str | Path,
     noise: float,
     today: date | None,
     seed: int,
@@ -129,7 +138,9 @@ def load_agent(
 
     def load() -> Service:
         catalog = source.open()
-        manager = Manager(catalog, load_policy(policy, noise, catalog=catalog), bare_product=bare_product, chat=True)
+        manager = Manager(
+            catalog, load_policy(policy, noise, catalog=catalog), bare_product=bare_product, chat=True
+        )
         return Service(manager, _load_reader(reader, source, corrections), lang, noise)
 
     services = Watched(load, [*source.files(), corrections])
@@ -138,7 +149,9 @@ def load_agent(
 
 def _load_reader(name: str | Path, source: Source, corrections: Path) -> Reader:
     if name != "tagger":
-        return load_reader(name, {word.phrase: (word.column, word.value) for word in taught_words(corrections)})
+        return load_reader(
+            name, {word.phrase: (word.column, word.value) for word in taught_words(corrections)}
+        )
     if not source.is_hotels:
         raise InputError("the tagger reads only what is said to `dqchat media`")
     from dqchat.engine.media.understanding.reader import TaggerReader

@@ -1,38 +1,45 @@
 """A simulated dialog, step by step and in words, for people to watch."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 from dqchat.engine.agent import Turn
-from dqchat.engine.media.frames import Concept
+from dqchat.engine.dialog import answers
+from dqchat.engine.dialog.language import capitalized
+from dqchat.engine.dialog.terms import booking_of
+from dqchat.engine.dialog.wording import Wording
+from dqchat.engine.media.chat.hearing import held_in
+from dqchat.engine.media.chat.replies import Replies, welcome
+from dqchat.engine.media.chat.source import Source, hotel_source
+from dqchat.engine.media.chat.tracing import trace_of
+from dqchat.engine.media.frames import ANY, Concept
 from dqchat.engine.media.manager import Manager
 from dqchat.engine.media.policies.loading import load_policy
-from dqchat.engine.media.replies import Replies
 from dqchat.engine.media.state import Concepts
 from dqchat.engine.media.trace import MediaTrace
-from dqchat.engine.media.tracing import trace_of
-from dqchat.engine.media.wording import Wording
 from dqchat.engine.simulation.episode import Episode
 from dqchat.engine.simulation.errors import DEFAULT_NOISE
-from dqchat.kb.hotels import FACILITIES, load_hotels
 
 
 class Simulation:
     """It plays the very episode that an evaluation with the same seed, noise and day does."""
 
-    def __init__(self, manager: Manager, words: Wording, noise: float, today: date, seed: int) -> None:
+    def __init__(
+        self, manager: Manager, episode_of: Callable[[int], Episode], seed: int, lang: str = "en"
+    ) -> None:
+        """`episode_of` makes the manager's episode for a seed."""
         self._manager = manager
-        self._words = words
-        self._replies = Replies(words, manager.search)
-        self._noise = noise
-        self._today = today
+        self._episode_of = episode_of
+        self._words = Wording(manager.catalog, lang)
         self._seed = seed
-        self.welcome = words("say.welcome" if manager.hotels is load_hotels() else "say.welcome_own")
+        self.welcome = welcome(self._words)
         self.reset()
 
     @property
     def goal(self) -> str:
-        return self._words("user.goal", goal=self._words.goal(self._episode.user.goal.items()))
+        return capitalized(self._words.wishes(self._manager.ontology.wishes(self._episode.user.goal.items())))
 
     @property
     def over(self) -> bool:
@@ -53,11 +60,19 @@ class Simulation:
 
     def step(self) -> tuple[str, Turn[MediaTrace]]:
         """What the user says next, and the system's turn."""
+        words, before = self._words, self._episode.dialog.action
         said, heard = self._episode.step()
         dialog = self._episode.dialog
-        action, state = dialog.action, dialog.situation.top
-        replies = (*self._replies.answers(action.topics, action, state), self._replies.act(action, state))
-        return self._in_words(said), Turn(replies, trace_of(dialog, heard, said, self._manager))
+        action, row = dialog.action, dialog.situation.top.deal.row
+        facts = [
+            answers.values(words, key) if row is None else answers.fact(words, row, key)
+            for key in action.topics
+            if key in words.domain.columns
+        ]
+        trace = trace_of(dialog, heard, said, self._manager, words)
+        if action.form == "book" and action.row is not None:
+            trace = replace(trace, booking=booking_of(words.catalog, action.row, held_in(dialog)).to_json())
+        return self._in_words(said), Turn((*facts, Replies(words, dialog).act(before)), trace)
 
     def undo(self) -> None:
         turns = self._episode.dialog.situation.turn
@@ -67,31 +82,33 @@ class Simulation:
 
     def reset(self, seed: int | None = None) -> None:
         self._seed = self._seed if seed is None else seed
-        self._episode = Episode(self._manager, self._noise, self._seed, self._today)
+        self._episode = self._episode_of(self._seed)
 
     def _in_words(self, said: Concepts) -> str:
-        informed = self._words.goal((slot, value) for act, slot, value in said if act == "inform")
-        others = [self._phrase(concept) for concept in said if concept.act != "inform"]
-        return ", ".join(filter(None, (*others, informed)))
+        given = [concept for concept in said if concept.act == "inform" and concept.value != ANY]
+        wishes = self._manager.ontology.wishes((slot, value) for _, slot, value in given)
+        others = [self._phrase(concept) for concept in said if concept not in given]
+        return ", ".join(filter(None, (*others, self._words.wishes(wishes))))
 
     def _phrase(self, concept: Concept) -> str:
-        act, slot, _ = concept
-        if act == "withdraw" or slot in FACILITIES:
-            key = "user.withdraw" if act == "withdraw" else "user.facility"
-            return self._words(key, name=self._words.names([slot]))
-        return self._words(f"user.{slot}")
+        words, key = self._words, self._manager.ontology.column_of(concept.slot)
+        if key in words.columns:
+            return words("user.ask" if concept.act == "ask" else "user.withdraw", label=words.label(key))
+        return words(words.language.choose("user", concept.slot, "skip"))
 
 
 def load_simulation(
-    kb: Path | None = None,
+    kb: Path | Source | None = None,
     lang: str = "en",
-    policy: str = "best",
+    policy: str | Path = "best",
     noise: float | None = None,
     today: date | None = None,
     seed: int = 0,
     *,
     bare_product: bool = False,
 ) -> Simulation:
-    noise = DEFAULT_NOISE if noise is None else noise
-    manager = Manager(load_hotels(kb), load_policy(policy, noise), bare_product=bare_product)
-    return Simulation(manager, Wording(lang), noise, today or date.today(), seed)
+    """Over the shipped hotels, a file of hotels, or any source."""
+    catalog = (kb if isinstance(kb, Source) else hotel_source(kb)).open()
+    noise, day = DEFAULT_NOISE if noise is None else noise, today or date.today()
+    manager = Manager(catalog, load_policy(policy, noise, catalog=catalog), bare_product=bare_product)
+    return Simulation(manager, lambda seed: Episode(manager, noise, seed, day), seed, lang)

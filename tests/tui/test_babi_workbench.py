@@ -7,8 +7,8 @@ import threading
 import pytest
 
 from dqchat.engine.chats.conversation import Conversation, latest_chat
-from dqchat.engine.chats.setup import Bookmark
 from dqchat.engine.restaurant.babi.agent import load_babi_agent
+from dqchat.engine.restaurant.babi.bookmark import Bookmark
 from dqchat.engine.restaurant.babi.comparison import make_plan
 from dqchat.engine.restaurant.babi.dialogs import Exchange, Fact, read_dialogs, split_file, write_dialogs
 from dqchat.engine.restaurant.corpora import Corpus

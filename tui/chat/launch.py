@@ -1,6 +1,5 @@
 """Starting a chat: the app on a terminal, and a pipe elsewhere."""
 
-import os
 import shlex
 import sys
 from pathlib import Path
@@ -9,7 +8,6 @@ from typing import TYPE_CHECKING
 from dqchat.engine.chats.conversation import Conversation, chats_folder, numbered_files, unnamed_chat
 from dqchat.engine.chats.setup import Setup
 from dqchat.engine.dialog.bookings import load_hook
-from dqchat.kb.errors import InputError
 from dqchat.tui.terminal import on_terminal
 from dqchat.tui.text import printable
 
@@ -22,8 +20,6 @@ def new_chat(
 ) -> None:
     if save is None:
         conversation = Conversation(setup, None, unnamed_chat if on_terminal() and not as_json else None)
-    elif os.path.lexists(save):
-        raise InputError("this file exists; give --save a new name, or continue it with `dqchat open`", save)
     else:
         conversation = Conversation(setup, save, numbered_files(save))
     run_chat(conversation, as_json, show_belief, hook)

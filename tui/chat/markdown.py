@@ -12,8 +12,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>&~|$]")
 
 
 def to_markdown(setup: Setup, exchanges: Iterable[Exchange[Any]]) -> str:
-    name = setup.folder.resolve().name if setup.folder and setup.agent == "domain" else setup.agent
-    paragraphs = [f"# A chat with the {_escape(name)} agent, {setup.today}"]
+    paragraphs = [f"# A chat with the {_escape(setup.title)} agent, {setup.today}"]
     for exchange in exchanges:
         speaker = "Simulated user" if exchange.said.simulated else "User"
         paragraphs.append(f"**{speaker}:** {_escape(exchange.said.text)}")

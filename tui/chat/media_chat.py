@@ -41,7 +41,7 @@ class MediaChat(ChatScreen):
 
     def facts(self) -> list[str]:
         setup = self.conversation.setup
-        facts = ["Hotels", f"policy {setup.policy}"]
+        facts = ["Hotels" if setup.agent == "media" else setup.title, f"policy {setup.policy}"]
         if setup.noise:
             facts.append(f"noise {setup.noise:g}")
         if setup.noise or setup.simulate:

@@ -1,12 +1,19 @@
 """`dqchat restaurant`, `dqchat media` and `dqchat chat`."""
 
+import os
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from dqchat.kb.errors import InputError
 from dqchat.tui.commands.groups import app
+from dqchat.tui.commands.outputs import Force, claim
+
+if TYPE_CHECKING:
+    from dqchat.engine.chats.setup import Setup
 
 
 def _parse_date(text: str) -> date:
@@ -26,6 +33,33 @@ Hook = Annotated[
     str | None,
     typer.Option(metavar="FILE.py:NAME", help="A function that sees each booking first, and may refuse it."),
 ]
+ShowBelief = Annotated[bool, typer.Option("--show-belief", help="Open with the panes shown (F2).")]
+Sheet = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The sheet of a workbook, or table of a database.")
+]
+Lang = Annotated[Literal["en", "fr"], typer.Option(help="The language of the dialog.")]
+Policy = Annotated[
+    str,
+    typer.Option(
+        metavar="NAME", help="baseline, tuned, hc, cluster, best, a file that you trained, or a plug-in."
+    ),
+]
+Reader = Annotated[
+    str, typer.Option(metavar="NAME", help="judge, exact, a folder that you trained or, for hotels, tagger.")
+]
+Noise = Annotated[
+    float | None,
+    typer.Option(
+        min=0,
+        max=1,
+        metavar="P",
+        help="The chance that a concept is misheard. By default 0, or the evaluation's with --simulate.",
+    ),
+]
+Simulate = Annotated[bool, typer.Option("--simulate", help="Let the simulated user talk.")]
+Seed = Annotated[
+    int, typer.Option(min=0, max=2**62, metavar="N", help="For the noise, the user and booking ids.")
+]
 
 
 @app.command()
@@ -37,6 +71,7 @@ def restaurant(
     today: Today = None,
     hook: Hook = None,
     save: Save = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Book a table, and watch the memory network's attention."""
@@ -44,66 +79,90 @@ def restaurant(
     from dqchat.tui.chat.launch import new_chat
 
     new_chat(
-        Setup("restaurant", today or date.today(), kb=kb, checkpoint=checkpoint), save, as_json, hook=hook
+        Setup("restaurant", today or date.today(), kb=kb, checkpoint=checkpoint),
+        save and claim(save, force),
+        as_json,
+        hook=hook,
     )
 
 
 @app.command()
 def media(
-    show_belief: Annotated[
-        bool, typer.Option("--show-belief", help="Open with the panes shown (F2).")
-    ] = False,
-    kb: Annotated[Path | None, typer.Option(metavar="FILE", help="Your hotels, as CSV.")] = None,
-    lang: Annotated[Literal["en", "fr"], typer.Option(help="The language of the dialog.")] = "en",
-    policy: Annotated[
-        str,
-        typer.Option(metavar="NAME", help="baseline, tuned, hc, cluster, best, or a file that you trained."),
-    ] = "best",
-    noise: Annotated[
-        float | None,
-        typer.Option(
-            min=0,
-            max=1,
-            metavar="P",
-            help="The chance that a concept is misheard. By default 0, or the evaluation's with --simulate.",
-        ),
-    ] = None,
-    simulate: Annotated[bool, typer.Option("--simulate", help="Let the simulated user talk.")] = False,
+    show_belief: ShowBelief = False,
+    kb: Annotated[Path | None, typer.Option(metavar="FILE", help="Your hotels, as a table.")] = None,
+    sheet: Sheet = None,
+    lang: Lang = "en",
+    policy: Policy = "best",
+    reader: Reader = "judge",
+    noise: Noise = None,
+    simulate: Simulate = False,
     today: Today = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**62, metavar="N", help="For the noise and the user.")] = 0,
+    seed: Seed = 0,
     hook: Hook = None,
     save: Save = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Book a hotel, and watch the manager's belief move."""
     from dqchat.engine.chats.setup import Setup
     from dqchat.tui.chat.launch import new_chat
 
-    own_policy = None if policy.isalpha() else Path(policy)
-    setup = Setup(
-        "media",
-        today or date.today(),
-        kb=kb,
-        checkpoint=own_policy,
-        lang=lang,
-        policy=own_policy.stem if own_policy else policy,
-        noise=noise,
-        seed=seed,
-        simulate=simulate,
-    )
-    new_chat(setup, save, as_json, show_belief, hook)
+    setup = Setup("media", today or date.today(), kb=kb, sheet=sheet, lang=lang)
+    setup = _managed(setup, policy, reader, noise, simulate, seed)
+    new_chat(setup, save and claim(save, force), as_json, show_belief, hook)
 
 
 @app.command()
 def chat(
-    domain_dir: Annotated[Path, typer.Argument(help="A folder made by `dqchat new` and trained.")],
+    source: Annotated[
+        Path,
+        typer.Argument(metavar="TABLE|DOMAIN_DIR", help="A table file, or a folder that `dqchat new` made."),
+    ],
+    manager: Annotated[
+        Literal["pomdp", "network"] | None,
+        typer.Option(help="By default the folder's network if it has one, and else the POMDP manager."),
+    ] = None,
+    name: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that names a row.")] = None,
+    search: Annotated[
+        str | None, typer.Option(metavar="COLUMN,...", help="The columns to ask about.")
+    ] = None,
+    sheet: Sheet = None,
+    show_belief: ShowBelief = False,
+    lang: Lang = "en",
+    policy: Policy = "best",
+    reader: Reader = "judge",
+    noise: Noise = None,
+    simulate: Simulate = False,
     today: Today = None,
+    seed: Seed = 0,
     hook: Hook = None,
     save: Save = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Talk to the agent for your own table."""
-    from dqchat.engine.chats.setup import Setup
+    """Talk to any table."""
+    from dqchat.engine.chats.setup import table_setup
     from dqchat.tui.chat.launch import new_chat
 
-    new_chat(Setup("domain", today or date.today(), folder=domain_dir), save, as_json, hook=hook)
+    headers = None if search is None else tuple(filter(None, map(str.strip, search.split(","))))
+    needs_pomdp = simulate or noise is not None or (lang, policy, reader) != ("en", "best", "judge")
+    if needs_pomdp and manager == "network":
+        raise InputError("--lang fr, --policy, --reader, --noise and --simulate are for the POMDP manager")
+    setup = table_setup(
+        source, today or date.today(), "pomdp" if needs_pomdp else manager, name, headers, sheet
+    )
+    if setup.is_pomdp:
+        setup = _managed(replace(setup, lang=lang), policy, reader, noise, simulate, seed)
+    new_chat(setup, save and claim(save, force), as_json, show_belief, hook)
+
+
+def _managed(
+    setup: "Setup", policy: str, reader: str, noise: float | None, simulate: bool, seed: int
+) -> "Setup":
+    """With the options of the POMDP manager. A policy file is recorded as a path, so that it can move."""
+    file = Path(policy) if os.path.isfile(policy) or policy.endswith(".safetensors") else None  # noqa: PTH113
+    reader = reader if reader.isalpha() and not os.path.isdir(reader) else str(Path(reader).resolve())  # noqa: PTH112
+    policy = file.stem if file else policy
+    return replace(
+        setup, checkpoint=file, policy=policy, reader=reader, noise=noise, simulate=simulate, seed=seed
+    )

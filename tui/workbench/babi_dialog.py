@@ -14,8 +14,9 @@ from textual.containers import Container, Horizontal, Vertical
 from textual.widgets import Footer
 
 from dqchat.engine.chats.conversation import Conversation, unnamed_chat
-from dqchat.engine.chats.setup import Bookmark, Setup
+from dqchat.engine.chats.setup import Setup
 from dqchat.engine.restaurant.babi.agent import known_entities
+from dqchat.engine.restaurant.babi.bookmark import Bookmark
 from dqchat.engine.restaurant.babi.comparison import COLUMNS
 from dqchat.engine.restaurant.babi.dialogs import KB_FILE, SILENCE, Exchange
 from dqchat.engine.restaurant.chat.generation.wishes import TODAY

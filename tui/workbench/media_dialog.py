@@ -12,14 +12,10 @@ from textual.widgets import Footer
 
 from dqchat.engine.chats.file import Exchange, Said
 from dqchat.engine.media.evaluation import Evaluation
-from dqchat.engine.media.manager import Manager
-from dqchat.engine.media.policies.loading import load_policy
 from dqchat.engine.media.trace import MediaTrace
-from dqchat.engine.media.wording import Wording
 from dqchat.engine.simulation.demonstration import Simulation
-from dqchat.engine.simulation.episode import TODAY, Outcome
+from dqchat.engine.simulation.episode import Outcome
 from dqchat.kb.errors import InputError
-from dqchat.kb.hotels import load_hotels
 from dqchat.tui.chat.belief_panes import PANES, BeliefPanes
 from dqchat.tui.chat.media_chat import entry_of
 from dqchat.tui.chat.transcript import Transcript
@@ -31,10 +27,8 @@ from dqchat.tui.workbench.stepper import Stepper
 
 def play_again(run: Evaluation, outcome: Outcome) -> tuple[list[Exchange[MediaTrace]], str, str]:
     """The dialog's turns, the user's true goal at the end, and the verdict."""
-    manager = Manager(
-        load_hotels(), load_policy(run.policy, run.noise, run.mix), bare_product=run.bare_product
-    )
-    user = Simulation(manager, Wording("en"), run.noise, TODAY, outcome.seed)
+    manager = run.world.manager(run.played)
+    user = Simulation(manager, partial(run.world.episode, manager, run.noise), outcome.seed)
     exchanges = []
     while not user.over:
         text, turn = user.step()

@@ -51,7 +51,9 @@ class Answer:
             return self._named[: answers.MOST_LISTED]
         if self.offers.current is not None:
             return [self.offers.current]
-        return list(self.offers.listed) or (self._words.catalog.search(self._query, 1) if matches == 1 else [])
+        return list(self.offers.listed) or (
+            self._words.catalog.search(self._query, 1) if matches == 1 else []
+        )
 
     def _tell(self, row: int, *, describe: bool) -> None:
         words = self._words
@@ -76,14 +78,18 @@ class Answer:
             return answers.opening_hours(words, row)
         if key not in held:
             return words("answer.not_held", label=words.label(key))
-        return words("answer.held", wishes=words.wishes({k: held[k] for k in words.domain.details if k in held}))
+        return words(
+            "answer.held", wishes=words.wishes({k: held[k] for k in words.domain.details if k in held})
+        )
 
     def _values(self) -> None:
         words = self._words
         for mention in self._asked:
             is_detail = mention.column in words.domain.details
             self.sentences.append(
-                self._detail(mention, None) if is_detail else answers.values(words, mention.column, self._query)
+                self._detail(mention, None)
+                if is_detail
+                else answers.values(words, mention.column, self._query)
             )
         if not self._asked:
             self.sentences.append(words("note.hint", names=answers.searchable(words)))
@@ -117,6 +123,9 @@ class Answer:
         offers = self.offers
         rows = self._named[: answers.MOST_LISTED]
         if len(rows) == 1:
-            rows = [*rows, *(row for row in (offers.current, *reversed(offers.rows)) if row not in (None, *rows))][:2]  # type: ignore[list-item]
+            rows = [
+                *rows,
+                *(row for row in (offers.current, *reversed(offers.rows)) if row not in (None, *rows)),
+            ][:2]  # type: ignore[list-item]
         rows = rows or list(offers.listed or offers.rows[-2:])
         return [*rows, *self._words.catalog.search(self._query, 2, rows)][: max(2, len(rows))]

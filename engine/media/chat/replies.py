@@ -57,7 +57,10 @@ class Replies:
                 key = "say.disputed" if self._deal.status == DISPUTED else "say.read_back"
                 parts = [words(key, wishes=words.wishes(self._held))]
             case "relax":
-                parts = ["" if again else words("say.no_match", wishes=words.wishes(self._held)), self._way_out()]
+                parts = [
+                    "" if again else words("say.no_match", wishes=words.wishes(self._held)),
+                    self._way_out(),
+                ]
             case _:
                 parts = [stay_fault(self._held, words) or "", self._question()]
         return " ".join(filter(None, parts))

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date
 from functools import cache, partial
 from random import Random
+from typing import NamedTuple
 
 from dqchat.engine.agent import Turn
 from dqchat.engine.dialog.bookings import Desk
@@ -16,10 +17,19 @@ from dqchat.engine.media.chat.turns import ChatState, Move
 from dqchat.engine.media.manager import Manager
 from dqchat.engine.media.state import Action
 from dqchat.engine.media.trace import MediaTrace
-from dqchat.engine.understanding.reading import Context, Reader, Reading, Role
 from dqchat.engine.simulation.errors import ErrorModel
+from dqchat.engine.understanding.reading import Context, Reader, Reading, Role
 
 MOST_TRACED = 5  # readings
+
+
+class Setting(NamedTuple):
+    """What each chat has for itself."""
+
+    reader: Reader
+    desk: Desk
+    today: date
+    seed: int
 
 
 class Service:
@@ -32,9 +42,10 @@ class Service:
         self._noise = noise
 
     def take(
-        self, state: ChatState, texts: Texts, asked: tuple[str, ...] | None, today: date, desk: Desk, seed: int = 0
+        self, state: ChatState, texts: Texts, asked: tuple[str, ...] | None, setting: Setting
     ) -> tuple[ChatState, Turn[MediaTrace]]:
         """The state after a turn, and the answer. Nothing outside changes, but through the desk."""
+        reader, desk, today, seed = setting
         spoken = state.lang if asked is not None else language_of(texts[0][0], state.lang)
         is_offered = spoken == self.start.lang or len(self.catalog.domain.languages) > 1
         state = replace(state, lang=spoken) if is_offered else state
@@ -47,13 +58,13 @@ class Service:
         if asked is None:
             context = context_of(state.dialog, state.offers, today, spoken)
             context = replace(context, prompt="confirm") if state.cancelling else context
-            read = read_all(self.reader, texts, self.catalog, context)
+            read = read_all(reader, texts, self.catalog, context)
             move.take(read[0][0], [reading for _, reading in read])
         else:
             keys = asked_keys(asked, words.domain)
             held = self.manager.search.query(state.dialog.situation.top).constraints
             context = Context(today, spoken, "question" if keys else "open", keys, held)
-            read = read_all(self.reader, texts, self.catalog, context)
+            read = read_all(reader, texts, self.catalog, context)
             move.take(read[0][0], [self._wishes_alone(read[0][1])], self._question_on(keys))
         text = read[0][0]
         readings = tuple(reading for said, reading in read if said == text)[:MOST_TRACED]
@@ -70,7 +81,9 @@ class Service:
     def _trace(self, move: Move, text: str, readings: tuple[Reading, ...]) -> MediaTrace:
         state, words = move.state, self.words(move.state.lang)
         trace = trace_of(state.dialog, move.heard, move.said, self.manager, words)
-        outcome = replace(trace.outcome, listing=move.listing, receipt=move.receipt, text=text, readings=readings)
+        outcome = replace(
+            trace.outcome, listing=move.listing, receipt=move.receipt, text=text, readings=readings
+        )
         if move.aside:
             trace = replace(trace, action=move.aside, scores=())
         if state.cancelling:

@@ -29,7 +29,9 @@ def as_meant(reading: Reading, dialog: Dialog, offers: Offers, words: Wording) -
         question = dialog.situation.ontology.questions.get(action.asks)
         if question and question.needed and not question.optional:
             notes.append(words("note.needed", label=words.label(action.asks)))
-    gone = [m.column for m in reading.having(Role.ANY) if m.column in held and m.column in words.domain.columns]
+    gone = [
+        m.column for m in reading.having(Role.ANY) if m.column in held and m.column in words.domain.columns
+    ]
     notes += [words("say.dropped", names=words.listing(map(words.label, gone)))] if gone else []
     for mention in reading.having(Role.LACKING)[:1]:
         notes += [answers.values(words, mention.column)] if mention.column in words.domain.columns else []
@@ -50,7 +52,11 @@ def for_manager(reading: Reading, dialog: Dialog, is_booked: bool) -> Reading:
         # A question about a row brings it up for offer only where there is nothing else on the table.
         brings_up = not is_booked and (Act.DESCRIBE in acts or (action.row is None and not held_in(dialog)))
         ignored = {Role.ASKED, *([] if brings_up and Act.COMPARE not in acts else [Role.ROW])}
-        ignored |= {Role.SORT, Role.WISH} if Act.COMPARE in acts and dialog.situation.top.deal.row is not None else set()
+        ignored |= (
+            {Role.SORT, Role.WISH}
+            if Act.COMPARE in acts and dialog.situation.top.deal.row is not None
+            else set()
+        )
         mentions = tuple(mention for mention in mentions if mention.role not in ignored)
         acts -= _AGREEING if action.row is not None or not action.confirms else set()
         acts -= {Act.ANOTHER, Act.NO, Act.ANY} if acts & {Act.LIST, Act.COMPARE} else set()
@@ -81,7 +87,11 @@ def _questions_as_wishes(reading: Reading, offers: Offers, words: Wording) -> Re
 
     changed = replace(reading, mentions=tuple(map(meant, reading.mentions)))
     is_answered = not changed.having(Role.ASKED) and changed.having(Role.WISH, Role.SORT, Role.LACKING)
-    return replace(changed, acts=reading.acts - (QUESTIONS & {Act.ASK, Act.DESCRIBE})) if is_answered else changed
+    return (
+        replace(changed, acts=reading.acts - (QUESTIONS & {Act.ASK, Act.DESCRIBE}))
+        if is_answered
+        else changed
+    )
 
 
 def _chosen(reading: Reading, dialog: Dialog) -> int | None:

@@ -15,7 +15,9 @@ from dqchat.kb.domain import DEPARTURE, NIGHTS
 from dqchat.kb.query import Query
 
 
-def trace_of(dialog: Dialog, heard: NBest, said: Concepts | None, manager: Manager, words: Wording) -> MediaTrace:
+def trace_of(
+    dialog: Dialog, heard: NBest, said: Concepts | None, manager: Manager, words: Wording
+) -> MediaTrace:
     action, top = dialog.action, dialog.situation.top
     asks, confirming = _awaited(dialog)
     row = action.row if action.form == "offer" else None
@@ -46,9 +48,15 @@ def _awaited(dialog: Dialog) -> tuple[str | None, FlatGoal | None]:
     if not action.confirms:
         return "offer" if action.form == "offer" else action.asks and _goal_key(action.asks, ontology), None
     # Given the rest of the stay, nights read back as a departure.
-    stay = [pair for pair in ontology.known(dialog.situation.top.values) if ontology.index[pair[0]] in ontology.stay]
+    stay = [
+        pair
+        for pair in ontology.known(dialog.situation.top.values)
+        if ontology.index[pair[0]] in ontology.stay
+    ]
     keys = {_goal_key(slot, ontology) for slot, _ in action.says}
-    return "confirm", {key: value for key, value in flat_goal([*stay, *action.says], ontology).items() if key in keys}
+    return "confirm", {
+        key: value for key, value in flat_goal([*stay, *action.says], ontology).items() if key in keys
+    }
 
 
 def _goal_key(slot: str, ontology: Ontology) -> str:

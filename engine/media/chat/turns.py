@@ -79,7 +79,9 @@ class Move:
             self._restart()
             readings = [replace(reading, acts=reading.acts - {Act.YES, Act.NO}) for reading in readings]
         screened = [screen(reading, words.domain, self._today) for reading in readings]
-        self.replies += dict.fromkeys(explain(fault, text, words, self._today) for fault in screened[0].faults)
+        self.replies += dict.fromkeys(
+            explain(fault, text, words, self._today) for fault in screened[0].faults
+        )
         readings = [entry.reading for entry in screened]
         top = readings[0]
         self.replies += [words(key) for act, key in _COURTESIES.items() if act in top.acts]
@@ -94,8 +96,12 @@ class Move:
             self._part()
         elif self._consents(readings):  # with the same values said again
             self._accept()
-        elif only_acts and self.state.booked and Act.NO in top.acts and Act.ANOTHER not in top.acts and (
-            was_cancelling or self._action.final
+        elif (
+            only_acts
+            and self.state.booked
+            and Act.NO in top.acts
+            and Act.ANOTHER not in top.acts
+            and (was_cancelling or self._action.final)
         ):
             self._keep_booking()
         else:
@@ -195,7 +201,9 @@ class Move:
         meant = [as_meant(reading, before, offers, words) for reading in readings]
         top = meant[0].reading
         self.replies += meant[0].notes
-        heard = self._concepts([for_manager(entry.reading, before, bool(self.state.booked)) for entry in meant])
+        heard = self._concepts(
+            [for_manager(entry.reading, before, bool(self.state.booked)) for entry in meant]
+        )
         if heard[0][0]:
             self._step(heard, prompt)
         elif is_question(top) or before.action.form == "book":
@@ -218,7 +226,7 @@ class Move:
         """Readings that differ only in what the manager ignores are one."""
         merged: dict[Concepts, float] = {}
         for reading in readings:
-            concepts = concepts_of(reading, self.state.dialog, self._manager)
+            concepts = concepts_of(reading, self.state.dialog, self._manager.search)
             merged[concepts] = merged.get(concepts, 0.0) + reading.probability
         return sorted(merged.items(), key=lambda entry: -entry[1])
 

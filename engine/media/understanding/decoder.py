@@ -2,21 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from dqchat.engine.language.lexicon import read_lexicon
 from dqchat.engine.media.acts import Context, utterance
 from dqchat.engine.media.frames import Concept, Frame
 from dqchat.engine.media.understanding.concepts import ACTS, OUTSIDE, TAGS, VALUED, Segment, acts_for
 from dqchat.engine.media.understanding.features import Turn, of_history
 from dqchat.engine.media.understanding.meaning import interpret
-from dqchat.engine.media.understanding.model import Model, allowed_acts, allowed_tags, load_model, model_path
+from dqchat.engine.media.understanding.model import Model, allowed_acts, allowed_tags
 from dqchat.engine.media.understanding.units import UnitReader
-from dqchat.engine.storage import CHECKPOINTS
 
 BEAM = 8
 N_BEST = 5
@@ -87,14 +84,6 @@ class Understanding:
                 ]
             beam = _prune(grown)
         return beam
-
-
-@lru_cache(maxsize=4)
-def load_understanding(
-    language: str, cities: tuple[str, ...], hotels: tuple[str, ...], folder: Path = CHECKPOINTS
-) -> Understanding:
-    read_lexicon(language)  # Names an unknown language before a missing file can.
-    return Understanding(load_model(model_path(folder, language)), cities, hotels)
 
 
 def _history(segments: Sequence[Segment], position: int) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from itertools import pairwise, takewhile
 from pathlib import Path
 
 from dqchat.engine.agent import Turn, check_length
-from dqchat.engine.chats.setup import Bookmark
+from dqchat.engine.restaurant.babi.bookmark import Bookmark
 from dqchat.engine.restaurant.babi.corpus import BabiTask
 from dqchat.engine.restaurant.babi.dialogs import NO_RESULT, SILENCE, Dialog, Exchange, Fact
 from dqchat.engine.restaurant.checkpoints import Checkpoint, load_checkpoint
