@@ -1,0 +1,68 @@
+"""A language's wording for made-up turns, as kb/language/LANG/training holds it."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from dqchat.engine.language.patterns import Grammar
+from dqchat.kb.files import SHIPPED, read_toml
+
+FOLDER = SHIPPED / "language"
+Rules = dict[str, Any]  # mostly patterns, one a line
+
+
+@dataclass(frozen=True, slots=True)
+class ColumnSort:
+    lineage: tuple[str, ...]  # its own key, then all that it is `like`
+    rules: Rules
+
+
+@dataclass(frozen=True, slots=True)
+class TableSort:
+    rules: Rules
+    columns: dict[str, ColumnSort]
+    weight: int
+
+
+@dataclass(frozen=True, slots=True)
+class Phrasebook:
+    lang: str
+    grammar: Grammar
+    tables: list[TableSort]
+    row: ColumnSort  # how rows are named and counted
+    numerals: list[str]
+    spelling: list[tuple[re.Pattern[str], str, float]]  # a rewrite of the finished turn, and its chance
+
+
+def load_phrasebook(lang: str) -> Phrasebook:
+    folder = FOLDER / lang / "training"
+    rules: dict[str, list[str]] = {}
+    for path in [FOLDER / "turns.toml", *sorted(folder.glob("clauses*.toml"))]:
+        for name, patterns in read_toml(path).items():
+            rules.setdefault(name, []).extend(patterns.splitlines())
+    library = read_toml(folder / "kinds.toml") | read_toml(folder / "columns.toml")
+    writing = read_toml(folder / "writing.toml")
+    tables = [
+        _table_sort(raw, library)
+        for path in sorted(folder.glob("tables/*.toml"))
+        for raw in read_toml(path).values()
+    ]
+    spelling = [(re.compile(old), new, chance) for old, new, chance in writing["rewrites"]]
+    row = _column_sort("row", library["row"], library)
+    return Phrasebook(lang, Grammar(rules), tables, row, writing["numerals"].split(), spelling)
+
+
+def _table_sort(raw: Rules, library: dict[str, Rules]) -> TableSort:
+    columns = {key: {"like": key} for key in raw.get("shared", "").split()}
+    columns |= {key: {"like": "category"} | own for key, own in raw.items() if isinstance(own, dict)}
+    sorts = {key: _column_sort(key, own, library) for key, own in columns.items()}
+    rules = {name: rule for name, rule in raw.items() if name not in columns}
+    return TableSort(library["table"] | rules, sorts, raw.get("weight", 1))
+
+
+def _column_sort(key: str, own: Rules, library: dict[str, Rules]) -> ColumnSort:
+    if "like" not in own:
+        return ColumnSort((key,), own)
+    parent = _column_sort(own["like"], library[own["like"]], library)
+    rules = parent.rules | own
+    return ColumnSort((key, *parent.lineage), {name: rule for name, rule in rules.items() if rule != ""})
