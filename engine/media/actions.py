@@ -45,6 +45,7 @@ class BeliefFeatures(NamedTuple):
     turn: int
     clarity: float  # the probability of the top entry of the last n-best list
     length: int  # that entry's number of concepts
+    heard: NBest
     ontology: Ontology
 
 
@@ -91,7 +92,7 @@ class Rules:
         missing = self.questioner.missing(top, asked)
         clarity, length = heard[0][1], len(heard[0][0])
         return BeliefFeatures(
-            belief, top, confidence, consent, doubt, missing, turn, clarity, length, self.ontology
+            belief, top, confidence, consent, doubt, missing, turn, clarity, length, heard, self.ontology
         )
 
     def legal_actions(self, situation: BeliefFeatures, asked: Mapping[str, int]) -> list[Option]:
@@ -103,7 +104,7 @@ class Rules:
             # A question always gets its answer, and the dialog moves on in the same breath, short of booking.
             action = next(action for action, _ in onward if action.form != "book")
             return [(action._replace(topics=top.deal.questions), PRIORITY["answer"])]
-        if top.deal.status == DISPUTED:
+        if top.deal.status == DISPUTED or (self._chat and onward[0][0].form in ("query", "confirm")):
             return onward
         return onward + self._checks(situation, said, onward[0][0])
 
@@ -189,7 +190,8 @@ class Rules:
                 both = candidates[: 2 * (len(candidates) > 1)]
                 options.append((Action("repeat", name, both), PRIORITY["repeat"]))
         unsure = options or any(marks[ontology.index[name]] != CONFIRMED for name, _ in said)
-        if unsure and len(said) > 1 and onward.form != "read_back":
+        # A person would not hear the goal twice in a row, and an offer speaks it too.
+        if unsure and len(said) > 1 and onward.form not in ("read_back", self._chat and "offer"):
             options.append((Action("read_back", None, said, True), PRIORITY["read_back"]))
         return options
 

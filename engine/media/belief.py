@@ -46,10 +46,12 @@ def update_belief(belief: Belief, heard: NBest, action: Action, updater: Updater
 
     ranked = sorted(merged.values(), key=itemgetter(0), reverse=True)[:keep]
     ranked = [entry for entry in ranked if entry[0] >= NEGLIGIBLE * ranked[0][0]]
-    total = sum([entry[0] for entry in ranked])
     updated = []
     for weight, _, state, move, (values, deal) in ranked:
         matches = state.matches if values is state.values else updater.count(values)
         marks = updater.ground(state, values, move, spoken)
-        updated.append((State(values, deal, marks, matches), weight / total))
-    return tuple(updated)
+        prior = updater.unmatched if state.matches and not matches else 1.0
+        updated.append((State(values, deal, marks, matches), weight * prior))
+    updated.sort(key=itemgetter(1), reverse=True)
+    total = sum([weight for _, weight in updated])
+    return tuple([(state, weight / total) for state, weight in updated])

@@ -1,7 +1,7 @@
 """The dialog manager: from an n-best list to a master action. The chat and batch runs share it."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from dqchat.engine.media.actions import GREET, BeliefFeatures, Option, Rules
 from dqchat.engine.media.belief import Belief, NBest, update_belief
@@ -11,6 +11,7 @@ from dqchat.engine.media.questions import out_of_patience
 from dqchat.engine.media.restating import restate, weigh_by_table
 from dqchat.engine.media.state import Action, Concepts, Updater
 from dqchat.engine.media.trace import Summary
+from dqchat.engine.media.wide import WideRules
 from dqchat.kb.search import Catalog
 
 SummaryBelief = tuple[tuple[int, float], ...]  # the possible summary states and their probabilities
@@ -24,9 +25,12 @@ class Decision(NamedTuple):
     values: Sequence[float] | None = None  # Q^π
     observation: int = 0
     belief: SummaryBelief = ()
+    memory: Any = None  # whatever else the policy wants to find in `before` in the next turn
 
 
 class Policy(Protocol):
+    wide: bool  # whether it has the added actions, and the further evidence in its belief
+
     def decide(self, situation: BeliefFeatures, options: Sequence[Option], before: "Dialog") -> Decision:
         """Score the legal actions. `before` is the dialog as it stood when the user spoke."""
 
@@ -48,13 +52,14 @@ class Manager:
     def __init__(
         self, catalog: Catalog, policy: Policy, *, bare_product: bool = False, chat: bool = False
     ) -> None:
-        """`chat` is for talking to a person. `bare_product` weighs eq. 3 by q·p alone."""
+        """`chat` is for a person, who gets one thing at a time. `bare_product` weighs eq. 3 by q·p alone."""
         self.catalog = catalog
         self.policy = policy
         self.search = Search(catalog)
         self.ontology = self.search.ontology
-        self.rules = Rules(self.search, chat=chat)
-        self.updater = Updater(self.ontology, self.search.count, Likelihood() if bare_product else None)
+        self.rules = (WideRules if policy.wide and not chat else Rules)(self.search, chat=chat)
+        likelihood, evidence = (Likelihood(), False) if bare_product else (None, policy.wide)
+        self.updater = Updater(self.ontology, self.search.count, likelihood, wide=evidence)
         self._chat = chat
         self._trusts_table = chat and not bare_product
         situation = self.rules.assess(((self.updater.start, 1.0),), {}, 0, SILENCE)
@@ -90,5 +95,8 @@ class Manager:
 
 def _count_question(dialog: Dialog) -> Mapping[str, int]:
     action, asked = dialog.action, dialog.asked
-    question = action.asks if action.form == "ask" else "relax" if action.form == "relax" else None
-    return {**asked, question: asked.get(question, 0) + 1} if question else asked
+    put = action.asks if action.form == "ask" else "relax" if action.form == "relax" else None
+    for question in (put, action.also_asks):
+        if question:
+            asked = {**asked, question: asked.get(question, 0) + 1}
+    return asked

@@ -101,6 +101,8 @@ class Ontology(Frames):
         self.declared = _declared(domain.ontology) if declared is None else declared
         common = _common()
         self.likelihood = Likelihood(**common["likelihood"])
+        self.unmatched: float = common["evidence"]["unmatched"]
+        self.overlooked: Mapping[str, float] = common["evidence"]["overlooked"]
         self.bounds: Mapping[str, list[str]] = self.declared.get("bounds", {})
         self.columns: dict[str, Column] = {}  # by slot
         self._matches: dict[str, str] = {}
@@ -113,6 +115,9 @@ class Ontology(Frames):
         asked = self.declared.get("questions", {})
         self.slots = tuple(slot for slot in self.leaves_of(GOAL) if slot in self.columns or slot in asked)
         self.index = {slot: number for number, slot in enumerate(self.slots)}
+        self.exact = {
+            s for s, column in self.columns.items() if self.match(s) == "equal" and column.kind != "flag"
+        }
         self.stay = tuple(self.index[slot] for slot in STAY_SLOTS) if domain.stay else ()
         # A new value for a slot voids these others, unless the same utterance gives them.
         self.replaces = {DEPARTURE: [NIGHTS], NIGHTS: [DEPARTURE]} if domain.stay else {}

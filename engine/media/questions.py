@@ -11,6 +11,7 @@ from dqchat.kb.query import Query, Value
 from dqchat.kb.search import Mask
 
 PATIENCE = 3  # times that an optional question is put
+TACT = 2  # the same, for a wish that a person keeps passing over
 MOST_QUESTIONS = 3  # that narrow a table before an offer
 MOST_DECLINED = 2  # of those: a user who does not care twice wants to see something
 FEW_ROWS = 3  # offering them one by one takes no longer than a question would
@@ -20,25 +21,30 @@ REOPENED = 9.0  # Q⁰ of a question on a value that was taken back
 REMEMBERED = 1 << 12
 
 
-def unanswered(state: State, ontology: Ontology) -> list[Question]:
-    """The questions that are due whatever the table holds."""
-    values, deal = state.values, state.deal
-    if not ontology.in_order and deal.choice != TAKEN:
-        return []
+def open_questions(values: Values, ontology: Ontology) -> list[Question]:
     arrival, departure = stay(values, ontology)
-    due = []
-    for question in ontology.questions.values():
-        if ontology.stay and question.slot in (ARRIVAL, DEPARTURE):
-            if not arrival if question.slot == ARRIVAL else arrival and not departure:
-                due.append(question)
+    unknown = {ARRIVAL: not arrival, DEPARTURE: arrival and not departure} if ontology.stay else {}
+    questions = []
+    for slot, question in ontology.questions.items():
+        if slot in unknown:
+            questions += [question] if unknown[slot] else []
             continue
-        for slot in question.answered_by:
-            if values[slot] is not None:
+        for place in question.answered_by:
+            if values[place] is not None:
                 break
         else:
-            if question.needed or (ontology.in_order and not (deal.hurried and question.optional)):
-                due.append(question)
-    return due
+            questions.append(question)
+    return questions
+
+
+def unanswered(state: State, ontology: Ontology) -> list[Question]:
+    """The questions that are due whatever the table holds."""
+    if not ontology.in_order and state.deal.choice != TAKEN:
+        return []
+    questions = open_questions(state.values, ontology)
+    if ontology.in_order and not state.deal.hurried:
+        return questions
+    return [question for question in questions if question.needed or not question.optional]
 
 
 def out_of_patience(question: Question | None, asked: Mapping[str, int]) -> bool:
@@ -57,6 +63,7 @@ class Questioner:
         ontology = self._ontology
         due = unanswered(state, ontology)
         if self._chat:
+            due = [q for q in due if q.needed or not q.optional or asked.get(q.slot, 0) < TACT]
             due = list(dict.fromkeys([*self._reopened(state), *due]))
         if asked:
             due = [question for question in due if not out_of_patience(question, asked)]

@@ -4,7 +4,7 @@ from dqchat.engine.media.acts import NO, SKIP, YES, given_up, inform, no_prefere
 from dqchat.engine.media.belief import NBest
 from dqchat.engine.media.frames import ANY, Concept
 from dqchat.engine.media.goal import Search
-from dqchat.engine.media.ontology import Ontology
+from dqchat.engine.media.ontology import Ontology, Question
 from dqchat.engine.media.state import Action, Concepts
 
 ABSENT = 0.05  # how likely a value that no row has is, beside one that some row has
@@ -24,18 +24,26 @@ def restate(utterance: Concepts, action: Action, ontology: Ontology, *, chat: bo
             restated += [
                 no_preference(c.slot) if chat and c.act == "withdraw" else c for c in action.proposes
             ]
+            for group in ontology.questions.values() if chat else ():
+                restated += _all_named(action.proposes, group)
         elif concept != SKIP or not _required(action.asks, ontology):
             restated.append(concept)
+    if action.also_asks:
+        restated += _all_named(utterance, ontology.questions[action.also_asks])
     if action.form != "ask" or not question or not question.optional:
         return tuple(restated)
     if utterance == (NO,):
         return (SKIP,)
-    slots = [concept.slot for concept in utterance]
     if question.covers:
-        restated += [no_preference(question.slot)] * any(slot in question.covers for slot in slots)
-    elif ontology.columns[question.slot].kind == "flag" and question.slot not in slots:
+        restated += _all_named(utterance, question)
+    elif ontology.columns[question.slot].kind == "flag" and all(c.slot != question.slot for c in utterance):
         restated = [{YES: inform(question.slot), NO: SKIP}.get(concept, concept) for concept in restated]
     return tuple(restated)
+
+
+def _all_named(utterance: Concepts, question: Question) -> list[Concept]:
+    """Naming some of the things that a question covers answers it for the rest too."""
+    return [no_preference(question.slot)] * any(concept.slot in question.covers for concept in utterance)
 
 
 def _required(slot: str | None, ontology: Ontology) -> bool:

@@ -83,6 +83,9 @@ class Move(NamedTuple):
     whole: bool  # whether those are put as the whole goal
     answer: str | None
     steers: Concepts  # all that bears on the offer: questions, refusals, picks and orders
+    unopposed: Sequence[
+        tuple[int, Value, float]
+    ]  # slot, the value said back, likelihood where it is not held
     weight: float  # the part of the likelihood that is the same in all states
 
 
@@ -90,8 +93,16 @@ class Updater:
     """Update_s of eq. 2. `count` gives the number of rows that match a state's values."""
 
     def __init__(
-        self, ontology: Ontology, count: Callable[[Values], int], likelihood: Likelihood | None = None
+        self,
+        ontology: Ontology,
+        count: Callable[[Values], int],
+        likelihood: Likelihood | None = None,
+        *,
+        wide: bool = False,
     ) -> None:
+        """With `wide`, the user's silence on a value that was said back, and the table, are evidence too."""
+        self.unmatched = ontology.unmatched if wide else 1.0
+        self._overlooked = ontology.overlooked if wide else {}
         self.ontology = ontology
         self.count = count
         self.likelihood = likelihood or ontology.likelihood
@@ -145,11 +156,18 @@ class Updater:
                 given = [index[edit[1]] for edit in edits]
                 voids += [(slot, other) for other in self._replaces[slot] if other not in given]
         whole = action.form == "read_back"
-        return Move(sets, drops, voids, checked, whole, answer, steers, weight)
+        unopposed = []
+        if self._overlooked and spoken and not checked and (edits or answer == "yes" or steers):
+            chance, touched = self._overlooked.get(action.kind, 1.0), [index[edit[1]] for edit in edits]
+            unopposed = [(slot, value, chance) for slot, value in spoken.items() if slot not in touched]
+        return Move(sets, drops, voids, checked, whole, answer, steers, unopposed, weight)
 
     def revise(self, old: Values, move: Move) -> tuple[Values, float]:
         """The values after a move, and how likely the move is where the values were `old`."""
-        sets, drops, voids, checked, whole, answer, _, weight = move
+        sets, drops, voids, checked, whole, answer, _, unopposed, weight = move
+        for slot, value, chance in unopposed:
+            if old[slot] != value:
+                weight *= chance
         if not sets and not drops and not checked:
             return old, weight
         if checked:

@@ -57,6 +57,17 @@ class Episode:
         self.dialog = self._manager.step(self.dialog, heard)
         return said, heard
 
+    def choose(self, option: int) -> None:
+        """Take another of the legal actions than the policy did."""
+        self.dialog = self.dialog._replace(action=self.dialog.options[option][0])
+
+    def advance(self) -> tuple[float, bool]:
+        """The reward for the action just chosen, and whether it ended the dialog. If not, the user replies."""
+        if not self.over:
+            self.step()
+            return TURN_REWARD, False
+        return TURN_REWARD + SUCCESS_REWARD * (self.outcome().fault is None), True
+
     @property
     def over(self) -> bool:
         return self.dialog.action.form == "book" or self.dialog.situation.turn >= MAX_TURNS or self._hung_up

@@ -18,6 +18,8 @@ ACTION_NUMBERS = {name: number for number, name in enumerate(SUMMARY_ACTIONS)} |
 
 
 class PomdpPolicy:
+    wide = False
+
     def __init__(self, summarizer: Summarizer, tables: Tables, values: ValueFunction, mix: float) -> None:
         """`mix` is λ."""
         self.summarizer = summarizer

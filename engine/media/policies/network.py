@@ -1,0 +1,82 @@
+"""`best`: a small Q-network over the observation and the legal moves. It runs in numpy."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dqchat.engine.media.actions import BeliefFeatures, Option
+from dqchat.engine.media.manager import Decision, Dialog
+from dqchat.engine.media.policies.observation import FEATURES, Observer, observe
+from dqchat.engine.media.policies.store import Arrays, Epoch, write_policy
+from dqchat.engine.media.wide import MOVES, move_of
+from dqchat.engine.simulation.errors import DEFAULT_NOISE
+
+Floats = NDArray[np.float32]
+Layers = Sequence[tuple[Floats, Floats]]  # weights (inputs, outputs) and biases, with a ReLU between layers
+
+
+@dataclass(frozen=True)
+class NetworkRecipe:
+    mix: float = 1.0  # λ
+    discount: float = 1.0
+    iterations: int = 20
+    dialogs: int = 10_000  # in each iteration
+    exploration: float = 0.1  # ε
+    noises: tuple[float, ...] = (0.0, 0.1, *[DEFAULT_NOISE] * 6, 0.35, 0.35)  # dialogs take them in turn
+    width: int = 96
+    trace: float = 0.5  # how far a return is followed before the network's own estimate takes over
+    seed: int = 0
+
+
+class NetworkPolicy(Observer):
+    def __init__(self, layers: Layers, mix: float) -> None:
+        self.layers = layers
+        self.mix = mix
+
+    def q_values(self, inputs: Floats) -> Floats:
+        """(..., features and mask) -> (..., moves)."""
+        for weights, biases in self.layers[:-1]:
+            inputs = np.maximum(inputs @ weights + biases, 0)
+        weights, biases = self.layers[-1]
+        return inputs @ weights + biases
+
+    def decide(self, situation: BeliefFeatures, options: Sequence[Option], before: Dialog) -> Decision:
+        memory = observe(situation, options, before)
+        q = self.q_values(np.concatenate([memory.observation, memory.mask])).tolist()
+        values = [q[move_of(action, situation.ontology)] for action, _ in options]
+        mixed = [
+            self.mix * value + (1 - self.mix) * rule for value, (_, rule) in zip(values, options, strict=True)
+        ]
+        return Decision(mixed, values, memory=memory)
+
+
+class Fitted(NamedTuple):
+    policy: NetworkPolicy
+    recipe: NetworkRecipe
+    curve: list[Epoch]
+
+
+def save_network(fitted: Fitted, path: Path) -> None:
+    policy, recipe, curve = fitted
+    arrays: Arrays = {}
+    for number, (weights, biases) in enumerate(policy.layers):
+        arrays |= {f"weights_{number}": weights, f"biases_{number}": biases}
+    write_policy(
+        path, arrays, {"network": asdict(recipe), "curve": curve, "features": FEATURES, "moves": MOVES}
+    )
+
+
+def read_network(arrays: Arrays, header: Mapping[str, Any]) -> Fitted:
+    if (tuple(header["features"]), tuple(header["moves"])) != (FEATURES, MOVES):
+        raise ValueError("it was trained with other features or moves")
+    recipe = NetworkRecipe(**header["network"])
+    layers = [(arrays[f"weights_{number}"], arrays[f"biases_{number}"]) for number in range(len(arrays) // 2)]
+    policy = NetworkPolicy(layers, recipe.mix)
+    q = policy.q_values(np.ones(len(FEATURES) + len(MOVES), np.float32))
+    if q.shape != (len(MOVES),) or not (0 <= recipe.mix <= 1 and np.isfinite(q).all()):
+        raise ValueError("its layers do not fit the moves, or λ or a weight is out of range")
+    return Fitted(policy, recipe, [Epoch(*epoch) for epoch in header["curve"]])

@@ -1,0 +1,142 @@
+"""The belief and the dialog so far as a vector that names no column, for learned and plug-in policies."""
+
+from collections.abc import Sequence
+from math import log, sqrt
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dqchat.engine.media.actions import BeliefFeatures, Option
+from dqchat.engine.media.acts import NO, YES
+from dqchat.engine.media.frames import ANY, Value
+from dqchat.engine.media.manager import Decision, Dialog
+from dqchat.engine.media.policies.rules import Baseline
+from dqchat.engine.media.questions import open_questions
+from dqchat.engine.media.state import ACCEPTED, DISPUTED, OFFERED, TAKEN
+from dqchat.engine.media.wide import MOVES, move_of, moves_of
+
+# Each is from 0 to 1. A doubt is a confidence on a log scale, on which 0.999 is 0 and none at all is 1.
+FEATURES = (
+    *("confidence", "doubt", "consent", "weakest", "weakest_doubt", "has_rival", "weakest_exact", "top"),
+    *("clarity", "turn_doubt", "concepts", "silence", "p_yes", "p_no", "yes", "no", "added", "replaced"),
+    *("turn", "mean_turn_doubt", "no_match", "one_match", "matches", "details_open", "wishes_open"),
+    *("offered", "accepted", "disputed", "taken", "has_offered", "refused", "question", "offers_are_final"),
+    *("exact_values", "loose_values", "declined"),
+    *("exact_unchecked", "exact_risk", "exact_log_risk", "worst_risk", "loose_unchecked", "loose_risk"),
+    *("missed_risk", "missed_log_risk", "repeats"),
+    *(f"last_{move}" for move in MOVES),
+)
+RESTATED = 0.1  # what is left of a value's risk once it has been heard again
+LONG_DIALOG = 25
+
+Observation = NDArray[np.float32]
+Mask = NDArray[np.int8]
+
+
+class Evidence(NamedTuple):
+    """What is known for a value of the top hypothesis."""
+
+    value: Value
+    exact: bool  # whether any other value would spoil the booking, as a stricter bound or a flag would not
+    doubt: float  # of the turn in which it was heard
+    unchecked: float  # the chance that it would have gone unremarked since, if it were wrong
+
+
+class Memory(NamedTuple):
+    observation: Observation
+    moves: dict[int, int]  # the legal ones, each with the place of its option
+    evidence: dict[str, Evidence]
+    total_doubt: float = 0.0
+    missed: tuple[float, float] = (0.0, 0.0)  # the risk of a wish that was said and never heard
+    last: int = 0
+    repeats: int = 0
+
+    @property
+    def mask(self) -> Mask:
+        mask = np.zeros(len(MOVES), np.int8)
+        mask[list(self.moves)] = 1
+        return mask
+
+
+_BLANK = Memory(np.zeros(len(FEATURES), np.float32), {}, {})
+_LAST = [tuple(float(move == other) for other in MOVES) for move in MOVES]
+
+
+class Observer(Baseline):
+    """Keeps an observation in each decision. By itself it decides as the baseline does."""
+
+    wide = True
+
+    def decide(self, situation: BeliefFeatures, options: Sequence[Option], before: Dialog) -> Decision:
+        return Decision([score for _, score in options], memory=observe(situation, options, before))
+
+
+def observe(situation: BeliefFeatures, options: Sequence[Option], before: Dialog) -> Memory:
+    past: Memory = before.decision.memory or _BLANK
+    ontology, action, heard = situation.ontology, before.action, situation.heard
+    values, deal, _, matches = situation.top
+    said, turn_doubt = heard[0][0], _doubt(situation.clarity)
+    yes, no = YES in said, NO in said
+    overlooked = ontology.overlooked.get(action.kind, 1.0) if said and said != (NO,) else 1.0
+    evidence, added, replaced = _weigh(situation, before, past.evidence, overlooked)
+    kept = overlooked if action.form in ("offer", "read_back") else 1.0
+    missed = past.missed[0] * kept + 1 - situation.clarity, past.missed[1] * kept + turn_doubt
+    last = move_of(action, ontology)
+    repeats = past.repeats + 1 if last == past.last else 0
+
+    exact = [entry for entry in evidence.values() if entry.exact]
+    loose = [entry for entry in evidence.values() if not entry.exact]
+    risks = [entry.unchecked * entry.doubt**2 for entry in exact]
+    unanswered = open_questions(values, ontology)
+    needed = sum([question.needed or not question.optional for question in unanswered])
+    slot, weakest, rival = situation.doubt
+    weakest_exact = slot is not None and ontology.slots[slot] in ontology.exact
+    features = (
+        *(situation.confidence, _doubt(situation.confidence), situation.consent, weakest, _doubt(weakest)),
+        *(rival is not None, weakest_exact, situation.belief[0][1]),
+        *(situation.clarity, turn_doubt, len(said) / 5, not said),
+        *(sum([p for entry, p in heard if YES in entry]), sum([p for entry, p in heard if NO in entry])),
+        *(yes, no, added / 4, replaced / 3),
+        *(situation.turn / LONG_DIALOG, (past.total_doubt + turn_doubt) / situation.turn),
+        *(matches == 0, matches == 1, log(matches + 1) / 9, needed / 4, (len(unanswered) - needed) / 12),
+        *(deal.status == OFFERED, deal.status == ACCEPTED, deal.status == DISPUTED, deal.choice == TAKEN),
+        *(deal.row is not None, len(deal.refused) / 3, bool(deal.questions), ontology.offers_are_final),
+        *(len(exact) / 8, len(loose) / 8, values.count(ANY) / 4),
+        *(
+            sum([e.unchecked for e in exact]) / 6,
+            sum(risks) / 3,
+            sum([e.unchecked * e.doubt for e in exact]) / 4,
+        ),
+        *(sqrt(max(risks, default=0)), sum([e.unchecked for e in loose]) / 6),
+        *(sum([e.unchecked * e.doubt for e in loose]) / 4, missed[0] / 2, missed[1] / 4, repeats / 4),
+        *_LAST[last],
+    )
+    observation = np.array(features, np.float32)
+    np.minimum(observation, 1, out=observation)
+    moves = moves_of(options, ontology)
+    return Memory(np.abs(observation), moves, evidence, past.total_doubt + turn_doubt, missed, last, repeats)
+
+
+def _weigh(
+    situation: BeliefFeatures, before: Dialog, past: dict[str, Evidence], overlooked: float
+) -> tuple[dict[str, Evidence], int, int]:
+    """The evidence after a turn, and how many values it added and replaced."""
+    ontology, said, spoken = situation.ontology, situation.heard[0][0], before.action.says
+    evidence, added, replaced = {}, 0, 0
+    for pair in ontology.known(situation.top.values):
+        slot, value = pair
+        entry = past.get(slot)
+        if entry is None or entry.value != value:
+            added, replaced = added + (entry is None), replaced + (entry is not None)
+            entry = Evidence(value, slot in ontology.exact, _doubt(situation.clarity), 1.0)
+        elif ("inform", slot, value) in said:
+            entry = Evidence(value, entry.exact, entry.doubt, entry.unchecked * RESTATED)
+        elif pair in spoken:
+            entry = Evidence(value, entry.exact, entry.doubt, entry.unchecked * overlooked)
+        evidence[slot] = entry
+    return evidence, added, replaced
+
+
+def _doubt(confidence: float) -> float:
+    return 1 + log(max(1 - confidence, 1e-3)) / log(1e3)

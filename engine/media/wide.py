@@ -1,0 +1,90 @@
+"""More for a policy to decide than the paper gives it: when to offer, and whether to do two things at once."""
+
+from collections.abc import Mapping, Sequence
+
+from dqchat.engine.media.actions import BeliefFeatures, Option, Rules
+from dqchat.engine.media.ontology import Ontology, Pairs, Question
+from dqchat.engine.media.questions import open_questions, out_of_patience
+from dqchat.engine.media.state import ACCEPTED, TAKEN, Action, State
+
+# A "wish" is a question that only narrows the search, so that an offer can be made without it.
+MOVES = (
+    *("ask", "ask_wish", "ask_two", "ask_two_wishes", "confirm", "confirm_ask", "repeat", "read_back"),
+    *("offer", "read_back_offer", "book", "relax", "query"),
+)
+ADDED = 5.0  # Q⁰ of the added actions, below that of all the paper's
+
+_NUMBERS = {move: number for number, move in enumerate(MOVES)}
+_OF_WISHES = {"ask": "ask_wish", "ask_two": "ask_two_wishes"}
+
+
+def move_of(action: Action, ontology: Ontology) -> int:
+    """An action's place in MOVES. The greeting is an open question."""
+    kind = action.kind
+    if kind in _OF_WISHES and _is_wish(ontology.questions.get(action.asks or "")):
+        kind = _OF_WISHES[kind]
+    return _NUMBERS.get(kind, 0)
+
+
+def moves_of(options: Sequence[Option], ontology: Ontology) -> dict[int, int]:
+    """For each legal move, the place of the first option that makes it."""
+    moves: dict[int, int] = {}
+    for place, (action, _) in enumerate(options):
+        moves.setdefault(move_of(action, ontology), place)
+    return moves
+
+
+def _is_wish(question: Question | None) -> bool:
+    return question is not None and question.narrows and question.optional
+
+
+class WideRules(Rules):
+    def legal_actions(self, situation: BeliefFeatures, asked: Mapping[str, int]) -> list[Option]:
+        """The paper's actions come first. A booking still needs a yes to an offer with all of its terms."""
+        top = situation.top
+        if top.deal.status == ACCEPTED:
+            situation = situation._replace(missing=[])
+        said = self.ontology.known(top.values)
+        options = self._onward(situation, said, asked)
+        onward = options[0][0]
+        checks = self._checks(situation, said, onward)
+        added = [] if onward.form in ("query", "relax") else self._added(situation, said, asked, checks)
+        options = [*options, *checks, *[(action, ADDED) for action in added]]
+        if topics := top.deal.questions:
+            return [(action._replace(topics=topics), q) for action, q in options if action.form != "book"]
+        return options
+
+    def offer(self, state: State, said: Pairs) -> Action:
+        """A user who is weighing a row overlooks more of a read-back, so a yes to both confirms no value."""
+        action = super().offer(state, said)
+        return action._replace(confirms=False) if action.confirms else action
+
+    def _added(
+        self, situation: BeliefFeatures, said: Pairs, asked: Mapping[str, int], checks: Sequence[Option]
+    ) -> list[Action]:
+        top, ontology = situation.top, self.ontology
+        unanswered = [q for q in open_questions(top.values, ontology) if not out_of_patience(q, asked)]
+        due = [question for question in unanswered if question.needed or not question.optional]
+        needed = [question.slot for question in due if not _is_wish(question)]
+        narrowing = (
+            filter(_is_wish, unanswered) if ontology.in_order else self.questioner.narrowing(top, asked)
+        )
+        wishes = [question.slot for question in narrowing]
+        fresh = self.fresh(top, said)
+        actions = []
+        for slots in (needed + wishes) if needed else (), wishes:
+            if slots and all(question.slot != slots[0] for question in situation.missing):
+                actions.append(Action("ask", slots[0], fresh))
+            if len(slots) > 1:
+                actions.append(Action("ask", slots[0], fresh, also_asks=slots[1]))
+        if checks and checks[0][0].form == "confirm":
+            doubted = checks[0][0].says[0][0]
+            if following := next((slot for slot in needed + wishes if slot != doubted), None):
+                actions.append(checks[0][0]._replace(also_asks=following))
+        complete = all(question.optional for question in due) if ontology.in_order else not due
+        if complete or not (ontology.in_order or top.deal.choice == TAKEN):
+            offer = self.offer(top, said)
+            actions += [offer] if situation.missing or top.deal.status else []
+            if complete and said and offer.form == "offer":
+                actions.append(Action("read_back", None, said, row=offer.row, final=True))
+        return actions
