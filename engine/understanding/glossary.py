@@ -25,7 +25,9 @@ MAX_TEXTS = 5000  # a text column with more different cells is not searched
 MAX_SHARERS = 60  # a word that more values hold points to none of them
 PROSE_WORDS = 6
 LONGEST_PHRASE, LONGEST_LOOSE_PHRASE = 12, 3  # in words
-CLOSE_SPELLING, CLOSE_MEANING, LEAST_COVER = 78, 0.36, 0.25
+MAX_GUESSES = 3  # for one column, of values that are not spelled out
+FEW_VALUES = 10
+CLOSE_SPELLING, CLOSE_MEANING, CLOSE_MEANING_AMONG_FEW, LEAST_COVER = 78, 0.35, 0.24, 0.25
 RARE = 0.8  # the weight of a word that is not among the few hundred commonest
 
 
@@ -89,6 +91,8 @@ class Glossary:
         self._names = [(key, name) for key, column in self.columns.items() for name in _names(column)]
         if vocabulary:
             self._meant = [entry for entries in self._by_initial.values() for entry in entries]
+            keys = np.array([entry.column for entry in self._meant])
+            self._meant_by_column = [np.flatnonzero(keys == key) for key in dict.fromkeys(keys)]
             self._meanings = self._phrase_meanings(entry.words for entry in self._meant)
             self._name_meanings = self._phrase_meanings(name for _, name in self._names)
 
@@ -113,8 +117,11 @@ class Glossary:
             lengths = np.array([[end - start] for start, end in spans])
             near = self._phrase_meanings(phrases.values()) @ self._meanings.T - 0.03 * (lengths - 1)
             best = near.max(axis=0)
-            for entry in np.argsort(-best)[: min(12, np.count_nonzero(best > CLOSE_MEANING))]:
-                found.append((self._meant[entry], *spans[near[:, entry].argmax()]))
+            for places in self._meant_by_column:
+                least = CLOSE_MEANING if len(places) > FEW_VALUES else CLOSE_MEANING_AMONG_FEW
+                for entry in places[np.argsort(-best[places])[:MAX_GUESSES]]:
+                    if best[entry] > least:
+                        found.append((self._meant[entry], *spans[near[:, entry].argmax()]))
         return [self._measured(words, *place) for place in dict.fromkeys(found)]
 
     def naming(self, words: Sequence[str]) -> dict[str, Floats]:

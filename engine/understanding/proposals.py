@@ -8,7 +8,7 @@ from functools import cache
 
 from dqchat.engine.language.quantities import Kind, Quantity, find_quantities
 from dqchat.engine.language.tokens import Token, tokenize
-from dqchat.engine.understanding.glossary import Glossary, Likeness, Taught
+from dqchat.engine.understanding.glossary import MAX_GUESSES, Glossary, Likeness, Taught
 from dqchat.engine.understanding.reading import Context
 from dqchat.engine.understanding.relations import ROWS
 from dqchat.engine.understanding.vocabulary import Floats, Vocabulary
@@ -19,7 +19,6 @@ from dqchat.kb.search import Catalog
 MAX_WORDS = 90  # the rest of a longer turn is not read, and the reading says so
 MAX_COLUMNS = 12  # that the judge sees: those that the turn most likely concerns
 MAX_PROPOSALS = 48
-MAX_GUESSES = 3  # for one column, of values that are not spelled out
 YEARS = (1800, 2100)
 TABLES_KEPT = 8  # by a reader, ready to be read against
 

@@ -3,6 +3,7 @@
 import json
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,7 @@ class Vocabulary:
         self._vectors = load_file(folder / VECTORS_FILE)
         listed = json.loads((folder / WORDS_FILE).read_text(encoding="utf-8"))
         self.aliases: dict[str, list[str]] = listed["aliases"]  # what real people called a value
+        self.pieces = lru_cache(maxsize=1 << 14)(self._pieces)
         # The tables' rows are the word pieces, then each language's whole words.
         self._rows: dict[str, dict[str, int]] = {}
         first = self._tokenizer.get_vocab_size()
@@ -34,7 +36,7 @@ class Vocabulary:
             self._rows[lang] = dict(zip(words, range(first, first + len(words)), strict=True))
             first += len(words)
 
-    def pieces(self, word: str, lang: str) -> list[int]:
+    def _pieces(self, word: str, lang: str) -> list[int]:
         """The rows that `inputs` has for a folded word."""
         if lang != "en" and (row := self._rows.get(lang, {}).get(word)):
             return [row]

@@ -49,6 +49,9 @@ _ACTS = {
 }
 
 
+Phrase = tuple[str, ...]
+
+
 class Said(msgspec.Struct):
     id: str
     service: str
@@ -60,7 +63,6 @@ class Said(msgspec.Struct):
 class Corpus:
     def __init__(self, folder: Path) -> None:
         turns: list[Said] = read_json(folder / "turns.jsonl", Said)
-        self.aliases = _aliases([turn for turn in turns if turn.service not in HELD_OUT])
         self.tables = list(read_tables(folder))
         self._variants: dict[Catalog, list[Catalog]] = {}
         self.requests: list[Example] = []  # turns that give values
@@ -87,6 +89,7 @@ class Corpus:
                 (self.held_out if service in HELD_OUT else self.requests if gives else self.replies).append(
                     example
                 )
+        self.aliases = _aliases(self.requests + self.replies)
 
     def varied(self, example: Example, random: Random) -> Example:
         """The same turn over a table with other column names, which may lack its values."""
@@ -110,19 +113,34 @@ class Corpus:
         return replace(example, catalog=catalog, context=context, labels=tuple(labels))
 
 
-def _aliases(turns: Sequence[Said]) -> dict[str, list[str]]:
-    """What people called a value in other words than its own, such as "Philly" or "sushi"."""
-    counts = Counter(
-        (" ".join(content_words(act[3])), " ".join(content_words(act[2])))
-        for turn in turns
-        for act in turn.acts
-        if act[0] == "inform" and not act[1].endswith("name") and not act[3][0].isdecimal()
-    )
-    aliases = defaultdict(list)
-    for value, words in sorted(counts):
-        if not set(words.split()) <= set(value.split()):
-            aliases[value].append(words)
-    return aliases
+def _aliases(examples: Sequence[Example]) -> dict[str, list[str]]:
+    """What people called a value in other words than its own, such as "Philly" or "sushi".
+
+    These are the labelled words, and the phrases that best explain the turns in which no words are labelled.
+    """
+    aliases: dict[str, set[Phrase]] = defaultdict(set)
+    unexplained: dict[str, list[set[Phrase]]] = defaultdict(list)
+    others: dict[Catalog, Counter[Phrase]] = defaultdict(Counter)
+    homes: dict[str, set[Catalog]] = defaultdict(set)
+    for example in examples:
+        words = content_words(example.text)
+        said = {words[start : start + size] for size in (1, 2, 3) for start in range(len(words) - size + 1)}
+        others[example.catalog].update(said)
+        for label in example.labels:
+            column, value = example.catalog.domain.search.get(label.column), content_words(str(label.value))
+            if column and column.kind == "category" and label.value and not set(value) & set(words):
+                aliases[name := " ".join(value)].add(content_words(example.text[label.start : label.end]))
+                unexplained[name].append(said)
+                homes[name].add(example.catalog)
+    for name, turns in unexplained.items():
+        counts = Counter(phrase for said in turns for phrase in said)
+        telling = {p for p, n in counts.items() if n >= 0.6 * sum(others[home][p] for home in homes[name])}
+        while left := Counter(p for said in turns if not said & aliases[name] for p in said & telling):
+            count, _, phrase = max((count, len(phrase), phrase) for phrase, count in left.items())
+            if count < 2 + len(phrase) // 2:
+                break
+            aliases[name].add(phrase)
+    return {name: sorted(" ".join(p) for p in phrases if p) for name, phrases in aliases.items() if any(phrases)}
 
 
 def _search(dialog: Dialog, catalog: Catalog) -> Iterator[Example]:

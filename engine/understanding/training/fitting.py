@@ -71,7 +71,7 @@ def preparer(vocabulary: Vocabulary, random: Random) -> Callable[[Example], Arra
 
     @cache
     def table(catalog: Catalog, lang: str) -> Table:
-        return Table(catalog, lang, plain if random.random() < 0.4 else vocabulary, {})
+        return Table(catalog, lang, plain if random.random() < 0.3 else vocabulary, {})
 
     def prepare(example: Example) -> Arrays:
         turn = Turn(example.text, table(example.catalog, example.context.lang), example.context)
@@ -136,7 +136,7 @@ def export(network: JudgeNetwork, sample: Arrays, path: Path) -> None:
     axes = {name: {1: "places"} for name in INPUTS} | {"links": {1: "places", 2: "places"}}
     with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         exact = Path(folder) / JUDGE_FILE
-        torch.onnx.export(network.eval(), inputs, exact, input_names=INPUTS, dynamic_axes=axes, dynamo=False)
+        torch.onnx.export(network.eval(), inputs, exact, input_names=[*INPUTS], dynamic_axes=axes, dynamo=False)
         # Seven bits a weight, since eight overflow on processors without VNNI.
         quantize_dynamic(exact, path, ["MatMul"], per_channel=True, reduce_range=True)
 

@@ -70,7 +70,8 @@ def targets_of(example: Example, turn: Turn, packed: Packed) -> Targets:
             missed.append(label)
             allow(right, packed.columns[label.column], Relation.UNLISTED)
             for proposal, place in packed.proposals:
-                right[place] |= proposal.column == label.column and proposal.quantity is not None
+                is_guess = proposal.likeness and proposal.likeness.spelling < 1
+                right[place] |= proposal.column == label.column and not is_guess
     for quantity in turn.quantities:
         start, end = turn.place(quantity.start, quantity.end)
         words, place = set(range(start, end)), packed.words[start]
