@@ -32,18 +32,27 @@ VARIANTS = 24  # of each table, with other column names
 _PROMPTS: dict[str, Prompt] = {"request": "question", "confirm": "confirm", "notify_success": "booked"}
 _PROMPTS |= {"req_more": "booked", "offer": "offer", "offer_intent": "offer", "inform": "offer"}
 _DETAILS = {"date": r"\d{4}-\d\d-\d\d", "time": r"\d\d:\d\d", "number": r"\d+"}
-_NEVER_LABELLED = frozenset((Act.HELLO, Act.ANY, Act.REST_ANY, Act.UNMET, Act.LIST))
+# The corpus leaves some things unlabelled. Where the words hint at one, it is not taught as absent.
+_HINTS = {
+    Act.HELLO: r"\b(hi|hello|hey|good (morning|evening|afternoon))\b",
+    Act.THANKS: r"\bthank",
+    Act.LIST: r"\b(list|options)\b",
+    Act.YES: r"^(ye|ok|sure|great|good|alright)",
+    Act.NO: r"^no\b",
+    Act.ANY: r"\b(matter|care|preference|mind|whatever|either|picky|any\w* (\w+ ){0,3}(is|will|would|works))\b",
+}
+_BOUND = r"least|most|\bmin|\bmax|more|above|over|higher|better|less|under|around|about|\bup\b"
 # For each of the corpus's acts: ours, and those that it leaves open.
 _ACTS = {
-    "affirm": ({Act.YES}, {Act.SELECT, Act.THANKS}),
-    "affirm_intent": ({Act.YES}, {Act.SELECT, Act.THANKS}),
-    "select": ({Act.YES}, {Act.SELECT, Act.THANKS}),
-    "negate": ({Act.NO}, {Act.HEDGE, Act.BYE, Act.THANKS}),
-    "negate_intent": ({Act.NO}, {Act.HEDGE, Act.BYE, Act.THANKS}),
-    "request": ({Act.ASK}, {Act.THANKS}),
-    "request_alts": ({Act.ANOTHER}, {Act.NO, Act.HEDGE, Act.START, Act.THANKS}),
+    "affirm": ({Act.YES}, {Act.SELECT}),
+    "affirm_intent": ({Act.YES}, {Act.SELECT}),
+    "select": ({Act.YES}, {Act.SELECT}),
+    "negate": ({Act.NO}, {Act.HEDGE, Act.BYE}),
+    "negate_intent": ({Act.NO}, {Act.HEDGE, Act.BYE}),
+    "request": ({Act.ASK}, set()),
+    "request_alts": ({Act.ANOTHER}, {Act.NO, Act.HEDGE, Act.START}),
     "thank_you": ({Act.THANKS}, {Act.BYE, Act.NO}),
-    "goodbye": (set(), {Act.BYE, Act.THANKS}),
+    "goodbye": (set(), {Act.BYE}),
     "inform_intent": (set(), {Act.START, Act.SELECT}),
     "inform": (set(), {Act.START}),
 }
@@ -149,13 +158,13 @@ def _search(dialog: Dialog, catalog: Catalog) -> Iterator[Example]:
     for request in dialog.turns:
         given = {key: labelled_value(catalog, key, text) for key, text in request.query.items()}
         labels = [
-            _label(0, 0, key, value) for key, value in given.items() if held.get(key) != Constraint.of(value)
+            _label(request.text, 0, 0, key, value) for key, value in given.items() if held.get(key) != Constraint.of(value)
         ]
         acts = frozenset([Act.START] if request is dialog.turns[0] else [])
-        unknown = _NEVER_LABELLED | {Act.START, Act.YES, Act.NO, Act.THANKS}
-        yield Example(
-            request.text, catalog, context_of(request, held), acts, tuple(labels), unknown - acts, True
-        )
+        unknown = _hinted(request.text) | {Act.START}
+        context = context_of(request, held)
+        if Act.ANY not in unknown:
+            yield Example(request.text, catalog, context, acts, tuple(labels), frozenset(unknown - acts), True)
         held = {key: Constraint.of(value) for key, value in given.items()}
 
 
@@ -172,7 +181,8 @@ def _whole_dialog(turns: Sequence[Said], catalog: Catalog) -> Iterator[Example]:
         labels = list(_labels(turn, catalog))
         names = {act[0] for act in turn.acts}
         acts = {ours for name in names for ours in _ACTS[name][0]}
-        unknown = {open_act for name in names for open_act in _ACTS[name][1]} | _NEVER_LABELLED
+        unknown = {open_act for name in names for open_act in _ACTS[name][1]}
+        unknown |= _hinted(turn.text) - ({Act.YES} if Act.NO in acts else set())
         # The corpus infers these from what follows, whether or not the words say so.
         unsure = {Act.NO, Act.ANOTHER} if "inform" in names else set()
         unsure |= {Act.YES} if "select" in names and names & {"inform_intent", "goodbye"} else set()
@@ -201,15 +211,20 @@ def _labels(turn: Said, catalog: Catalog) -> Iterator[Label]:
             if text == "dontcare":
                 yield Label(0, 0, key, Relation.ANY)
             elif key in catalog.domain.columns:
-                yield _label(start, end, key, labelled_value(catalog, key, text))
+                yield _label(turn.text, start, end, key, labelled_value(catalog, key, text))
             else:
-                yield _label(start, end, key, int(text) if text.isdecimal() else text)
+                yield _label(turn.text, start, end, key, int(text) if text.isdecimal() else text)
 
 
-def _label(start: int, end: int, key: str, value: Value) -> Label:
+def _hinted(text: str) -> set[Act]:
+    return {act for act, hint in _HINTS.items() if re.search(hint, text.lower())}
+
+
+def _label(text: str, start: int, end: int, key: str, value: Value) -> Label:
     if isinstance(value, bool):
         return Label(0, 0, key, Relation.IS if value else Relation.NOT)
-    return Label(start, end, key, Relation.IS, value)
+    may_be_bound = not isinstance(value, str) and re.search(_BOUND, text.lower())
+    return Label(start, end, key, Relation.NONE if may_be_bound else Relation.IS, value)
 
 
 def _with_details(catalog: Catalog, turns: Sequence[Said]) -> Catalog:

@@ -36,4 +36,4 @@ class Example:
     acts: frozenset[Act] = frozenset()
     labels: tuple[Label, ...] = ()
     unknown: frozenset[Act] = frozenset()  # the acts that its source does not label either way
-    coarse: bool = False  # its source labels neither bounds nor "any", and a label may have no span (0, 0)
+    coarse: bool = False  # a label may then have no span (0, 0), and NONE for a bound that is not known

@@ -44,8 +44,6 @@ def targets_of(example: Example, turn: Turn, packed: Packed) -> Targets:
             allow(right, place, Relation.IS)  # said again, which is not labelled
     for key, place in packed.columns.items():
         allow(possible, place, *of_column(columns[key], key in turn.table.domain.details))
-        if example.coarse:
-            allow(right, place, Relation.ANY, Relation.REOPEN, Relation.LOWEST)
 
     missed, taken, asides = [], set[int](), set[int]()
     for label in example.labels:
@@ -53,11 +51,11 @@ def targets_of(example: Example, turn: Turn, packed: Packed) -> Targets:
         (asides if label.relation is Relation.ASIDE else taken).update(range(start, end))
         matches = _matches(label, start, end, packed)
         if matches:
-            is_number = example.coarse and isinstance(label.value, int | float)
+            is_open = label.relation is Relation.NONE
             relation = Relation.IS if label.relation is Relation.UNLISTED else label.relation
             for rank, (proposal, place) in enumerate(matches):
                 is_sure = rank == 0 and (label.end > 0 or not _has_twin(matches))
-                allow(right, place, *(_ANY_BOUND if is_number else [relation]), only=is_sure)
+                allow(right, place, *(_ANY_BOUND if is_open else [relation]), only=is_sure)
                 taken.update(range(proposal.start, proposal.end) if relation is not Relation.ASIDE else ())
         elif label.column not in packed.columns:
             missed += [label] * (label.relation is not Relation.ASIDE)
