@@ -1,12 +1,13 @@
 """Making the reader's vocabulary from two pretrained encoders. None of it is trained further."""
 
 import json
+import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import save
 from spellchecker import SpellChecker
 from torch import Tensor
 from torch.nn.functional import normalize
@@ -17,8 +18,9 @@ from dqchat.engine.understanding.vocabulary import TOKENIZER_FILE, VECTORS_FILE,
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 TRANSLATOR = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-FRENCH_WORDS = 14_000
-ENGLISH_WORDS = 30_000  # besides those that are one piece
+FRAMES = ("c'est {}", "ou {} alors")  # alone, a short word does not show which language it is in
+FRENCH_WORDS = 13_000
+ENGLISH_WORDS = 28_000  # besides those that are one piece
 MEANING_SIZE = 160
 HALF_WEIGHT_RANK = 120  # the word of this rank in frequency counts half in the meaning of a phrase
 
@@ -27,7 +29,10 @@ def write_vocabulary(folder: Path, aliases: Mapping[str, Sequence[str]]) -> None
     tokenizer, encoder = AutoTokenizer.from_pretrained(ENCODER), AutoModel.from_pretrained(ENCODER)
     pieces = tokenizer.convert_ids_to_tokens(list(range(len(tokenizer))))
     known = {piece: row for row, piece in enumerate(pieces)}
+    listed = tomllib.loads(Path(__file__).with_name("french.toml").read_text(encoding="utf-8"))["words"]
+    glosses = {word: rest for word, *rest in map(str.split, listed.split(","))}
     english, french = _commonest("en"), dict(list(_commonest("fr").items())[:FRENCH_WORDS])
+    french = {word: word for word in glosses if len(word) == 1} | french | {w: french.get(w, w) for w in glosses}
     long_words = [word for word in english if word not in known][:ENGLISH_WORDS]
 
     ends = [known["[CLS]"]], [known["[SEP]"]]
@@ -40,10 +45,13 @@ def write_vocabulary(folder: Path, aliases: Mapping[str, Sequence[str]]) -> None
     targets = [word for word in english if word in known]
     shares, rows = _translations(list(french.values()), targets)
     rows = torch.tensor([known[word] for word in targets])[rows]
+    for place, word in enumerate(french):
+        if word in glosses:
+            rows[place], shares[place] = torch.tensor([known[gloss] for gloss in glosses[word] * 4][:4]), 1 / 4
     inputs = encoder.embeddings.word_embeddings.weight.detach()
     # A word's own spelling is mixed in, to keep apart words that translate alike, such as "de" and "du".
     spelled = torch.stack([inputs[ids[1:-1]].mean(dim=0) for ids in tokenizer(list(french))["input_ids"]])
-    blend = normalize(normalize((shares * inputs[rows]).sum(dim=1)) + 0.6 * normalize(spelled))
+    blend = normalize(normalize((shares * inputs[rows]).sum(dim=1)) + 0.5 * normalize(spelled))
     french_meanings = normalize((shares * meanings[rows]).sum(dim=1)) * _weights(french, french)
     meanings *= _weights([*pieces, *long_words], english)
     tables = {
@@ -52,9 +60,9 @@ def write_vocabulary(folder: Path, aliases: Mapping[str, Sequence[str]]) -> None
     }
     scales = {name: table.abs().amax(dim=1).clamp(min=1e-9) / 127 for name, table in tables.items()}
     rounded = {name: (table / scales[name][:, None]).round().to(torch.int8) for name, table in tables.items()}
-    save_file(rounded | {f"{name}_scale": scale for name, scale in scales.items()}, folder / VECTORS_FILE)
-    listed = {"words": {"fr": " ".join(french), "en": " ".join(long_words)}, "aliases": aliases}
-    (folder / WORDS_FILE).write_text(json.dumps(listed), encoding="utf-8")
+    (folder / VECTORS_FILE).write_bytes(save(rounded | {f"{name}_scale": scale for name, scale in scales.items()}))
+    words = {"words": {"fr": " ".join(french), "en": " ".join(long_words)}, "aliases": aliases}
+    (folder / WORDS_FILE).write_text(json.dumps(words), encoding="utf-8")
     tokenizer.backend_tokenizer.no_padding()
     tokenizer.backend_tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
 
@@ -76,7 +84,8 @@ def _weights(words: Iterable[str], by_frequency: Iterable[str]) -> Tensor:
 def _translations(words: list[str], english: list[str]) -> tuple[Tensor, Tensor]:
     """For each word, the shares [words, 4, 1] and places [words, 4] of the nearest English ones."""
     tokenizer, encoder = AutoTokenizer.from_pretrained(TRANSLATOR), AutoModel.from_pretrained(TRANSLATOR)
-    ours, theirs = (_embed(encoder, tokenizer(texts)["input_ids"]) for texts in (words, english))
+    theirs = _embed(encoder, tokenizer(english)["input_ids"])
+    ours = torch.stack([_embed(encoder, tokenizer([*map(f.format, words)])["input_ids"]) for f in FRAMES]).sum(dim=0)
     nearness = normalize(ours - ours.mean(dim=0)) @ normalize(theirs - theirs.mean(dim=0)).T
     nearest = (nearness - torch.linspace(0, 0.05, len(english))).topk(4)  # a common word wins a tie
     return (nearest.values * 30).softmax(dim=1)[..., None], nearest.indices
