@@ -143,6 +143,10 @@ class Glossary:
 
     def _entries(self, column: Column, values: Iterable[Value]) -> Iterator[Entry]:
         own = {content_words(str(value)): Entry(column.key, value, ()) for value in values}
+        for word, level in column.levels.items():
+            if level.single is not None and column.kind == "category" and content_words(word) in own:
+                is_own = content_words(word) == content_words(str(level.single))
+                own[content_words(word)] = Entry(column.key, level.single, (), "table" if is_own else "synonym")
         for other in column.others if own else ():
             own.setdefault(content_words(other), Entry(column.key, other, (), lacking=True))
         listed = {words: entry._replace(words=words) for words, entry in own.items()}
@@ -247,9 +251,9 @@ def _values(catalog: Catalog, column: Column) -> Iterable[Value]:
     if column.key in catalog.domain.details:
         return ()
     if column.kind in ("category", "list"):
-        return [*catalog.values(column.key), *column.bands]
+        return [*column.levels, *catalog.values(column.key)]
     if column.kind == "text" and len(catalog) <= MAX_TEXTS:
         texts = [content_words(str(text)) for text in catalog.values(column.key)]
         if sum(map(len, texts)) >= PROSE_WORDS * len(texts) and not any(t[0].isdecimal() for t in texts if t):
             return sorted({word for text in texts for word in text if len(word) > 3 and word.isalpha()})
-    return list(column.levels or column.bands)
+    return column.levels

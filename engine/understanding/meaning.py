@@ -131,9 +131,8 @@ class _Resolver:
 
     def _beyond(self, is_up: bool) -> Constraint | None:
         column, reference = self.table.columns[self.key], self._reference()
-        if reference in column.bands:
-            place = column.bands.index(str(reference))
-            return Constraint.of(*(column.bands[place + 1 :] if is_up else column.bands[:place])) or None
+        if grade := self._grade(reference):
+            return Constraint.of(*grade[2 if is_up else 0]) or None
         if reference is None or column.kind not in ("number", "date", "time"):
             return None
         is_whole = not any(isinstance(value, float) for value in self.table.values(self.key)[:FEW_VALUES])
@@ -143,6 +142,12 @@ class _Resolver:
         bound = round(bound, 6) if isinstance(bound, float) else bound
         return Constraint(low=bound) if is_up else Constraint(high=bound)
 
+    def _grade(self, value: Value | None) -> list[tuple[Value, ...]]:
+        """The values of a banded category that lie below, in and above a value's band."""
+        grades = self.table.grades(self.key)
+        place = next((place for place, grade in enumerate(grades) if value in grade), None)
+        return [] if place is None else [sum(grades[:place], ()), grades[place], sum(grades[place + 1 :], ())]
+
     def _of_word(self, proposal: Proposal) -> Mention:
         column, relation, value = self.table.columns[self.key], self.claim.relation, proposal.value
         assert value is not None and proposal.likeness
@@ -151,11 +156,8 @@ class _Resolver:
             wish = column.levels[str(value)]
         elif column.kind == "text":
             wish = Constraint.of(*(t for t in self.table.values(self.key) if value in content_words(str(t))))
-        elif value in column.bands and relation in _OPPOSITES:
-            place = column.bands.index(str(value))
-            wish = Constraint.of(
-                *(column.bands[place:] if relation is Relation.AT_LEAST else column.bands[: place + 1])
-            )
+        if relation in _OPPOSITES and wish.any_of and (grade := self._grade(wish.any_of[0])):
+            wish = Constraint.of(*grade[1], *grade[2 if relation is Relation.AT_LEAST else 0])
         if relation is Relation.NOT:
             if wish.any_of:
                 return self.said(Role.WISH, Constraint(none_of=wish.any_of))
@@ -303,7 +305,7 @@ def _unplaced(turn: Turn, acts: frozenset[Act], claims: Sequence[Claim]) -> Iter
     taken = {word for claim in claims for word in range(claim.start, claim.end)}
     for quantity in sorted(turn.quantities, key=lambda quantity: quantity.start - quantity.end):
         words = set(range(*turn.place(quantity.start, quantity.end)))
-        if quantity.kind is not Kind.PHONE and not words & taken:
+        if quantity.kind is not Kind.PHONE and not quantity.bare and not words & taken:
             taken |= words
             yield Mention(quantity.start, quantity.end, Role.UNPLACED)
     plain_wishes = [

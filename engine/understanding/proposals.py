@@ -12,8 +12,8 @@ from dqchat.engine.understanding.glossary import MAX_GUESSES, Glossary, Likeness
 from dqchat.engine.understanding.reading import Context
 from dqchat.engine.understanding.relations import ROWS
 from dqchat.engine.understanding.vocabulary import Floats, Vocabulary
-from dqchat.kb.domain import Column
-from dqchat.kb.query import Value
+from dqchat.kb.domain import DEPARTURE, Column
+from dqchat.kb.query import Constraint, Value
 from dqchat.kb.search import Catalog
 
 MAX_WORDS = 90  # the rest of a longer turn is not read, and the reading says so
@@ -68,6 +68,12 @@ class Table:
         values = self.values(key) if self.columns[key].kind in _COUNTS else []
         return (float(values[0]), float(values[-1])) if values else None
 
+    def grades(self, key: str) -> list[tuple[Value, ...]]:
+        """The values of each of a category's bands, lowest first."""
+        column = self.columns[key]
+        bands = column.bands if column.kind == "category" else []
+        return [column.levels.get(band, Constraint.of(band)).any_of for band in bands]
+
     def holds_years(self, key: str) -> bool:
         extent = self.extent(key)
         return extent is not None and YEARS[0] <= extent[0] <= extent[1] <= YEARS[1]
@@ -87,7 +93,7 @@ class Turn:
             for k, w in context.held.items()
             if k in table.columns and table.columns[k].kind == "date"
         ]
-        held = next((date.fromisoformat(day) for day in days if isinstance(day, str)), None)
+        held = min((date.fromisoformat(day) for day in days if isinstance(day, str)), default=None)
         self.quantities = find_quantities(text[: self.read], context.today, context.lang, held)
 
     def place(self, start: int, end: int) -> tuple[int, int]:
@@ -119,7 +125,7 @@ class Turn:
             place = self.place(quantity.start, quantity.end)
             for key, column in self.table.columns.items():
                 if column.kind in _KINDS[quantity.kind] and self._suits(quantity, column):
-                    value = quantity.value
+                    value = quantity.as_end if quantity.as_end and key == DEPARTURE else quantity.value
                     if quantity.unit in ("age", "year") and self.table.holds_years(key):
                         value = (
                             value

@@ -256,6 +256,8 @@ def _variant(catalog: Catalog, service: str, random: Random) -> Catalog:
             column = amended(column, label=random.choice(names), nouns=[])
         if column.kind == "people" and random.random() < 0.3:
             column = amended(column, kind="number")
+        if column.kind == "number" and random.random() < 0.3:
+            column = amended(column, match="equal")
         changed[key] = column
     renamed = Catalog(catalog.domain.with_columns(changed), catalog.names, catalog.cells)
     rows = range(len(catalog))

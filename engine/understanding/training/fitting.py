@@ -26,9 +26,11 @@ from dqchat.engine.understanding.training.examples import Example
 from dqchat.engine.understanding.training.network import JudgeNetwork
 from dqchat.engine.understanding.training.targets import UNKNOWN, targets_of
 from dqchat.engine.understanding.training.words import ENCODER, write_vocabulary
-from dqchat.engine.understanding.vocabulary import Vocabulary
+from dqchat.engine.understanding.vocabulary import TOKENIZER_FILE, VECTORS_FILE, WORDS_FILE, Vocabulary
+from dqchat.kb.files import write_atomically
 from dqchat.kb.search import Catalog
 
+FILES = (JUDGE_FILE, TOKENIZER_FILE, VECTORS_FILE, WORDS_FILE)
 REQUESTS, REPLIES = 0.3, 0.12  # the shares of real turns with and without values; the rest are made up
 BATCH, POOL = 24, 960  # turns; a pool is sorted by length before it is cut into batches
 PRETRAINED_RATE, NEW_RATE, WARM_UP = 2e-4, 1e-3, 0.03
@@ -40,17 +42,22 @@ Report = Callable[[str], None]
 
 
 def train_reader(data: Path, out: Path, turns: int, seed: int, report: Report) -> None:
+    """A reader that is already in `out` stands until the new one is finished."""
     corpus = Corpus(data)
-    report("Embedding words")
-    write_vocabulary(out, corpus.aliases)
-    torch.manual_seed(seed)
-    network = JudgeNetwork()
-    network.start_from(AutoModel.from_pretrained(ENCODER).state_dict())
-    prepare = preparer(Vocabulary(out), Random(seed))
-    fit(network, map(prepare, mixture(corpus, turns, seed)), turns, Random(seed), report)
-    unseen = [*corpus.held_out, *made_up.examples(CALIBRATION_TURNS, seed + 1)]
-    calibrate(network, list(batches(map(prepare, unseen), Random(seed))), report)
-    export(network, prepare(unseen[0]), out / JUDGE_FILE)
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        report("Embedding words")
+        write_vocabulary(folder, corpus.aliases)
+        torch.manual_seed(seed)
+        network = JudgeNetwork()
+        network.start_from(AutoModel.from_pretrained(ENCODER).state_dict())
+        prepare = preparer(Vocabulary(folder), Random(seed))
+        fit(network, map(prepare, mixture(corpus, turns, seed)), turns, Random(seed), report)
+        unseen = [*corpus.held_out[::2], *made_up.examples(CALIBRATION_TURNS, seed + 1)]
+        calibrate(network, batches(map(prepare, unseen), Random(seed)), report)
+        export(network, prepare(unseen[0]), folder / JUDGE_FILE)
+        for file in FILES:
+            write_atomically(out / file, (folder / file).read_bytes())
 
 
 def mixture(corpus: Corpus, turns: int, seed: int) -> Iterator[Example]:
@@ -118,7 +125,7 @@ def fit(network: JudgeNetwork, turns: Iterable[Arrays], count: int, random: Rand
 
 
 @torch.no_grad()
-def calibrate(network: JudgeNetwork, unseen: Sequence[list[Tensor]], report: Report) -> None:
+def calibrate(network: JudgeNetwork, unseen: Iterable[list[Tensor]], report: Report) -> None:
     """Scale the heads of acts and relations by the temperatures that suit unseen turns best."""
     losses = torch.zeros(len(TEMPERATURES), 3)
     for batch in unseen:
@@ -126,7 +133,7 @@ def calibrate(network: JudgeNetwork, unseen: Sequence[list[Tensor]], report: Rep
         losses += torch.stack([_losses([part / heat for part in logits], batch) for heat in TEMPERATURES])
     for place, head in enumerate(("acts.2", "relations")):
         loss, best = losses[:, place].min(dim=0)
-        report(f"Unseen turns, {head}: loss {loss / len(unseen):.3f} at temperature {TEMPERATURES[best]}")
+        report(f"Unseen turns, {head}: loss {loss:.1f} at temperature {TEMPERATURES[best]}")
         for weight in network.new.get_submodule(head).parameters():
             weight /= TEMPERATURES[best]
 
