@@ -146,7 +146,9 @@ class Glossary:
         for word, level in column.levels.items():
             if level.single is not None and column.kind == "category" and content_words(word) in own:
                 is_own = content_words(word) == content_words(str(level.single))
-                own[content_words(word)] = Entry(column.key, level.single, (), "table" if is_own else "synonym")
+                own[content_words(word)] = Entry(
+                    column.key, level.single, (), "table" if is_own else "synonym"
+                )
         for other in column.others if own else ():
             own.setdefault(content_words(other), Entry(column.key, other, (), lacking=True))
         listed = {words: entry._replace(words=words) for words, entry in own.items()}

@@ -91,7 +91,7 @@ class _Resolver:
             words = self.turn.text[slice(*self.turn.characters(self.claim.start, self.claim.end))]
             return self.said(Role.WISH if self.is_detail else Role.LACKING, Constraint.of(words))
         if self.key == ROWS:
-            return self._row()
+            return self.said(Role.ASIDE) if relation is Relation.NOT else self._row()
         if proposal is None:
             return self._of_column()
         return (

@@ -17,7 +17,7 @@ from dqchat.kb.query import Constraint, Value
 from dqchat.kb.search import Catalog
 
 MAX_WORDS = 90  # the rest of a longer turn is not read, and the reading says so
-MAX_COLUMNS = 12  # that the judge sees: those that the turn most likely concerns
+MAX_COLUMNS = 15  # that the judge sees: those that the turn most likely concerns
 MAX_PROPOSALS = 48
 YEARS = (1800, 2100)
 TABLES_KEPT = 8  # by a reader, ready to be read against
@@ -157,14 +157,16 @@ class Turn:
     def _values(self) -> Iterator[Proposal]:
         """The likeliest values of each column. Words that spell a value out are no guess at another."""
         found = self.table.glossary.likenesses(self.words)
-        found.sort(key=lambda one: (one.entry.source != "taught", -one.strength, one.start - one.end))
+        shown = {self.table.catalog.name(row) for row in self.context.offered}
+        found.sort(key=lambda one: (-one.strength - 0.3 * (one.entry.value in shown), one.start - one.end))
         spelled = [one for one in found if one.spelling == 1]
         kept: list[Likeness] = []
         for one in found:
             column = one.entry.column
             rivals = [other for other in kept if other.entry.column == column]
             is_repeated = any(
-                _overlap(one, other) and other.entry.value == one.entry.value for other in rivals
+                _overlap(one, other) and (column == ROWS or other.entry.value == one.entry.value)
+                for other in rivals
             )
             is_outdone = any(_outdoes(other, one) for other in spelled)
             guesses = sum(other.spelling < 1 for other in rivals)

@@ -55,7 +55,7 @@ _OF_ORDERS = (Relation.MORE, Relation.LESS, Relation.HIGHEST, Relation.LOWEST)
 def of_value(column: Column) -> tuple[Relation, ...]:
     """The relations that a proposed value can have to its column, NONE aside."""
     if column.key == ROWS:
-        return Relation.IS, Relation.ASIDE
+        return Relation.IS, Relation.NOT, Relation.ASIDE
     if column.kind in ("category", "list", "text"):
         return (*_OF_VALUES, *(_BOUNDS if column.bands else ()))
     return (*_OF_VALUES, *_BOUNDS, Relation.ABOUT, Relation.TOTAL, Relation.MORE, Relation.LESS)

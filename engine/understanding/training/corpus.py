@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +11,6 @@ from random import Random
 import msgspec
 from msgspec.structs import replace as amended
 
-from dqchat.engine.understanding.glossary import content_words
 from dqchat.engine.understanding.reading import Act, Context, Prompt
 from dqchat.engine.understanding.relations import ROWS, Relation
 from dqchat.engine.understanding.scoring import (
@@ -58,9 +57,6 @@ _ACTS = {
 }
 
 
-Phrase = tuple[str, ...]
-
-
 class Said(msgspec.Struct):
     id: str
     service: str
@@ -98,7 +94,6 @@ class Corpus:
                 (self.held_out if service in HELD_OUT else self.requests if gives else self.replies).append(
                     example
                 )
-        self.aliases = _aliases(self.requests + self.replies)
 
     def varied(self, example: Example, random: Random) -> Example:
         """The same turn over a table with other column names, which may lack its values."""
@@ -122,49 +117,23 @@ class Corpus:
         return replace(example, catalog=catalog, context=context, labels=tuple(labels))
 
 
-def _aliases(examples: Sequence[Example]) -> dict[str, list[str]]:
-    """What people called a value in other words than its own, such as "Philly" or "sushi".
-
-    These are the labelled words, and the phrases that best explain the turns in which no words are labelled.
-    """
-    aliases: dict[str, set[Phrase]] = defaultdict(set)
-    unexplained: dict[str, list[set[Phrase]]] = defaultdict(list)
-    others: dict[Catalog, Counter[Phrase]] = defaultdict(Counter)
-    homes: dict[str, set[Catalog]] = defaultdict(set)
-    for example in examples:
-        words = content_words(example.text)
-        said = {words[start : start + size] for size in (1, 2, 3) for start in range(len(words) - size + 1)}
-        others[example.catalog].update(said)
-        for label in example.labels:
-            column, value = example.catalog.domain.search.get(label.column), content_words(str(label.value))
-            if column and column.kind == "category" and label.value and not set(value) & set(words):
-                aliases[name := " ".join(value)].add(content_words(example.text[label.start : label.end]))
-                unexplained[name].append(said)
-                homes[name].add(example.catalog)
-    for name, turns in unexplained.items():
-        counts = Counter(phrase for said in turns for phrase in said)
-        telling = {p for p, n in counts.items() if n >= 0.6 * sum(others[home][p] for home in homes[name])}
-        while left := Counter(p for said in turns if not said & aliases[name] for p in said & telling):
-            count, _, phrase = max((count, len(phrase), phrase) for phrase, count in left.items())
-            if count < 2 + len(phrase) // 2:
-                break
-            aliases[name].add(phrase)
-    return {name: sorted(" ".join(p) for p in phrases if p) for name, phrases in aliases.items() if any(phrases)}
-
-
 def _search(dialog: Dialog, catalog: Catalog) -> Iterator[Example]:
     """The turns of a dialog of which only the query is labelled."""
     held: dict[str, Constraint] = {}
     for request in dialog.turns:
         given = {key: labelled_value(catalog, key, text) for key, text in request.query.items()}
         labels = [
-            _label(request.text, 0, 0, key, value) for key, value in given.items() if held.get(key) != Constraint.of(value)
+            _label(request.text, 0, 0, key, value)
+            for key, value in given.items()
+            if held.get(key) != Constraint.of(value)
         ]
         acts = frozenset([Act.START] if request is dialog.turns[0] else [])
         unknown = _hinted(request.text) | {Act.START}
         context = context_of(request, held)
         if Act.ANY not in unknown:
-            yield Example(request.text, catalog, context, acts, tuple(labels), frozenset(unknown - acts), True)
+            yield Example(
+                request.text, catalog, context, acts, tuple(labels), frozenset(unknown - acts), True
+            )
         held = {key: Constraint.of(value) for key, value in given.items()}
 
 

@@ -21,6 +21,7 @@ from dqchat.engine.understanding.judge import INPUTS, JUDGE_FILE
 from dqchat.engine.understanding.packing import pack
 from dqchat.engine.understanding.proposals import Table, Turn
 from dqchat.engine.understanding.training import made_up
+from dqchat.engine.understanding.training.aliases import aliases_in
 from dqchat.engine.understanding.training.corpus import Corpus
 from dqchat.engine.understanding.training.examples import Example
 from dqchat.engine.understanding.training.network import JudgeNetwork
@@ -35,6 +36,7 @@ REQUESTS, REPLIES = 0.3, 0.12  # the shares of real turns with and without value
 BATCH, POOL = 24, 960  # turns; a pool is sorted by length before it is cut into batches
 PRETRAINED_RATE, NEW_RATE, WARM_UP = 2e-4, 1e-3, 0.03
 TEMPERATURES = (0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5, 1.7, 2.0)
+ALIAS_TURNS = 60_000
 CALIBRATION_TURNS = 1500  # made-up ones, beside the held-out services
 
 Arrays = tuple[np.ndarray[Any, Any], ...]  # a turn's INPUTS, then its targets
@@ -47,7 +49,9 @@ def train_reader(data: Path, out: Path, turns: int, seed: int, report: Report) -
     with TemporaryDirectory() as name:
         folder = Path(name)
         report("Embedding words")
-        write_vocabulary(folder, corpus.aliases)
+        write_vocabulary(
+            folder, aliases_in([*corpus.requests, *made_up.examples(min(turns, ALIAS_TURNS), seed)])
+        )
         torch.manual_seed(seed)
         network = JudgeNetwork()
         network.start_from(AutoModel.from_pretrained(ENCODER).state_dict())
@@ -143,7 +147,9 @@ def export(network: JudgeNetwork, sample: Arrays, path: Path) -> None:
     axes = {name: {1: "places"} for name in INPUTS} | {"links": {1: "places", 2: "places"}}
     with TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         exact = Path(folder) / JUDGE_FILE
-        torch.onnx.export(network.eval(), inputs, exact, input_names=[*INPUTS], dynamic_axes=axes, dynamo=False)
+        torch.onnx.export(
+            network.eval(), inputs, exact, input_names=[*INPUTS], dynamic_axes=axes, dynamo=False
+        )
         # Seven bits a weight, since eight overflow on processors without VNNI.
         quantize_dynamic(exact, path, ["MatMul"], per_channel=True, reduce_range=True)
 

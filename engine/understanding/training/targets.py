@@ -62,21 +62,24 @@ def targets_of(example: Example, turn: Turn, packed: Packed) -> Targets:
         elif label.value is None or columns[label.column].kind == "flag":
             place = packed.columns[label.column]
             allow(right, place, label.relation, only=True)
-            if label.end:
-                pointers[place, packed.words] = [start <= word < end for word in range(len(turn.words))]
         else:
             missed.append(label)
-            allow(right, packed.columns[label.column], Relation.UNLISTED)
+            place, is_wish = packed.columns[label.column], label.relation in (Relation.IS, Relation.EITHER)
+            allow(right, place, Relation.UNLISTED, only=is_wish and label.end > 0)
             for proposal, place in packed.proposals:
                 is_guess = proposal.likeness and proposal.likeness.spelling < 1
                 right[place] |= proposal.column == label.column and not is_guess
+        if not matches and label.end and label.column in packed.columns:
+            pointers[packed.columns[label.column], packed.words] = [
+                start <= w < end for w in range(len(turn.words))
+            ]
     for quantity in turn.quantities:
         start, end = turn.place(quantity.start, quantity.end)
         words, place = set(range(start, end)), packed.words[start]
         is_figure = any(turn.words[word][0].isdecimal() for word in words)
         matters = not example.coarse and (is_figure or (quantity.kind is Kind.NUMBER and quantity.value != 1))
         allow(possible, place, Relation.ASIDE)
-        if not words & taken and (words & asides or not matters):
+        if not words & taken and not quantity.bare and (words & asides or not matters):
             allow(right, place, Relation.ASIDE, only=not (example.coarse and (missed or is_figure)))
     right &= possible
     right |= possible & ~right.any(axis=1, keepdims=True)
@@ -98,7 +101,7 @@ def _matches(label: Label, start: int, end: int, packed: Packed) -> list[tuple[P
             return False
         if one.quantity and one.quantity.half_open and str(one.value)[2:] == str(label.value)[2:]:
             return bool(label.end) or int(str(one.value)[:2]) % 12 == int(str(label.value)[:2]) % 12
-        return one.value == label.value or bool(one.quantity and label.end)
+        return one.value == label.value or bool(label.end and (one.quantity or one.column == ROWS))
 
     def merit(one: Proposal) -> tuple[float, ...]:
         is_change = one.quantity is not None and one.quantity.kind is Kind.CHANGE

@@ -32,7 +32,9 @@ def write_vocabulary(folder: Path, aliases: Mapping[str, Sequence[str]]) -> None
     listed = tomllib.loads(Path(__file__).with_name("french.toml").read_text(encoding="utf-8"))["words"]
     glosses = {word: rest for word, *rest in map(str.split, listed.split(","))}
     english, french = _commonest("en"), dict(list(_commonest("fr").items())[:FRENCH_WORDS])
-    french = {word: word for word in glosses if len(word) == 1} | french | {w: french.get(w, w) for w in glosses}
+    french = (
+        {word: word for word in glosses if len(word) == 1} | french | {w: french.get(w, w) for w in glosses}
+    )
     long_words = [word for word in english if word not in known][:ENGLISH_WORDS]
 
     ends = [known["[CLS]"]], [known["[SEP]"]]
@@ -47,7 +49,10 @@ def write_vocabulary(folder: Path, aliases: Mapping[str, Sequence[str]]) -> None
     rows = torch.tensor([known[word] for word in targets])[rows]
     for place, word in enumerate(french):
         if word in glosses:
-            rows[place], shares[place] = torch.tensor([known[gloss] for gloss in glosses[word] * 4][:4]), 1 / 4
+            rows[place], shares[place] = (
+                torch.tensor([known[gloss] for gloss in glosses[word] * 4][:4]),
+                1 / 4,
+            )
     inputs = encoder.embeddings.word_embeddings.weight.detach()
     # A word's own spelling is mixed in, to keep apart words that translate alike, such as "de" and "du".
     spelled = torch.stack([inputs[ids[1:-1]].mean(dim=0) for ids in tokenizer(list(french))["input_ids"]])
@@ -60,7 +65,9 @@ def write_vocabulary(folder: Path, aliases: Mapping[str, Sequence[str]]) -> None
     }
     scales = {name: table.abs().amax(dim=1).clamp(min=1e-9) / 127 for name, table in tables.items()}
     rounded = {name: (table / scales[name][:, None]).round().to(torch.int8) for name, table in tables.items()}
-    (folder / VECTORS_FILE).write_bytes(save(rounded | {f"{name}_scale": scale for name, scale in scales.items()}))
+    (folder / VECTORS_FILE).write_bytes(
+        save(rounded | {f"{name}_scale": scale for name, scale in scales.items()})
+    )
     words = {"words": {"fr": " ".join(french), "en": " ".join(long_words)}, "aliases": aliases}
     (folder / WORDS_FILE).write_text(json.dumps(words), encoding="utf-8")
     tokenizer.backend_tokenizer.no_padding()
@@ -85,7 +92,9 @@ def _translations(words: list[str], english: list[str]) -> tuple[Tensor, Tensor]
     """For each word, the shares [words, 4, 1] and places [words, 4] of the nearest English ones."""
     tokenizer, encoder = AutoTokenizer.from_pretrained(TRANSLATOR), AutoModel.from_pretrained(TRANSLATOR)
     theirs = _embed(encoder, tokenizer(english)["input_ids"])
-    ours = torch.stack([_embed(encoder, tokenizer([*map(f.format, words)])["input_ids"]) for f in FRAMES]).sum(dim=0)
+    ours = torch.stack(
+        [_embed(encoder, tokenizer([*map(f.format, words)])["input_ids"]) for f in FRAMES]
+    ).sum(dim=0)
     nearness = normalize(ours - ours.mean(dim=0)) @ normalize(theirs - theirs.mean(dim=0)).T
     nearest = (nearness - torch.linspace(0, 0.05, len(english))).topk(4)  # a common word wins a tie
     return (nearest.values * 30).softmax(dim=1)[..., None], nearest.indices
