@@ -53,8 +53,10 @@ def heads_in_rooms(
     """The head counts, with one that is given by the room multiplied: "2 rooms for 2 people each"."""
     rooms = next((span for span in amounts if span.value.unit == "room"), None)
     for start, end, (count, unit, currency, per, _) in amounts:
-        is_each = per in ("each", "room") or (
-            rooms and phrases(lang, "amounts")["each"].skip(words, rooms.end) == start > rooms.end
+        is_each = (
+            per in ("each", "room")
+            or (rooms and rooms.value.per == "each")
+            or (rooms and phrases(lang, "amounts")["each"].skip(words, rooms.end) == start > rooms.end)
         )
         are_people = unit in ("person", "adult", "child") or not (unit or currency or count > _FULLEST_ROOM)
         if rooms and is_each and are_people:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from dqchat.engine.language.date_phrases import DatePhrase, DateReader
+from dqchat.engine.language.date_phrases import DatePhrase
 from dqchat.engine.language.lexicon import named, phrases
 from dqchat.engine.language.numbers import read_link
+from dqchat.engine.language.relative_dates import DateReader
 from dqchat.engine.language.spelling import Speller
 from dqchat.engine.language.tokens import Span, Token, Words, scan
 

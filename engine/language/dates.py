@@ -63,7 +63,8 @@ def place_all(said: DateList, today: date, held: date | None = None) -> list[dat
     for i, phrase in enumerate(phrases):
         if i and said.ends_stay(i):
             days[-1], day = place_stay(phrases[i - 1], phrase, today)
-        elif phrase.follows:
+        elif phrase.follows or (i and phrase.side == 1 and phrases[i - 1] == replace(phrase, side=0)):
+            # After "this Friday", "next Friday" is the one that follows it.
             day = place(phrase, today, days[-1] if days else held)
         else:
             day = _near(phrase, today, held) if held and not has_month else None
@@ -81,7 +82,9 @@ def place_period(phrase: DatePhrase, today: date) -> tuple[date, date] | None:
         ahead = (phrase.month - today.month) % 12 if phrase.month else phrase.months_on or 0
         year, month = _month_after(today, ahead)
         first, last = (
-            _date_or_last(phrase.year or year + phrase.next_year * (year == today.year), month, day)
+            _date_or_last(
+                phrase.year or (today.year + phrase.years_on if phrase.years_on else year), month, day
+            )
             for day in (1, 31)
         )
     return (today if first <= today <= last else first, last) if first and last else None
@@ -109,8 +112,10 @@ def _place(phrase: DatePhrase, today: date, arrival: date | None) -> date | None
         return day and day + timedelta(phrase.days_on)
     if phrase.month is None:
         return _place_lone_day(phrase.day, phrase.weekday, today, arrival)
-    if phrase.year is not None or phrase.next_year:
-        return _date(today.year + 1 if phrase.year is None else phrase.year, phrase.month, phrase.day)
+    if phrase.year is not None or phrase.years_on:
+        return _date(
+            today.year + phrase.years_on if phrase.year is None else phrase.year, phrase.month, phrase.day
+        )
     # A departure just before the arrival stays there, to be queried, and does not slip a year.
     earliest = today.toordinal() if arrival is None else arrival.toordinal() - 90
     # 29 February is the next one only if that is at most a year away.
@@ -147,7 +152,7 @@ def _movable(phrase: DatePhrase, today: date) -> Iterator[date | None]:
     years = (
         [phrase.year]
         if phrase.year
-        else range(today.year + phrase.next_year, min(today.year + 1, MAXYEAR) + 1)
+        else range(today.year + phrase.years_on, min(today.year + 1, MAXYEAR) + 1)
     )
     if phrase.nth is None or phrase.weekday is None:
         yield from (easter(year) + timedelta(phrase.days_on) for year in years)

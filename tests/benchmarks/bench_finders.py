@@ -1,6 +1,6 @@
 """The finders beside the libraries that could replace them. A library that is not installed is skipped.
 
-pip install dateparser recognizers-text-suite phonenumbers holidays
+pip install dateparser recognizers-text-suite "emoji<2" phonenumbers holidays
 """
 
 import json
@@ -63,6 +63,11 @@ PHONES = {
     "2019 2020 2021": False,
 }
 HOLIDAYS = ("Good Friday", "Boxing Day", "Thanksgiving", "Christmas Eve", "New Year's Eve", "Valentine's Day")
+FIRST_ANSWERS = {
+    "dqchat": "from dqchat.engine.language.quantities import *; find_quantities('3 May at 7pm', date.today())",
+    "dateparser": "from dateparser.search import search_dates; search_dates('3 May at 7pm', ['en'])",
+    "recognizers_date_time": "import recognizers_date_time as r; r.recognize_datetime('3 May at 7pm', 'en-us')",
+}
 
 
 class Case(NamedTuple):
@@ -104,7 +109,11 @@ def table_cases():
     for line in public_data("tables/train/turns.jsonl").read_text().splitlines():
         turn = json.loads(line)
         for *_, value in (act for act in turn["acts"] if act[0] == "inform" and len(act) == 4):
-            for kind, form in (("dates", r"\d{4}-\d\d-\d\d"), ("times", r"\d\d:\d\d"), ("numbers", r"[\d.]+")):
+            for kind, form in (
+                ("dates", r"\d{4}-\d\d-\d\d"),
+                ("times", r"\d\d:\d\d"),
+                ("numbers", r"[\d.]+"),
+            ):
                 if re.fullmatch(form, value):
                     label = float(value) if kind == "numbers" else value
                     cases[f"tables/train {kind}"].append(Case(turn["text"], label, date(2019, 3, 1)))
@@ -131,7 +140,11 @@ def restaurant_spans():
         text = entry["userInput"]["text"]
         for label in (label for label in entry.get("labels", ()) if label["slot"] in kinds):
             start, end = label["valueSpan"].get("startIndex", 0), label["valueSpan"]["endIndex"]
-            inside = {found.kind for found in find_quantities(text, TODAY) if found.start < end and start < found.end}
+            inside = {
+                found.kind
+                for found in find_quantities(text, TODAY)
+                if found.start < end and start < found.end
+            }
             yield label["slot"], text, bool(inside & kinds[label["slot"]])
 
 
@@ -145,12 +158,17 @@ def compare(name, find, sets):
     yield f"{name}:"
     for title, cases in sets.items():
         hits = []
-        seconds = cpu_seconds(lambda cases=cases, hits=hits: hits.extend(case.value in find(case) for case in cases))
+        seconds = cpu_seconds(
+            lambda cases=cases, hits=hits: hits.extend(case.value in find(case) for case in cases)
+        )
         yield f"    {title}: {sum(hits)} of {len(hits)} proposed, {1000 * seconds / len(hits):.2f} ms a turn"
 
 
 def phones_and_holidays():
-    right = sum(any(found.kind is Kind.PHONE for found in find_quantities(text, TODAY)) == is_phone for text, is_phone in PHONES.items())
+    right = sum(
+        any(found.kind is Kind.PHONE for found in find_quantities(text, TODAY)) == is_phone
+        for text, is_phone in PHONES.items()
+    )
     known = sum(any(found.kind is Kind.DATE for found in find_quantities(name, TODAY)) for name in HOLIDAYS)
     yield f"dqchat: {right} of {len(PHONES)} phone cases, {known} of {len(HOLIDAYS)} holidays"
     if find_spec("phonenumbers"):
@@ -158,7 +176,11 @@ def phones_and_holidays():
 
         for leniency in ("POSSIBLE", "VALID"):
             right = sum(
-                any(PhoneNumberMatcher(text, region, getattr(Leniency, leniency)).has_next() for region in ("US", "GB", "FR")) == is_phone
+                any(
+                    PhoneNumberMatcher(text, region, getattr(Leniency, leniency)).has_next()
+                    for region in ("US", "GB", "FR")
+                )
+                == is_phone
                 for text, is_phone in PHONES.items()
             )
             yield f"phonenumbers, {leniency.lower()} numbers: {right} of {len(PHONES)}"
@@ -181,17 +203,14 @@ def figures():
         yield f"    restaurant8k {slot} spans: {sum(hits)} of {len(hits)}"
     sets = {title: random.Random(0).sample(cases, min(SAMPLE, len(cases))) for title, cases in whole.items()}
     sets["hard wording"] = [Case(*case, lang=lang) for lang, cases in HARD.items() for case in cases.items()]
-    for module, find in (("dqchat", ours), ("dateparser", with_dateparser), ("recognizers_date_time", with_recognizers)):
+    for module, find in (
+        ("dqchat", ours),
+        ("dateparser", with_dateparser),
+        ("recognizers_date_time", with_recognizers),
+    ):
         if find_spec(module):
             for lang in HARD:
                 find(Case("3 May at 7pm", "", lang=lang))
             yield from compare(module, find, sets)
             yield f"    import and first answer: {first_answer(FIRST_ANSWERS[module]):.2f} s"
     yield from phones_and_holidays()
-
-
-FIRST_ANSWERS = {
-    "dqchat": "from dqchat.engine.language.quantities import *; find_quantities('3 May at 7pm', date.today())",
-    "dateparser": "from dateparser.search import search_dates; search_dates('3 May at 7pm', ['en'])",
-    "recognizers_date_time": "import recognizers_date_time as r; r.recognize_datetime('3 May at 7pm', 'en-us')",
-}
