@@ -14,7 +14,6 @@ _SMALLER_UNITS = {"hour": (60, "minute"), "week": (7, "day"), "fortnight": (14, 
 _TIME_UNITS = ("minute", "day", "night", "month", "year")
 _LONGEST_FILLER = 5
 _LONGEST_DESCRIPTION = 2
-_SHORT_YEAR = re.compile("[0-9][0-9]")
 _FULLEST_ROOM = 6  # "2 rooms, 120 each" gives their price.
 
 
@@ -33,13 +32,8 @@ def find_amounts(tokens: Sequence[Token], lang: str) -> list[Span[Amount]]:
         sign = named(lang, "currencies").at(words, start)
         if sign and sign.end in numbers and (len(words[start]) == 3 or not words[start].isalpha()):
             return _with_rate(words, _after_sign(words, sign, numbers[sign.end], lang), lang)
-        if (
-            lang == "en"
-            and words[start] == "'"
-            and not words[start - 1].isdecimal()
-            and _SHORT_YEAR.fullmatch(words[start + 1])
-        ):
-            return Span(start, start + 2, Amount(datetime.strptime(words[start + 1], "%y").year))  # from '19
+        if words[start] == "'" and lang == "en" and (year := _short_year(words, start)):
+            return year
         if start in numbers:
             return _with_rate(words, _read_amount(tokens, words, numbers[start], lang), lang)
         return _implied_one(words, start, lang)
@@ -52,20 +46,25 @@ def heads_in_rooms(
 ) -> list[Span[int]]:
     """The head counts, with one that is given by the room multiplied: "2 rooms for 2 people each"."""
     rooms = next((span for span in amounts if span.value.unit == "room"), None)
+    if rooms is None:
+        return list(parties)
+    after_of = phrases(lang, "amounts")["each"].at(words, rooms.end)
     for start, end, (count, unit, currency, per, _) in amounts:
-        is_each = (
-            per in ("each", "room")
-            or (rooms and rooms.value.per == "each")
-            or (rooms and phrases(lang, "amounts")["each"].skip(words, rooms.end) == start > rooms.end)
-        )
+        is_each = per in ("each", "room") or rooms.value.per == "each" or (after_of and after_of.end == start)
         are_people = unit in ("person", "adult", "child") or not (unit or currency or count > _FULLEST_ROOM)
-        if rooms and is_each and are_people:
-            party = next(
-                (span for span in parties if span.start <= start < span.end), Span(start, end, count)
-            )
-            total = Span(party.start, end, int(party.value * rooms.value.value))
+        if is_each and are_people:
+            party = next((span for span in parties if span.start <= start < span.end), None)
+            first, heads = (party.start, party.value) if party else (start, count)
+            total = Span(first, end, int(heads * rooms.value.value))
             return [total, *(span for span in parties if span is not party)]
     return list(parties)
+
+
+def _short_year(words: Words, start: int) -> Span[Amount] | None:
+    """Reads the end of "from '19", but not of "5'10"."""
+    if words[start - 1].isdecimal() or not re.fullmatch("[0-9][0-9]", words[start + 1]):
+        return None
+    return Span(start, start + 2, Amount(datetime.strptime(words[start + 1], "%y").year))
 
 
 def _after_sign(words: Words, sign: Span[str], number: Span[float], lang: str) -> Span[Amount]:
@@ -81,9 +80,8 @@ def _implied_one(words: Words, start: int, lang: str) -> Span[Amount] | None:
     """Reads "a sea view room", and a "one" that may as well be a pronoun."""
     lexicon, countable = phrases(lang, "numbers"), phrases(lang, "amounts")["countable"]
     is_article = words[start] in lexicon["article"]
-    if not is_article and (
-        words[start] not in lexicon["one"] or lexicon["before_pronoun"].before(words, start)
-    ):
+    is_one = words[start] in lexicon["one"] and not lexicon["before_pronoun"].before(words, start)
+    if not (is_article or is_one):
         return None
     for position in range(start + 1, start + _LONGEST_DESCRIPTION + 2):
         if words[position] in countable and (unit := read_unit(words, position, lang)):
@@ -106,9 +104,8 @@ def _read_amount(tokens: Sequence[Token], words: Words, number: Span[float], lan
         return Span(start, (cents or currency).end, Amount(value, currency=currency.value))
     if unit := read_unit(words, end, lang):
         return Span(start, unit.end, Amount(value, unit.value))
-    return Span(
-        start, end, Amount(value, "age" if phrases(lang, "amounts")["aged"].before(words, start) else "")
-    )
+    is_age = phrases(lang, "amounts")["aged"].before(words, start)
+    return Span(start, end, Amount(value, "age" if is_age else ""))
 
 
 def _with_rate(words: Words, amount: Span[Amount], lang: str) -> Span[Amount]:
@@ -128,12 +125,10 @@ def read_unit(words: Words, start: int, lang: str) -> Span[str] | None:
 def read_duration(words: Words, start: int, lang: str) -> Span[Amount] | None:
     """Reads "half an hour", "a week and a half", "1 hour 30", "2 nights"."""
     count = _read_count(words, start, lang)
-    length = count and _with_unit(words, count, lang)
-    return (
-        length
-        if length and length.value.unit in _TIME_UNITS and words[start] not in _definite(lang)
-        else None
-    )
+    if count is None or words[start] in phrases(lang, "amounts")["definite"]:
+        return None
+    length = _with_unit(words, count, lang)
+    return length if length.value.unit in _TIME_UNITS else None
 
 
 def read_change(words: Words, start: int, lang: str) -> Span[Amount] | None:
@@ -149,56 +144,42 @@ def read_change(words: Words, start: int, lang: str) -> Span[Amount] | None:
     while (filler := lexicon["filler"].before(words, position)) and start - position < _LONGEST_FILLER:
         position = filler.start
     before = lexicon["change_before"].at(words, start) or lexicon["change_before"].before(words, position)
-    sign = after or within or (None if words[start] in _definite(lang) else before)
+    sign = after or within or (None if words[start] in lexicon["definite"] else before)
     end = after.end if after else size.end
     if sign is None or lexicon["not_after_change"].at(words, end):
         return None
     if size.value.unit not in _TIME_UNITS:
         # Neither "a cheaper one" nor "another 3 star hotel" changes anything by so much.
         is_counted = read_number(words, start, lang) or (size.value.unit and sign is not after)
-        is_other = (
-            sign.start < start and words[sign.start] in lexicon["counts"] and size.value.unit != "person"
-        )
+        is_other = sign.start < start and words[sign.start] in lexicon["counts"]
+        is_other = is_other and size.value.unit != "person"
         if not is_counted or is_other or lexicon["timely"].at(words, sign.start):
             return None
     return Span(min(start, sign.start), end, size.value._replace(value=sign.value * size.value.value))
 
 
-def _definite(lang: str) -> frozenset[str]:
-    """Articles that count one only in a change: "the week after" is one, and "the week" is no length."""
-    return phrases(lang, "amounts")["definite"].first_words
-
-
 def _read_count(words: Words, start: int, lang: str) -> Span[float] | None:
     number, count = read_number(words, start, lang), phrases(lang, "amounts")["counts"].at(words, start)
-    return (
-        Span(start, count.end, float(count.value))
-        if count and not (number and number.end >= count.end)
-        else number
-    )
+    if count is None or (number and number.end >= count.end):
+        return number
+    return Span(start, count.end, float(count.value))
 
 
 def _with_unit(words: Words, count: Span[float], lang: str) -> Span[Amount]:
     unit = read_unit(words, count.end, lang)
     if unit is None:
         currency = named(lang, "currencies").at(words, count.end)
-        return Span(
-            count.start,
-            (currency or count).end,
-            Amount(count.value, currency=currency.value if currency else ""),
-        )
+        sign = currency.value if currency else ""
+        return Span(count.start, (currency or count).end, Amount(count.value, currency=sign))
     half = phrases(lang, "numbers")["and_a_half"].at(words, unit.end)
     factor, name = _SMALLER_UNITS.get(unit.value, (1, unit.value))
     end, value = (half or unit).end, (count.value + (0.5 if half else 0)) * factor
-    if factor > 1 and not half:
-        rest = read_number(words, end + (words[end] in named(lang, "links") and words[end].isalpha()), lang)
-        smaller = rest and named(lang, "units").at(words, rest.end)
-        if rest and smaller and smaller.value == name:
-            end, value = smaller.end, value + rest.value
-        elif (
-            rest and not smaller and name == "minute" and rest.start == end and rest.value in range(10, 60, 5)
-        ):
-            end, value = rest.end, value + rest.value
+    joined = words[end].isalpha() and words[end] in named(lang, "links")
+    if factor > 1 and not half and (rest := read_number(words, end + joined, lang)):
+        smaller = named(lang, "units").at(words, rest.end)
+        are_minutes = name == "minute" and not joined and rest.value in range(10, 60, 5)  # "1 hour 30"
+        if smaller.value == name if smaller else are_minutes:
+            end, value = (smaller or rest).end, value + rest.value
     return Span(count.start, end, Amount(value if factor == 1 else int(value), name))
 
 

@@ -147,17 +147,7 @@ class CalendarReader:
         in_digits = self.words[start].isdecimal()
         after_article = self.words[start - 1] in self.lexicon["article"]
         if self._is_ordinal(day):
-            # "our 25th", "my son's 18th" and "le 2ème" are no days.
-            owners = [self.words[start - back] for back in range(1, 2 if after_article else 3)]
-            owned = any(word in phrases(self.lang, "parties")["possessive"] for word in owners)
-            owned = owned and not self.before("before_bare_day", start)
-            if (
-                owned
-                or owners[0].endswith("'s")
-                or self.before("not_before_ordinal", start)
-                or self.at("not_a_day", end)
-                or (self.lang == "fr" and value > 1)
-            ):
+            if self._is_no_day(day):
                 return False
             is_late = value > 3 and after_article  # "The second" is more often an offer than a day.
             return in_digits or sure or is_late or bool(self.before("before_day", start))
@@ -166,6 +156,28 @@ class CalendarReader:
         if self.lang == "fr":
             return sure or bool(self.before("bare_day_article", start))
         return in_digits and after_article and (sure or bool(self.before("before_day", start)))
+
+    def _is_no_day(self, ordinal: Span[int]) -> bool:
+        """As in "our 25th", "my son's 18th", "the 3rd floor" and "le 2ème"."""
+        start, end, value = ordinal
+        possessives, word = phrases(self.lang, "parties")["possessive"], self.words[start - 1]
+        is_owned = word in possessives or word.endswith("'s")
+        is_owned |= self.words[start - 2] in possessives and word not in self.lexicon["before_bare_day"]
+        is_other = self.before("not_before_ordinal", start) or self.at("not_a_day", end)
+        return is_owned or bool(is_other) or (self.lang == "fr" and value > 1)
+
+    def _short_year(self, start: int) -> Span[int] | None:
+        """The year of "5 June '28" and "5 June 28"."""
+        is_marked = self.words[start] == "'"
+        word, end = self.words[start + is_marked], start + is_marked + 1
+        if len(word) != 2 or not word.isdecimal() or not (is_marked or int(word) in _SHORT_YEARS):
+            return None
+        goes_on = not is_marked and named(self.lang, "links").at(self.words, end)
+        return (
+            None
+            if goes_on or self.counts_things(end) or self._month(end)
+            else Span(start, end, 2000 + int(word))
+        )
 
     def _is_ordinal(self, day: Span[int]) -> bool:
         last = self.words[day.end - 1]
@@ -176,19 +188,8 @@ class CalendarReader:
         is_year = _YEAR.fullmatch(self.words[position]) and not self._numeric(position)
         if is_year and not self.counts_things(position + 1):
             return Span(start, position + 1, replace(phrase, year=int(self.words[position])))
-        marked = self.words[position] == "'"
-        short = self.words[position + marked]
-        is_year = (
-            short.isdecimal()
-            and len(short) == 2
-            and (marked or (position == end and int(short) in _SHORT_YEARS))
-        )
-        if is_year and not (
-            self.counts_things(position + marked + 1)
-            or self._month(position + marked + 1)
-            or named(self.lang, "links").at(self.words, position + 1)
-        ):
-            return Span(start, position + marked + 1, replace(phrase, year=2000 + int(short)))
+        if year := self._short_year(end):
+            return Span(start, year.end, replace(phrase, year=year.value))
         # "21 March, Sunday" names one day, if it ends there.
         if (weekday := self.at("weekdays", position)) and not self.words[weekday.end][:1].isdecimal():
             return Span(start, weekday.end, phrase)

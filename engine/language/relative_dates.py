@@ -8,6 +8,7 @@ from dqchat.engine.language.numbers import read_whole
 from dqchat.engine.language.tokens import Span, Words, tokenize
 
 _SATURDAY = 5
+_MONTH = 30  # as the lexicon gives it, in days
 
 
 def _longest(*readings: Span[DatePhrase] | None) -> Span[DatePhrase] | None:
@@ -49,42 +50,51 @@ class DateReader(CalendarReader):
         return Span(start, unit.end, count.value * unit.value) if count and unit else None
 
     def _plain(self, start: int) -> Span[DatePhrase] | None:
-        forms = (self._offset, self._named, self._nth_weekday, self._with_weekday, self._calendar)
+        forms = (
+            self._offset,
+            self._named,
+            self._nth_weekday,
+            self._weekend_of,
+            self._with_weekday,
+            self._calendar,
+        )
         return _longest(*(read(start) for read in forms))
 
     def _step(self, start: int, *, nested: bool = False) -> Span[DatePhrase] | None:
         """A day counted from another: "the Friday before 10 May", "la veille de Noël", "the day after"."""
         if idiom := self.at("steps", start):
-            phrase, end = DatePhrase(days_on=idiom.value), idiom.end
-            link = self.at("anchor_of", end)
+            phrase, end, link = DatePhrase(days_on=idiom.value), idiom.end, self.at("anchor_of", idiom.end)
+            position = link and link.end
+        elif stride := self._stride(start):
+            phrase, end, position = stride.value, stride.end, stride.end
         else:
-            position = self.skip("article", start)
-            size = (
-                self.length(start)
-                or self.at("one_unit", start)
-                or self.at("one_unit", position)
-                or self._weekday(position)
-            )
-            link = size and self.at("sides", size.end)
-            if size is None or link is None or (self.length(start) and self.before("lasting", start)):
-                return None
-            end, phrase = link.end, DatePhrase(days_on=link.value * size.value)
-            if self._weekday(position):
-                phrase = DatePhrase(weekday=size.value, side=link.value)
-            elif self._unit(size) == 30:
-                phrase = DatePhrase(months_on=link.value * size.value // 30)
-        position = self.skip("article", link.end if link else end)
-        anchor = link and (self._plain(link.end) or self._plain(position))
-        anchor = (None if nested or not link else self._step(link.end, nested=True)) or anchor
-        if anchor:
-            return Span(start, anchor.end, replace(phrase, anchor=anchor.value))
-        is_whole = not self.words[end].isalpha() or self.at("after_step", end)
-        stands_alone = phrase.weekday is None or self.words[start] in self.lexicon["article"]
-        if (idiom and not self.at("that_day", start)) or (
-            is_whole and stands_alone and not self.words[end][:1].isdecimal()
-        ):
-            return Span(start, end, replace(phrase, follows=True))
-        return None
+            return None
+        if position is not None:
+            anchor = None if nested else self._step(position, nested=True)
+            if anchor := anchor or self._plain(position) or self._plain(self.skip("article", position)):
+                return Span(start, anchor.end, replace(phrase, anchor=anchor.value))
+        # With no anchor, the words must end here: not "the day after work", nor "Friday after 7".
+        is_whole = not self.words[end][:1].isalnum() or bool(self.at("after_step", end))
+        is_whole = is_whole and (phrase.weekday is None or self.words[start] in self.lexicon["article"])
+        is_sure = idiom and not self.at("that_day", start)
+        return Span(start, end, replace(phrase, follows=True)) if is_whole or is_sure else None
+
+    def _stride(self, start: int) -> Span[DatePhrase] | None:
+        """How far, and which way: "two days after", "the Friday before"."""
+        position = self.skip("article", start)
+        length, weekday = self.length(start), self._weekday(position)
+        size = length or weekday or self.at("one_unit", start) or self.at("one_unit", position)
+        side = size and self.at("sides", size.end)
+        if size is None or side is None or (length and self.before("lasting", start)):
+            return None
+        if weekday:
+            return Span(start, side.end, DatePhrase(weekday=weekday.value, side=side.value))
+        return Span(start, side.end, self._days_on(size, side.value))
+
+    def _days_on(self, length: Span[int], sign: int = 1) -> DatePhrase:
+        if self._unit(length) == _MONTH:
+            return DatePhrase(months_on=sign * (length.value // _MONTH))
+        return DatePhrase(days_on=sign * length.value)
 
     def _unit(self, length: Span[int]) -> int | None:
         return self.lexicon["units"].values.get((self.words[length.end - 1],))
@@ -95,12 +105,11 @@ class DateReader(CalendarReader):
         length = self.length(within.end if within else start)
         if length is None or self.words[length.end - 1] in self.lexicon["nights"]:
             return None
-        unit = self._unit(length)
-        phrase = DatePhrase(months_on=length.value // 30) if unit == 30 else DatePhrase(days_on=length.value)
+        unit, phrase = self._unit(length), self._days_on(length)
         if now := self.at("from_now", length.end):
             return Span(start, now.end, phrase)
         if self.at("ago", length.end) or self.at("ago_before", start):
-            return Span(start, self.skip("ago", length.end), DatePhrase(days_on=-length.value))
+            return Span(start, self.skip("ago", length.end), self._days_on(length, -1))
         # "For a week from Friday" is a stay that starts on Friday.
         if not self.before("lasting", start) and (unit in (7, 14) or self.at("from_today", length.end)):
             position = self.skip("from_day", length.end)
@@ -132,10 +141,9 @@ class DateReader(CalendarReader):
         """How many weeks on: "next week", "of last week", "in two weeks"."""
         within = self.at("within", start)
         length = within and self.length(within.end)
-        if length and length.value % 7 in (0, 1) and length.value > 1 and self._unit(length) != 30:
-            return Span(
-                start, self.skip("from_now", length.end), length.value // 7
-            )  # "quinze jours" are two.
+        # "Quinze jours" are two weeks.
+        if length and length.value % 7 in (0, 1) and length.value > 1 and self._unit(length) != _MONTH:
+            return Span(start, self.skip("from_now", length.end), length.value // 7)
         return self.at("weeks", self.skip("of", start))
 
     def _nth_weekday(self, start: int) -> Span[DatePhrase] | None:
@@ -151,33 +159,28 @@ class DateReader(CalendarReader):
         month = self._month(position)
         return month and self.with_year(start, month.end, replace(phrase, month=month.value))
 
+    def _weekend_of(self, start: int) -> Span[DatePhrase] | None:
+        """In "the weekend of 13 June", the Saturday on or just before that day, or else the next."""
+        weekend = self.at("weekend", start)
+        link = weekend and self.at("anchor_of", weekend.end)
+        day = link and self._calendar(self.skip("article", link.end), sure=True)
+        eve = day and DatePhrase(days_on=-1, anchor=day.value)
+        return day and Span(start, day.end, DatePhrase(weekday=_SATURDAY, side=0, anchor=eve))
+
     def _with_weekday(self, start: int) -> Span[DatePhrase] | None:
         week = None if self.words[start] in self.lexicon["of"] else self._week(start)
-        lead = self.at("side_before", start)
-        weekday = self._weekday(
-            self.skip("on", week.end + (self.words[week.end] == ",")) if week else lead.end if lead else start
-        )
-        if weekday is None or (
-            self.words[weekday.start] in self.lexicon["ambiguous"]
-            and self.before("not_before_weekday", start)
-        ):
+        lead = None if week else self.at("side_before", start)
+        position = self.skip("on", week.end + (self.words[week.end] == ",")) if week else start
+        weekday = self._weekday(lead.end if lead else position)
+        is_doubtful = self.words[start] in self.lexicon["ambiguous"]
+        if weekday is None or (is_doubtful and self.before("not_before_weekday", start)):
             return None
         end, is_weekend = weekday.end, self.at("weekend", weekday.start)
         position = end + (self.words[end] == ".")
         position = self.skip("article", position + (self.words[position] == ","))
-        if (
-            is_weekend
-            and (link := self.at("anchor_of", end))
-            and (day := self._calendar(self.skip("article", link.end), sure=True))
-        ):
-            # The Saturday that is nearest to the day, or else the one after it.
-            eve = DatePhrase(days_on=-1, anchor=day.value)
-            return Span(start, day.end, DatePhrase(weekday=_SATURDAY, side=0, anchor=eve))
         if not is_weekend and (dated := self._calendar(position, sure=self.lang == "fr" or position > end)):
             return Span(start, dated.end, replace(dated.value, weekday=weekday.value))
-        phrase = DatePhrase(
-            weekday=weekday.value, weeks_on=week and week.value, side=None if week else lead and lead.value
-        )
+        phrase = DatePhrase(weekday=weekday.value, weeks_on=week and week.value, side=lead and lead.value)
         if self.at("following", start):
             return Span(start, end, replace(phrase, follows=True))
         if later := self._week(end):

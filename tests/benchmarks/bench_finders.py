@@ -64,9 +64,9 @@ PHONES = {
 }
 HOLIDAYS = ("Good Friday", "Boxing Day", "Thanksgiving", "Christmas Eve", "New Year's Eve", "Valentine's Day")
 FIRST_ANSWERS = {
-    "dqchat": "from dqchat.engine.language.quantities import *; find_quantities('3 May at 7pm', date.today())",
-    "dateparser": "from dateparser.search import search_dates; search_dates('3 May at 7pm', ['en'])",
-    "recognizers_date_time": "import recognizers_date_time as r; r.recognize_datetime('3 May at 7pm', 'en-us')",
+    "dqchat": "import dqchat.engine.language.quantities as q; q.find_quantities(TEXT, q.date.today())",
+    "dateparser": "from dateparser.search import search_dates; search_dates(TEXT, ['en'])",
+    "recognizers_date_time": "import recognizers_date_time as r; r.recognize_datetime(TEXT, 'en-us')",
 }
 
 
@@ -134,7 +134,7 @@ def hotel_cases():
 
 
 def restaurant_spans():
-    """Each labelled span of restaurant8k, which gives no values, and whether a quantity of its kind is in it."""
+    """Whether each labelled span of restaurant8k, which gives no values, holds a quantity of its kind."""
     kinds = {"date": {Kind.DATE, Kind.PERIOD}, "time": {Kind.TIME}, "people": {Kind.NUMBER, Kind.PEOPLE}}
     for entry in json.loads(public_data("restaurant8k/train_2.json").read_text()):
         text = entry["userInput"]["text"]
@@ -151,6 +151,7 @@ def restaurant_spans():
 def first_answer(code):
     """The CPU time of a new process that runs this code."""
     timed = f"from time import process_time as cpu; started = cpu(); {code}; print(cpu() - started)"
+    timed = f"TEXT = '3 May at 7pm'; {timed}"
     return float(subprocess.check_output([sys.executable, "-W", "ignore", "-c", timed]))
 
 
