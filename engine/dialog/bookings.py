@@ -109,7 +109,8 @@ class RecordedDesk:
 
     def submit(self, booking: Booking) -> Receipt:
         then = self._receipt
-        if then and then.booking.same_as(booking) and then.booking.status == booking.status:
+        # An edit to the table may have moved the row since.
+        if then and replace(then.booking, row=booking.row, id=booking.id) == booking:
             return Receipt(replace(booking, id=then.booking.id), then.refusal)
         # The turn now goes differently. What a hook never saw must not stand as if it had.
         receipt = LiveDesk().submit(booking)

@@ -80,7 +80,9 @@ class _Ear:
 def _without_consent(reading: Reading) -> Reading:
     """A yes to an offer from the old table is no yes to what would be offered now."""
     acts = reading.acts - {Act.YES, Act.SELECT}
-    return replace(reading, acts=acts if acts == reading.acts or reading.mentions else frozenset([Act.REPEAT]))
+    return replace(
+        reading, acts=acts if acts == reading.acts or reading.mentions else frozenset([Act.REPEAT])
+    )
 
 
 class Service:
@@ -141,7 +143,10 @@ class Service:
     def transcript(self, chat: str) -> list[dict[str, Any]]:
         self.store.length(chat)
         turns = self.store.turns(chat)
-        return [{"text": _decode(record).said.text, "key": key, **json.loads(answer)} for record, answer, key in turns]
+        return [
+            {"text": _decode(record).said.text, "key": key, **json.loads(answer)}
+            for record, answer, key in turns
+        ]
 
     def delete(self, chat: str) -> None:
         with self.store.holding(chat):

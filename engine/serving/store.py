@@ -57,7 +57,9 @@ class Store:
             if tables and (application, version) != (APPLICATION, FORMAT):
                 raise InputError(f"this is not a dqchat database of format {FORMAT}", path)
             if not tables:
-                with FileLock(self._locks / "schema", WAIT_SECONDS):  # SQLite does not wait to change its journal
+                with FileLock(
+                    self._locks / "schema", WAIT_SECONDS
+                ):  # SQLite does not wait to change its journal
                     db.executescript(f"PRAGMA journal_mode = WAL; {_SCHEMA}")
             db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
         except sqlite3.Error as error:
@@ -102,7 +104,13 @@ class Store:
         return found[0][0] if found else None
 
     def add_turn(
-        self, chat: str, number: int, key: str | None, record: bytes, answer: str, event: dict[str, Any] | None
+        self,
+        chat: str,
+        number: int,
+        key: str | None,
+        record: bytes,
+        answer: str,
+        event: dict[str, Any] | None,
     ) -> None:
         """The turn and its booking reach the disk together, or neither does."""
         with self._guard, self._db as db:

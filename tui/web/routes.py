@@ -92,7 +92,9 @@ def make_app(service: Service, origins: Collection[str] = (), *, is_private: boo
     )
     app.add_middleware(Guard, limits=service.limits, origins=origins, is_private=is_private)
     if origins:
-        app.add_middleware(CORSMiddleware, allow_origins=list(origins), allow_methods=["GET", "POST", "DELETE"])
+        app.add_middleware(
+            CORSMiddleware, allow_origins=list(origins), allow_methods=["GET", "POST", "DELETE"]
+        )
     page = PAGE.read_text(encoding="utf-8").replace('<html lang="en">', f'<html lang="{service.lang}">')
     page_headers = {"Content-Security-Policy": _policy(page, origins), "X-Content-Type-Options": "nosniff"}
     rate = Rate(service.limits.turns_a_minute, "turns")

@@ -61,7 +61,9 @@ def run(site: Site, port: int, workers: int) -> None:
         print(printable(f"dqchat: {note}"), file=sys.stderr)
     is_v6 = ":" in site.host
     try:
-        listener = socket.create_server((site.host, port), family=socket.AF_INET6 if is_v6 else socket.AF_INET)
+        listener = socket.create_server(
+            (site.host, port), family=socket.AF_INET6 if is_v6 else socket.AF_INET
+        )
     except OSError as error:
         raise InputError(f"cannot listen on {site.host}, port {port}: {error.strerror}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
