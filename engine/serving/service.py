@@ -1,7 +1,7 @@
 """Taking the turns of many chats with one loaded agent.
 
 The database is the truth. A chat's agent is only a cache: it is rebuilt by telling a fresh one the recorded
-turns, with the readings and the hook's verdicts that they had, so neither the encoder nor the hook runs again.
+turns with the readings and the verdicts that they had, so neither the encoder nor the hook runs again.
 """
 
 import hashlib
@@ -60,7 +60,7 @@ class _Chat(NamedTuple):
 
 
 class _Ear:
-    """Stands in for the reader for one turn: gives the readings that are known, and keeps all that it gives."""
+    """Stands in for the reader for one turn: gives the known readings first, and keeps all that it gives."""
 
     def __init__(self, reader: Reader, known: Sequence[Readings] = (), *, wary: bool = False) -> None:
         self._reader, self._known, self._wary = reader, iter(known), wary
@@ -157,7 +157,8 @@ class Service:
     def _resume(self, chat: str, length: int) -> _Chat:
         """The chat leaves the cache, so that a turn which fails half way leaves no trace in it."""
         with self._guard:
-            agent, told, has_changed = self._chats.pop(chat, None) or _Chat(self.agent.fork(), 0)
+            cached = self._chats.pop(chat, None)
+            agent, told, has_changed = cached or _Chat(self.agent.fork(), 0)
         for stored, *_ in self.store.turns(chat, told) if told < length else ():
             record = _decode(stored)
             ear, desk = _Ear(agent.reader, record.heard), RecordedDesk(record.receipt, has_hook=True)

@@ -22,6 +22,7 @@ from dqchat.kb.errors import InputError
 APPLICATION, FORMAT = int.from_bytes(b"dqch"), 1
 WAIT_SECONDS = 30
 
+_STAMP = "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS chats (id TEXT PRIMARY KEY, agent TEXT, expires REAL, turns INTEGER);
@@ -52,14 +53,12 @@ class Store:
             os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))  # it will hold customers' words
         try:
             self._db = db = sqlite3.connect(path, WAIT_SECONDS, check_same_thread=False)
-            stamp = "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
-            application, version, tables = db.execute(stamp).fetchone()
+            application, version, tables = db.execute(_STAMP).fetchone()
             if tables and (application, version) != (APPLICATION, FORMAT):
                 raise InputError(f"this is not a dqchat database of format {FORMAT}", path)
             if not tables:
-                with FileLock(
-                    self._locks / "schema", WAIT_SECONDS
-                ):  # SQLite does not wait to change its journal
+                # SQLite does not wait for others when it changes its journal.
+                with FileLock(self._locks / "schema", WAIT_SECONDS):
                     db.executescript(f"PRAGMA journal_mode = WAL; {_SCHEMA}")
             db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
         except sqlite3.Error as error:

@@ -1,4 +1,4 @@
-"""The server under 50 chats at once, and with 10,000 idle ones. It reads memory from /proc, so needs Linux."""
+"""The server under 50 chats at once, and with 10,000 idle ones. It needs Linux's /proc."""
 
 import json
 import re
