@@ -8,9 +8,10 @@ from typing import NamedTuple
 from dqchat.engine.media.belief import Belief, NBest
 from dqchat.engine.media.frames import ANY, Value, notation
 from dqchat.engine.media.goal import Search, stay_is_impossible
+from dqchat.engine.media.negotiation import ACCEPTED, DISPUTED, TAKEN
 from dqchat.engine.media.ontology import Ontology, Pairs, Question, Values
 from dqchat.engine.media.questions import Questioner
-from dqchat.engine.media.state import ACCEPTED, CONFIRMED, DISPUTED, STATED, TAKEN, Action, State
+from dqchat.engine.media.state import CONFIRMED, STATED, Action, State
 from dqchat.kb.domain import DEPARTURE, STAY_SLOTS
 from dqchat.kb.query import Order
 

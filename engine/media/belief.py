@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from operator import itemgetter
 from typing import Any
 
+from dqchat.engine.media.negotiation import OfferState
 from dqchat.engine.media.ontology import Values
-from dqchat.engine.media.state import Action, Concepts, OfferState, State, Updater, negotiate
+from dqchat.engine.media.state import Action, Concepts, State, Updater
 
 Belief = tuple[tuple[State, float], ...]  # likeliest first
 NBest = Sequence[tuple[Concepts, float]]  # what its probabilities leave over is the chance of none of them
@@ -14,7 +15,7 @@ KEEP = 6
 NEGLIGIBLE = 0.004  # of the likeliest state's probability
 UNWORTHY = 0.001  # of the likeliest pair's q·p: a pair below it is not worked out
 
-# A new graph's total weight, then the weight, state and move of its likeliest pair, and its own key.
+# A new graph's total weight, then the weight, state and move of its likeliest pair, and its values and offer.
 _Merged = list[Any]
 
 
@@ -36,20 +37,20 @@ def update_belief(belief: Belief, heard: NBest, action: Action, updater: Updater
         for state, q in belief:
             if q * p < least:
                 break
-            values, likelihood = revise(state.values, move)
+            values, deal, likelihood = revise(state, move)
             weight = q * p * likelihood
-            key = values, negotiate(state, values, move, action, spoken)
-            entry = merged.setdefault(key, [0.0, 0.0, state, move, key])
-            entry[0] += weight
-            if weight > entry[1]:
-                entry[1:4] = weight, state, move
+            fresh = [weight, weight, state, move, values, deal]
+            if (entry := merged.setdefault((values, deal), fresh)) is not fresh:
+                entry[0] += weight
+                if weight > entry[1]:
+                    entry[1:4] = weight, state, move
 
     ranked = sorted(merged.values(), key=itemgetter(0), reverse=True)[:keep]
     ranked = [entry for entry in ranked if entry[0] >= NEGLIGIBLE * ranked[0][0]]
     updated = []
-    for weight, _, state, move, (values, deal) in ranked:
+    for weight, _, state, move, values, deal in ranked:
         matches = state.matches if values is state.values else updater.count(values)
-        marks = updater.ground(state, values, move, spoken)
+        marks = updater.ground(state, values, move)
         prior = updater.unmatched if state.matches and not matches else 1.0
         updated.append((State(values, deal, marks, matches), weight * prior))
     updated.sort(key=itemgetter(1), reverse=True)

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterable
 from datetime import date
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import getitem, or_
 
 from dqchat.engine.media.acts import inform, withdraw
 from dqchat.engine.media.frames import Value
@@ -15,6 +16,7 @@ from dqchat.kb.query import Constraint, Order, Query
 from dqchat.kb.search import Catalog, Mask
 
 MAX_NIGHTS = 366  # where the domain sets no limit
+REMEMBERED_BITS = 1 << 22  # for each slot
 FAR = 3  # a bound is far-fetched where every row is this many times beyond it
 
 Stay = tuple[date | None, date | None]
@@ -60,27 +62,37 @@ def flat_goal(pairs: Iterable[tuple[str, Value]], ontology: Ontology) -> FlatGoa
     return {slot: v.to_json() if isinstance(v, Constraint) else v for slot, v in said.items()} | goal
 
 
+class _RuledOut(dict[Value | None, Mask]):
+    """The rows that each value of one slot rules out. A look-up that hits runs no Python at all."""
+
+    def __init__(self, catalog: Catalog, ontology: Ontology, slot: str) -> None:
+        self._catalog, self._ontology, self._slot = catalog, ontology, slot
+
+    def __missing__(self, value: Value | None) -> Mask:
+        if len(self) * (len(self._catalog) + 1_000) > REMEMBERED_BITS:
+            self.clear()
+        wishes = {} if value is None else self._ontology.wishes([(self._slot, value)])
+        self[value] = mask = self._catalog.everything & ~self._catalog.matching(Query(wishes))
+        return mask
+
+
 class Search:
     """A catalog, searched by the values of a state."""
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self.ontology = Ontology(catalog.domain)
-        self.allowed = lru_cache(maxsize=min(1 << 12, (1 << 27) // (len(catalog) + 1)))(self._allowed)
+        self._ruled_out = [_RuledOut(catalog, self.ontology, slot) for slot in self.ontology.slots]
         self.relaxations = lru_cache(maxsize=1 << 6)(self._relaxations)
 
-    def _allowed(self, slot: str, value: Value) -> Mask:
+    def allowed(self, slot: str, value: Value) -> Mask:
         """The rows that one value leaves."""
-        return self.catalog.matching(Query(self.ontology.wishes([(slot, value)])))
+        return self.catalog.everything & ~self._ruled_out[self.ontology.index[slot]][value]
 
     def mask(self, values: Values) -> Mask:
         arrival, departure = stay(values, self.ontology)
         mask = self.catalog.free(arrival, departure) if arrival and departure else self.catalog.everything
-        allowed = self.allowed
-        for slot, value in zip(self.ontology.slots, values):  # noqa: B905 (this runs for every hypothesis)
-            if value is not None:
-                mask &= allowed(slot, value)
-        return mask
+        return mask & ~reduce(or_, filter(None, map(getitem, self._ruled_out, values)), 0)
 
     def count(self, values: Values) -> int:
         return self.mask(values).bit_count()

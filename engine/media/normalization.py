@@ -6,8 +6,9 @@ from dqchat.engine.media.acts import ANOTHER, ENOUGH, NO, SKIP, YES, ask, given_
 from dqchat.engine.media.frames import Concept
 from dqchat.engine.media.goal import Search
 from dqchat.engine.media.manager import Dialog
+from dqchat.engine.media.negotiation import PICKED, TAKEN
 from dqchat.engine.media.ontology import Ontology
-from dqchat.engine.media.state import PICKED, TAKEN, Concepts, State
+from dqchat.engine.media.state import Concepts, State
 from dqchat.engine.understanding.reading import Act, Mention, Reading, Role
 from dqchat.kb.domain import DEPARTURE, NIGHTS
 from dqchat.kb.query import Constraint, Order

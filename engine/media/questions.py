@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from dqchat.engine.media.frames import ANY
 from dqchat.engine.media.goal import Search, stay
+from dqchat.engine.media.negotiation import TAKEN
 from dqchat.engine.media.ontology import Ontology, Question, Values
-from dqchat.engine.media.state import DENIED, TAKEN, State
+from dqchat.engine.media.state import DENIED, State
 from dqchat.kb.domain import ARRIVAL, DEPARTURE, Column
 from dqchat.kb.query import Query, Value
 from dqchat.kb.search import Mask

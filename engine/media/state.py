@@ -3,20 +3,19 @@
 A state's graph is determined by its leaves, so a state stores only those and `state_graph` nests them.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable
+from operator import itemgetter
 from typing import NamedTuple
 
 from dqchat.engine.media.acts import ANOTHER, ENOUGH
 from dqchat.engine.media.frames import ANY, Concept, Frame, Node, Value, label_of
+from dqchat.engine.media.negotiation import Exchange, OfferState, negotiate
 from dqchat.engine.media.ontology import STATE, Likelihood, Ontology, Pairs, Values
-from dqchat.kb.query import Order
 
 Marks = tuple[str | None, ...]
 Concepts = tuple[Concept, ...]
 
 STATED, ECHOED, REPEATED, CONFIRMED, DENIED = "stated", "echoed", "repeated", "confirmed", "denied"
-OFFERED, ACCEPTED, DISPUTED = "offered", "accepted", "disputed"
-PICKED, TAKEN = "picked", "taken"  # of a row: the user has asked to see it, or wants it
 
 # The grounding state machine, for events that leave a value as it is. A new value starts as STATED.
 GROUNDING: dict[tuple[str | None, str], str] = {
@@ -54,23 +53,28 @@ class Action(NamedTuple):
         return "read_back_offer" if self.form == "read_back" and self.final else self.form
 
 
-class OfferState(NamedTuple):
-    """Where the negotiation stands."""
-
-    status: str | None = None
-    row: int | None = None  # the last one offered or picked
-    refused: frozenset[int] = frozenset()
-    questions: tuple[str, ...] = ()
-    choice: str | None = None  # PICKED or TAKEN. Unlike the status, it outlasts a change of the goal
-    order: Order | None = None
-    hurried: bool = False  # the user wants an offer without more questions on what to search for
-
-
 class State(NamedTuple):
     values: Values
     deal: OfferState
     marks: Marks
     matches: int
+
+
+class Spoken:
+    """The values that an action speaks, by the number of their slot."""
+
+    def __init__(self, values: dict[int, Value]) -> None:
+        self.values = values
+        self._get = itemgetter(*values) if values else len
+        self._own = self._get(values) if values else None
+
+    def held_by(self, values: Values) -> bool:
+        return not self.values or self._get(values) == self._own
+
+    def are_all_of(self, values: Values) -> bool:
+        return self.held_by(values) and len(self.values) == len(values) - values.count(None) - values.count(
+            ANY
+        )
 
 
 class Move(NamedTuple):
@@ -79,14 +83,12 @@ class Move(NamedTuple):
     sets: list[tuple[int, Value, float, float]]  # slot, value, likelihood where it agrees and conflicts
     drops: list[tuple[int, Value | None, float]]  # slot, the value denied or None for any, likelihood
     voids: list[tuple[int, int]]  # a slot, and one that a new value for it voids
-    checked: Sequence[tuple[int, Value]]  # the values that its yes or no is about
-    whole: bool  # whether those are put as the whole goal
-    answer: str | None
-    steers: Concepts  # all that bears on the offer: questions, refusals, picks and orders
-    unopposed: Sequence[
-        tuple[int, Value, float]
-    ]  # slot, the value said back, likelihood where it is not held
+    checks: Callable[[Values], bool] | None  # whether a state holds the values that its yes or no is about
+    unopposed: list[tuple[int, Value]]  # the values that were said back, and that it leaves alone
+    overlooked: float  # its likelihood where one of those is not held
     weight: float  # the part of the likelihood that is the same in all states
+    spoken: Spoken
+    exchange: Exchange
 
 
 class Updater:
@@ -115,34 +117,32 @@ class Updater:
         self.start = State(blank, OfferState(), blank, count(blank))
 
     def update(self, state: State, utterance: Concepts, action: Action) -> State:
-        spoken = self.spoken(action)
-        move = self.read(utterance, action, spoken)
-        values, _ = self.revise(state.values, move)
-        deal = negotiate(state, values, move, action, spoken)
-        return State(values, deal, self.ground(state, values, move, spoken), self.count(values))
+        move = self.read(utterance, action, self.spoken(action))
+        values, deal, _ = self.revise(state, move)
+        return State(values, deal, self.ground(state, values, move), self.count(values))
 
-    def spoken(self, action: Action) -> dict[int, Value]:
-        return {self._index[slot]: value for slot, value in action.says}
+    def spoken(self, action: Action) -> Spoken:
+        return Spoken({self._index[slot]: value for slot, value in action.says})
 
-    def read(self, utterance: Concepts, action: Action, spoken: dict[int, Value]) -> Move:
+    def read(self, utterance: Concepts, action: Action, spoken: Spoken) -> Move:
         """Look up the slots that an utterance edits, and weigh each edit against what was asked."""
-        odds, index = self.likelihood, self._index
+        odds, index, said = self.likelihood, self._index, spoken.values
         edits, answer, steers = _interpret(utterance, action)
         sets: list[tuple[int, Value, float, float]] = []
         drops: list[tuple[int, Value | None, float]] = []
         voids = []
-        checked = list(spoken.items()) if action.confirms and answer in ("yes", "no") else ()
+        checked = bool(action.confirms and said) and answer in ("yes", "no")
         if checked and answer == "yes":
-            sets = [(slot, value, 1.0, 1.0) for slot, value in checked]
+            sets = [(slot, value, 1.0, 1.0) for slot, value in said.items()]
         elif checked:
-            drops = [(*checked[0], 1.0)] if len(checked) == 1 else []
+            drops = [(slot, value, 1.0) for slot, value in said.items() if len(said) == 1]
             # A no that comes with a correction is about the corrected values alone.
-            checked = () if edits else checked
+            checked = not edits
         weight = 1.0 if edits or answer or steers or action.form == "greet" else odds.silent
         asked = index.get(action.asks or "")
         for act, name, value in edits:
             slot = index[name]
-            prompted = slot == asked or slot in spoken or name == action.also_asks
+            prompted = slot == asked or slot in said or name == action.also_asks
             conflicts = 1.0 if prompted else odds.conflicts
             if act != "inform":
                 drops.append((slot, value if act == "deny" else None, conflicts))
@@ -156,50 +156,44 @@ class Updater:
                 given = [index[edit[1]] for edit in edits]
                 voids += [(slot, other) for other in self._replaces[slot] if other not in given]
         whole = action.form == "read_back"
-        unopposed = []
-        if self._overlooked and spoken and not checked and (edits or answer == "yes" or steers):
-            chance, touched = self._overlooked.get(action.kind, 1.0), [index[edit[1]] for edit in edits]
-            unopposed = [(slot, value, chance) for slot, value in spoken.items() if slot not in touched]
-        return Move(sets, drops, voids, checked, whole, answer, steers, unopposed, weight)
+        checks = (spoken.are_all_of if whole else spoken.held_by) if checked else None
+        unopposed, overlooked = [], 1.0
+        if self._overlooked and said and not checked and (edits or answer == "yes" or steers):
+            overlooked, touched = self._overlooked.get(action.kind, 1.0), [index[edit[1]] for edit in edits]
+            if action.row is None or answer != "yes":
+                unopposed = [pair for pair in said.items() if pair[0] not in touched]
+        denied = whole and checked and answer == "no"
+        exchange = Exchange(action.row, action.final, action.form == "book", answer, denied, steers)
+        return Move(sets, drops, voids, checks, unopposed, overlooked, weight, spoken, exchange)
 
-    def revise(self, old: Values, move: Move) -> tuple[Values, float]:
-        """The values after a move, and how likely the move is where the values were `old`."""
-        sets, drops, voids, checked, whole, answer, _, unopposed, weight = move
-        for slot, value, chance in unopposed:
+    def revise(self, state: State, move: Move) -> tuple[Values, OfferState, float]:
+        """A state's values and offer after a move, and how likely the move is in that state."""
+        sets, drops, _, checks, unopposed, overlooked, weight, spoken, exchange = move
+        values = old = state.values
+        for slot, value in unopposed:
             if old[slot] != value:
-                weight *= chance
-        if not sets and not drops and not checked:
-            return old, weight
-        if checked:
-            holds = _is_all_of(checked, old) if whole else all(old[slot] == value for slot, value in checked)
-            if holds != (answer == "yes"):
-                weight *= self.likelihood.denies_own if holds else self.likelihood.affirms_other
-        new = list(old)
-        for slot, denied, conflicts in drops:
-            held = old[slot]
-            if held is not None and (denied is None or denied == held):
-                new[slot] = None
-                weight *= conflicts
-        for slot, value, agrees, conflicts in sets:
-            held = new[slot]
-            if held is not None:
-                weight *= agrees if old[slot] == value else conflicts
-            new[slot] = value
-        for slot, other in voids:
-            if new[slot] != old[slot]:
-                new[other] = None
-        return tuple(new), weight
+                weight *= overlooked
+        if checks and (holds := checks(old)) != (exchange.answer == "yes"):
+            weight *= self.likelihood.denies_own if holds else self.likelihood.affirms_other
+        if sets or drops:
+            values, weight = _edited(old, move, weight)
+        if exchange.row is None:
+            return values, negotiate(state.deal, exchange, values == old), weight
+        stands = spoken.are_all_of(values)
+        if not stands and exchange.answer == "yes":
+            weight *= overlooked
+        return values, negotiate(state.deal, exchange, stands), weight
 
-    def ground(self, state: State, values: Values, move: Move, spoken: dict[int, Value]) -> Marks:
+    def ground(self, state: State, values: Values, move: Move) -> Marks:
         """Run the grounding state machine on each slot that the system or the user spoke of."""
-        old, marks = state.values, list(state.marks)
-        for slot, value in spoken.items():
+        old, marks, spoken = state.values, list(state.marks), move.spoken.values
+        for slot, value in spoken.items() if STATED in marks else ():
             if marks[slot] == STATED and old[slot] == value:
                 marks[slot] = GROUNDING[STATED, "echo"]
         for slot, _, _ in move.drops:
             if values[slot] is None and old[slot] is not None:
                 marks[slot] = DENIED
-        affirmed = move.checked and move.answer == "yes"
+        affirmed = move.checks and move.exchange.answer == "yes"
         for slot, value, _, _ in move.sets:
             event = "affirm" if affirmed and spoken.get(slot) == value else "inform"
             if old[slot] == value:
@@ -210,6 +204,24 @@ class Updater:
             if values[other] is None:
                 marks[other] = None
         return tuple(marks)
+
+
+def _edited(old: Values, move: Move, weight: float) -> tuple[Values, float]:
+    new = list(old)
+    for slot, denied, conflicts in move.drops:
+        held = old[slot]
+        if held is not None and (denied is None or denied == held):
+            new[slot] = None
+            weight *= conflicts
+    for slot, value, agrees, conflicts in move.sets:
+        held = new[slot]
+        if held is not None:
+            weight *= agrees if old[slot] == value else conflicts
+        new[slot] = value
+    for slot, other in move.voids:
+        if new[slot] != old[slot]:
+            new[other] = None
+    return tuple(new), weight
 
 
 def _interpret(utterance: Concepts, action: Action) -> tuple[list[Concept], str | None, Concepts]:
@@ -236,51 +248,6 @@ def _interpret(utterance: Concepts, action: Action) -> tuple[list[Concept], str 
 
 def _redirects(concept: Concept) -> bool:
     return concept.act in ("pick", "sort")
-
-
-def negotiate(
-    state: State, values: Values, move: Move, action: Action, spoken: dict[int, Value]
-) -> OfferState:
-    """An offer stands, and can be accepted, only while the goal is the one that it spoke."""
-    deal = state.deal
-    if deal.status is None and action.row is None and not (deal.questions or move.steers or move.checked):
-        return deal
-    status, row, refused, _, choice, order, hurried = deal
-    if move.whole and move.checked and move.answer == "no" and values == state.values:
-        status = DISPUTED
-    elif action.row is not None:
-        agreed = move.answer == "yes"
-        stands = _is_all_of(spoken.items(), values)
-        status = None if not stands else ACCEPTED if agreed and action.final else OFFERED
-        if action.form == "book" or (agreed and not action.final):
-            choice = TAKEN
-        elif action.row != row:
-            choice = None
-    elif values != state.values or (status == DISPUTED and move.answer):
-        status = None
-    if action.row is not None:
-        row = action.row
-    questions: tuple[str, ...] = ()
-    for act, slot, value in move.steers:
-        if act == "ask":
-            questions += (slot,)
-        elif act == "alternative" and row is not None:
-            status, refused, choice = None, refused | {row}, None
-        elif act == "sort":
-            status, choice, order, hurried = None, None, Order(str(value), slot == "descending"), True
-        elif act == "pick":
-            assert isinstance(value, int)
-            status, row, refused, choice, hurried = None, value, refused - {value}, slot, True
-        elif act == "answer":
-            hurried = True
-    return OfferState(status, row, refused, questions, choice, order, hurried)
-
-
-def _is_all_of(spoken: Collection[tuple[int, Value]], values: Values) -> bool:
-    for slot, value in spoken:
-        if values[slot] != value:
-            return False
-    return len(spoken) == len(values) - values.count(None) - values.count(ANY)
 
 
 def state_graph(state: State, ontology: Ontology, row_name: str | None = None) -> Frame:

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from dqchat.engine.media.actions import BeliefFeatures, Option, Rules
+from dqchat.engine.media.negotiation import ACCEPTED, TAKEN
 from dqchat.engine.media.ontology import Ontology, Pairs, Question
 from dqchat.engine.media.questions import open_questions, out_of_patience
-from dqchat.engine.media.state import ACCEPTED, TAKEN, Action, State
+from dqchat.engine.media.state import Action, State
 
 # A "wish" is a question that only narrows the search, so that an offer can be made without it.
 MOVES = (

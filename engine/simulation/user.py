@@ -9,7 +9,8 @@ from typing import Any, ClassVar, Protocol
 from dqchat.engine.media.acts import ANOTHER, BYE, NO, SKIP, YES, ask, no_preference, withdraw
 from dqchat.engine.media.frames import Concept, Value
 from dqchat.engine.media.goal import Search, flat_goal
-from dqchat.engine.media.state import ACCEPTED, Action, Concepts, State
+from dqchat.engine.media.negotiation import ACCEPTED
+from dqchat.engine.media.state import Action, Concepts, State
 from dqchat.engine.registry import Registry
 from dqchat.engine.simulation.goals import goals_of
 from dqchat.kb.domain import ARRIVAL, DEPARTURE, NIGHTS

@@ -9,8 +9,9 @@ from dqchat.engine.dialog.validation import stay_fault
 from dqchat.engine.dialog.wording import Wishes, Wording
 from dqchat.engine.media.chat.hearing import held_in
 from dqchat.engine.media.manager import Dialog
+from dqchat.engine.media.negotiation import DISPUTED
 from dqchat.engine.media.ontology import Pairs
-from dqchat.engine.media.state import DISPUTED, Action
+from dqchat.engine.media.state import Action
 from dqchat.kb.domain import ARRIVAL, STAY_SLOTS
 from dqchat.kb.query import Constraint, Query
 

@@ -9,7 +9,7 @@ from dqchat.engine.dialog.wording import WANTED, Wording
 from dqchat.engine.media.chat.answering import QUESTIONS, is_question
 from dqchat.engine.media.chat.hearing import held_in
 from dqchat.engine.media.manager import Dialog
-from dqchat.engine.media.state import TAKEN
+from dqchat.engine.media.negotiation import TAKEN
 from dqchat.engine.understanding.reading import Act, Mention, Reading, Role
 
 EDITS = (Role.WISH, Role.ANY, Role.REOPEN, Role.SORT, Role.ROW, Role.LACKING, Role.INVALID)

@@ -21,8 +21,9 @@ from dqchat.engine.media.chat.hearing import held_in
 from dqchat.engine.media.chat.replies import Replies, noted
 from dqchat.engine.media.chat.steering import EDITS, as_meant, for_manager
 from dqchat.engine.media.manager import Dialog, Manager
+from dqchat.engine.media.negotiation import ACCEPTED
 from dqchat.engine.media.normalization import concepts_of
-from dqchat.engine.media.state import ACCEPTED, Action, Concepts
+from dqchat.engine.media.state import Action, Concepts
 from dqchat.engine.understanding.reading import Act, Mention, Reading, Role
 from dqchat.kb.query import Query
 

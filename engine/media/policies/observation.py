@@ -11,9 +11,9 @@ from dqchat.engine.media.actions import BeliefFeatures, Option
 from dqchat.engine.media.acts import NO, YES
 from dqchat.engine.media.frames import ANY, Value
 from dqchat.engine.media.manager import Decision, Dialog
+from dqchat.engine.media.negotiation import ACCEPTED, DISPUTED, OFFERED, TAKEN
 from dqchat.engine.media.policies.rules import Baseline
 from dqchat.engine.media.questions import open_questions
-from dqchat.engine.media.state import ACCEPTED, DISPUTED, OFFERED, TAKEN
 from dqchat.engine.media.wide import MOVES, move_of, moves_of
 
 # Each is from 0 to 1. A doubt is a confidence on a log scale, on which 0.999 is 0 and none at all is 1.

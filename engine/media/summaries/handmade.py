@@ -4,9 +4,10 @@ from math import log2
 
 from dqchat.engine.media.actions import BeliefFeatures
 from dqchat.engine.media.goal import stay_is_impossible
+from dqchat.engine.media.negotiation import ACCEPTED, OFFERED
 from dqchat.engine.media.ontology import Ontology
 from dqchat.engine.media.questions import unanswered
-from dqchat.engine.media.state import ACCEPTED, CONFIRMED, OFFERED, State
+from dqchat.engine.media.state import CONFIRMED, State
 
 CATEGORIES = (
     "the first thing to be asked",

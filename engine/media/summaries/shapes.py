@@ -9,8 +9,9 @@ from typing import Any, NamedTuple, Self
 
 from dqchat.engine.media.frames import Frame, Node, Value
 from dqchat.engine.media.goal import stay_is_impossible
+from dqchat.engine.media.negotiation import ACCEPTED, DISPUTED, OFFERED
 from dqchat.engine.media.ontology import STATE, Ontology
-from dqchat.engine.media.state import ACCEPTED, CONFIRMED, DISPUTED, OFFERED, STATED, State
+from dqchat.engine.media.state import CONFIRMED, STATED, State
 from dqchat.kb.domain import ARRIVAL, DEPARTURE
 
 READY = "ready"  # the status of a goal that is complete and has no offer yet
