@@ -16,14 +16,12 @@ _WIDEST_GAP = 3  # In "2 and 14 May" the 2 is more likely a count than a day.
 
 
 class DateList:
-    def __init__(self, tokens: Sequence[Token], lang: str) -> None:
+    def __init__(self, tokens: Sequence[Token], lang: str, *, is_held: bool = False) -> None:
+        """`is_held` says that the dialog has a date for "the day before" to count from."""
         self.reader = reader = DateReader(_respelt(tokens, lang), lang)
         self.dates: list[Span[DatePhrase]] = []
         for span in scan(range(len(tokens)), reader.read):
-            needs_date = span.value.follows and (
-                reader.length(span.start) or reader.at("that_day", span.start)
-            )
-            if span.start >= self._free and (self.dates or not needs_date):
+            if span.start >= self._free and self._is_meant(span, is_held):
                 self._add(span)
         self.dated = {i for span in self.dates for i in range(span.start, span.end)}
         periods = scan([i for i in range(len(tokens)) if i not in self.dated], reader.period)
@@ -46,6 +44,16 @@ class DateList:
     @property
     def _free(self) -> int:
         return self.dates[-1].end if self.dates else 0
+
+    def _is_meant(self, span: Span[DatePhrase], is_held: bool) -> bool:
+        reader, (start, end, phrase) = self.reader, span
+        if (season := reader.at("seasons", start)) and season.end == end:  # "our Christmas do"
+            return len(reader.words) <= 2 or bool(reader.before("before_season", start))
+        if not phrase.follows or self.dates:
+            return True
+        # "A week later" changes whatever is held, and "the one after" is an offer.
+        is_forward = phrase.days_on >= 0 and phrase.side != -1
+        return (is_held or is_forward) and not (reader.length(start) or reader.at("that_day", start))
 
     def _add(self, span: Span[DatePhrase]) -> None:
         run = [span]

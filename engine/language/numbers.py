@@ -135,10 +135,12 @@ def _is_pronoun(words: Words, number: Span[float], lang: str) -> bool:
     lexicon = phrases(lang, "numbers")
     start, end, _ = number
     if end > start + 1 or words[start] not in lexicon["one"]:
-        return False
+        return (
+            words[start] in lexicon["article"] and words[start - 1] in lexicon["before_idiom"]
+        )  # "a million"
     if lexicon["counted"].at(words, end) or lexicon["sure_before_one"].before(words, start):
         return False
-    if counted_at(words, end, lang) and words[end] not in lexicon["after_pronoun"]:
+    if counted_at(words, end, lang) and words[end] not in lexicon["after_pronoun"] and lang == "en":
         return False
     if words[start] in lexicon["article"] and words[end].isalnum():
         return words[end] not in phrases(lang, "parties")["joiner"]

@@ -64,7 +64,7 @@ def find_quantities(text: str, today: date, lang: str = "en", held: date | None 
     """
     phones = [Quantity(Kind.PHONE, *match.span(), (match[0],)) for match in PHONE.finditer(text)]
     tokens = tokenize(PHONE.sub(lambda match: "#".ljust(len(match[0])), text))
-    turn = _Turn(tokens, lang)
+    turn = _Turn(tokens, lang, DateList(tokens, lang, is_held=held is not None))
     found = [*phones, *turn.others(), *turn.periods(today, held)]
     kinds = [list(spans) for spans in (turn.numbers(), turn.dates(today, held), turn.times())]
     kept = set(_without_parts([span.value for spans in kinds for span in spans]))
@@ -123,11 +123,11 @@ def _absorbs(whole: Quantity, part: Quantity) -> bool:
 
 
 class _Turn:
-    def __init__(self, tokens: Sequence[Token], lang: str) -> None:
+    def __init__(self, tokens: Sequence[Token], lang: str, said: DateList) -> None:
         self.tokens = tokens
         self.words = Words(tokens)
         self.lang = lang
-        self.said = DateList(tokens, lang)
+        self.said = said
         self.amounts = find_amounts(tokens, lang)
 
     def quantity(self, kind: Kind, span: Span[Any], *values: Value, **parts: Any) -> Span[Quantity]:
@@ -142,10 +142,7 @@ class _Turn:
 
     def dates(self, today: date, held: date | None) -> Iterator[Span[Quantity]]:
         for span, day in zip(self.said.dates, place_all(self.said, today, held), strict=True):
-            phrase = span.value
-            if phrase.follows and not held and span is self.said.dates[0] and not (day and day > today):
-                continue  # "Can I cancel the day before?"
-            end = place(phrase, today, held) if held and len(self.said.dates) == 1 else day
+            end = place(span.value, today, held) if held and len(self.said.dates) == 1 else day
             yield self._date(Kind.DATE, span, today, *filter(None, [day]), as_end=str(end or ""))
         if len(self.tokens) == 1 and (number := self.said.reader.day(0)) and not self.said.dates:
             first, end = (place(DatePhrase(number.value), today, start) for start in (None, held))

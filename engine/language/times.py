@@ -167,7 +167,8 @@ class _TimeReader:
         # "A table for 2 in the evening" may be for two people.
         doubtful = bool(half and after_for and self.words[marked] in ("in", "at") and not clear)
         end = self.lexicon["on_the_clock"].skip(self.words, half.end) if half else marked
-        is_plain = ":" not in self.words[start] and not (clear and self.words[end] == "hours")
+        in_hours = self.words[end] in ("hour", "hours") and (clear or self.words[start - 1] == "at")
+        is_plain = ":" not in self.words[start] and not in_hours
         if is_plain and self._counts_things(start, end, marked=end > face.end):
             return None
         cued = self.lexicon["before"].before(self.words, start) and hour <= 24
