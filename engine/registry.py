@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from types import ModuleType
-from typing import Generic, NamedTuple, TypeVar, cast
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from dqchat.kb.errors import InputError
 from dqchat.kb.files import read_text
@@ -115,13 +115,7 @@ class Registry(Generic[T]):
         return Plugin(name, self.builtins[name], version="dqchat", is_builtin=True)
 
     def _installed(self) -> list[Plugin[T]]:
-        from importlib.metadata import entry_points
-
-        return [
-            Plugin(point.name, point.value, version=f"{dist.name} {dist.version}")
-            for point in entry_points(group=f"dqchat.{self.kind}")
-            if (dist := point.dist)
-        ]
+        return _entry_points(f"dqchat.{self.kind}", tuple(sys.path))
 
 
 def split_names(*lists: str) -> list[str]:
@@ -130,6 +124,18 @@ def split_names(*lists: str) -> list[str]:
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise InputError(f"{twice} is named twice")
     return names
+
+
+@cache
+def _entry_points(group: str, search_path: tuple[str, ...]) -> list[Plugin[Any]]:
+    """Looking takes milliseconds, so it is done again only when the search path changes."""
+    from importlib.metadata import entry_points
+
+    return [
+        Plugin(point.name, point.value, version=f"{dist.name} {dist.version}")
+        for point in entry_points(group=group)
+        if (dist := point.dist)
+    ]
 
 
 @cache

@@ -42,6 +42,7 @@ class Setup:
     search: tuple[str, ...] | None = None
     sheet: str | None = None
     reader: str | None = None
+    model: str | None = None  # a response model for the bAbI corpus
 
     @property
     def is_pomdp(self) -> bool:
@@ -59,6 +60,10 @@ class Setup:
             from dqchat.engine.media.policies.loading import POLICIES
 
             POLICIES.builtin(self.policy or "best")
+        if self.model:
+            from dqchat.engine.restaurant.model import MODELS
+
+            MODELS.builtin(self.model)
 
     def with_paths(self, change: Callable[[Path], Path]) -> Self:
         kb, checkpoint, folder = (path and change(path) for path in (self.kb, self.checkpoint, self.folder))
@@ -105,10 +110,10 @@ class Setup:
             return load_restaurant(self.kb, self.checkpoint, self.today)
         if self.agent == "domain" and self.folder:
             return load_domain(self.folder, self.today)
-        if self.folder and self.checkpoint and self.bookmark:
+        if self.agent == "babi":
             from dqchat.engine.restaurant.babi.agent import load_babi_agent
 
-            return load_babi_agent(self.folder, self.checkpoint, self.bookmark)
+            return load_babi_agent(self.folder, self.checkpoint, self.bookmark, model=self.model, kb=self.kb)
         raise InputError("this chat does not say where its agent is")
 
 

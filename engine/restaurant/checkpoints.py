@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from dqchat.engine.registry import Plugin
 from dqchat.engine.restaurant.episodes import Template
 from dqchat.engine.restaurant.header import (
     FORMAT,
@@ -20,7 +21,7 @@ from dqchat.engine.restaurant.header import (
     Header,
     read_checkpoint,
 )
-from dqchat.engine.restaurant.model import CPU, NETWORKS, Model
+from dqchat.engine.restaurant.model import CPU, MODELS, Model
 from dqchat.engine.restaurant.vocabulary import Vocabulary
 from dqchat.engine.storage import save_arrays
 from dqchat.kb.errors import InputError
@@ -29,6 +30,7 @@ from dqchat.kb.errors import InputError
 @dataclass(frozen=True, slots=True)
 class Checkpoint:
     path: Path
+    plugin: Plugin[Any]
     _header: Header
     _weights: dict[str, NDArray[Any]]
 
@@ -44,6 +46,10 @@ class Checkpoint:
     def templates(self) -> list[Template] | None:
         return self._header.templates
 
+    @property
+    def words(self) -> list[str]:
+        return self._header.words
+
     def require_corpus(self, *corpora: str) -> None:
         self.card.require_corpus(self.path, *corpora)
 
@@ -54,7 +60,9 @@ class Checkpoint:
         if not usable:
             raise InputError("this checkpoint has no reply templates to choose from", self.path)
         try:
-            model = Model(header.architecture, Vocabulary(header.words), usable, header.holes, device)
+            model = Model(
+                header.architecture, Vocabulary(header.words), usable, header.holes, device, self.plugin
+            )
             model.network.load_state_dict(
                 {name: torch.tensor(array) for name, array in self._weights.items()}
             )
@@ -81,9 +89,14 @@ def save_checkpoint(
     save_arrays(path, KIND, FORMAT, weights, msgspec.json.decode(msgspec.json.encode(header)))
 
 
-def load_checkpoint(path: Path) -> Checkpoint:
+def load_checkpoint(path: Path, *named: Plugin[Any]) -> Checkpoint:
+    """The weights of a plug-in's network open only if the user has `named` that plug-in."""
     header, weights = read_checkpoint(path)
     weights.pop(GRAPH, None)
-    if header.architecture.model not in NETWORKS:
-        raise InputError(f"this dqchat has no model called {header.architecture.model!r}", path)
-    return Checkpoint(path, header, weights)
+    model = header.architecture.model
+    if model in MODELS.builtins:
+        return Checkpoint(path, MODELS.builtin(model), header, weights)
+    for plugin in named:
+        if plugin.name.rpartition(":")[2] == model.rpartition(":")[2]:  # its file may have moved
+            return Checkpoint(path, plugin, header, weights)
+    raise InputError(f"these weights are for {model!r}, which runs only if you name it with --model", path)

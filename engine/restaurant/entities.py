@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 NAME = "NAME"
+LATER = "#"  # "CITY#2" is the hole for a reply's second city
 PLACEHOLDER = re.compile(r"\[([A-Z][A-Z0-9]*)-([0-9]+)\]")
 
 

@@ -20,6 +20,11 @@ class Template(NamedTuple):
     name: str = ""  # the chat's name for it
     waits: bool = True  # in the chat, whether the user speaks next
 
+    @classmethod
+    def fixed(cls, text: str, words: Sentence = (), needs: frozenset[str] = frozenset()) -> "Template":
+        """One with no holes, whatever braces its text has."""
+        return cls(text.replace("{", "{{").replace("}", "}}"), words, needs=needs)
+
 
 class Choice(NamedTuple):
     """One candidate: a template and a filler for each of its holes."""
@@ -40,6 +45,7 @@ class Decision(NamedTuple):
     visible: int  # how many of the episode's memories come before it
     at_hand: frozenset[str]  # the placeholders and needs that can be filled here
     right: tuple[Choice, ...] = ()  # the replies that count as right, where they are known
+    tracked: tuple[tuple[str, str], ...] = ()  # HCN's placeholders, whose values change from turn to turn
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +56,18 @@ class Episode:
     decisions: list[Decision]
     table: LookupTable
     replies: list[int] = field(default_factory=list)  # which memories the system said; MemNN asks
+
+    def say(self, decision: Decision, choice: Choice) -> str:
+        """A choice with its values put back."""
+        text = self.table.lexicalize(str(choice))
+        for token, value in decision.tracked:
+            text = text.replace(token, value)
+        return text
+
+    def known_entities(self, decision: Decision) -> dict[str, str]:
+        """The lookup table as it stood at a decision."""
+        listed = [(token, e.value) for token, e in self.table.entities.items() if token in decision.at_hand]
+        return {token[1:-1]: value for token, value in (*listed, *decision.tracked)}
 
 
 def templates_of(episodes: Iterable[Episode]) -> list[Template]:

@@ -1,28 +1,43 @@
 """A network with its words and candidates: what decides, in the chat and in batch scoring alike."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 import torch
+from numpy.typing import NDArray
 
-from dqchat.engine.restaurant.baselines.memnn import GatedMemNN, MemNN
-from dqchat.engine.restaurant.baselines.qrn import QRN
+from dqchat.engine.registry import Plugin, Registry
 from dqchat.engine.restaurant.episodes import Choice, Decision, Episode, Template
 from dqchat.engine.restaurant.header import Architecture
 from dqchat.engine.restaurant.layers.batches import Batch, by_length
 from dqchat.engine.restaurant.layers.candidates import Candidates, Scores
-from dqchat.engine.restaurant.network import DQMemNN, Network
+from dqchat.engine.restaurant.network import Network, Output
 from dqchat.engine.restaurant.trace import Step
 from dqchat.engine.restaurant.vocabulary import Vocabulary
 from dqchat.kb.errors import InputError
 
 CPU = torch.device("cpu")
 RANKING_LENGTH = 5
-NETWORKS: dict[str, Callable[[Architecture, Vocabulary, int], Network]] = {
-    "dqmemnn": DQMemNN,
-    "memnn": MemNN,
-    "gmemnn": GatedMemNN,
-    "qrn": QRN,
-}
+
+Replier = Callable[[list[str], list[str]], str]  # the history and the candidates, as plain text
+ResponseModel = type[Network] | Replier
+MODELS: Registry[ResponseModel] = Registry(
+    "model",
+    {
+        "dqmemnn": "dqchat.engine.restaurant.network:DQMemNN",
+        "memnn": "dqchat.engine.restaurant.baselines.memnn:MemNN",
+        "gmemnn": "dqchat.engine.restaurant.baselines.memnn:GatedMemNN",
+        "qrn": "dqchat.engine.restaurant.baselines.qrn:QRN",
+        "hcn": "dqchat.engine.restaurant.baselines.hcn:HCN",
+    },
+    saved="a checkpoint, a file of predictions",
+)
+
+
+def network_of(plugin: Plugin[Any]) -> type[Network] | None:
+    """The model's class, if it is a network."""
+    model = plugin.load()
+    return model if isinstance(model, type) and issubclass(model, Network) else None
 
 
 def use_one_thread() -> None:
@@ -47,19 +62,33 @@ class Model:
         templates: Sequence[Template],
         holes: Mapping[str, Sequence[str]],
         device: torch.device = CPU,
+        plugin: Plugin[Any] | None = None,
     ) -> None:
+        """A network that is not built in has to be given as `plugin`."""
+        self._plugin = plugin or MODELS.builtin(architecture.model)
+        network = network_of(self._plugin)
+        if network is None:
+            raise InputError(f"{self._plugin.name} is not a subclass of Network, so it has no weights")
         self.architecture = architecture
         self.vocabulary = vocabulary
         self.holes = holes
         self.device = device
-        self.network = NETWORKS[architecture.model](architecture, vocabulary, len(holes)).to(device).eval()
+        with self._plugin.blamed():
+            self.network = network(architecture, vocabulary, len(holes)).to(device).eval()
         self.candidates = Candidates(templates, holes, vocabulary, device)
 
     def scores(self, episodes: Sequence[Episode], *, fillable_only: bool) -> tuple[Scores, list[Decision]]:
         """The scores of all the episodes' decisions, in order."""
-        scores = self.network(Batch.of(episodes, self.vocabulary, self.device), self.candidates).scores
+        output, decisions = self._run(episodes, fillable_only)
+        return output.scores, decisions
+
+    def _run(self, episodes: Sequence[Episode], fillable_only: bool) -> tuple[Output, list[Decision]]:
         decisions = [decision for episode in episodes for decision in episode.decisions]
-        return self.candidates.fillable(scores, decisions) if fillable_only else scores, decisions
+        with self._plugin.blamed():
+            output = self.network(Batch.of(episodes, self.vocabulary, self.device), self.candidates)
+            if fillable_only:
+                output = Output(self.candidates.fillable(output.scores, decisions), output.attention)
+        return output, decisions
 
     @torch.inference_mode()
     def decide(
@@ -75,25 +104,30 @@ class Model:
                 yield number, [next(choices) for _ in episodes[number].decisions]
 
     @torch.inference_mode()
+    def weigh(
+        self, episodes: Sequence[Episode], *, fillable_only: bool = True
+    ) -> Iterator[tuple[int, list[float], list[NDArray[Any]]]]:
+        """Each episode's number, the probabilities of its choices, and each hop's attention [D, M]."""
+        for group in by_length(episodes, size=128):
+            output, _ = self._run([episodes[number] for number in group], fillable_only)
+            probabilities = iter(self.candidates.best_probabilities(output.scores).tolist())
+            for row, number in enumerate(group):
+                own = [next(probabilities) for _ in episodes[number].decisions]
+                yield number, own, [hop[row].cpu().numpy() for hop in output.attention]
+
+    @torch.inference_mode()
     def explain(
         self, episode: Episode, decision: Decision, *, fillable_only: bool = True
     ) -> tuple[Choice, Step]:
         """One decision, with the attention and the ranking behind it."""
         memories = episode.memories[: decision.visible]
-        batch = Batch.of(
-            [Episode(memories, [decision], episode.table, episode.replies)], self.vocabulary, self.device
-        )
-        output = self.network(batch, self.candidates)
-        ranking = self.candidates.ranking(
-            self.candidates.fillable(output.scores, [decision]) if fillable_only else output.scores,
-            0,
-            RANKING_LENGTH,
-        )
+        output, _ = self._run([Episode(memories, [decision], episode.table, episode.replies)], fillable_only)
+        ranking = self.candidates.ranking(output.scores, 0, RANKING_LENGTH)
         choice, probability = ranking[0]
         return choice, Step(
             template=str(choice),
             probability=probability,
-            memories=tuple(" ".join(memory) for memory in memories),
+            memories=tuple(map(self.vocabulary.as_seen, memories)),
             attention=tuple(tuple(hop[0, 0, : len(memories)].tolist()) for hop in output.attention),
             ranking=tuple((str(candidate), share) for candidate, share in ranking),
         )

@@ -4,7 +4,9 @@ The LSTM over the memories is causal, so one pass serves every decision of a dia
 memories that come after it, and reads the LSTM's state at its own last memory.
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any, ClassVar
 
 import torch
 import torch.nn.functional as F
@@ -22,17 +24,24 @@ class Output:
     """For a batch's R real decisions, in order."""
 
     scores: Scores
-    attention: list[Tensor]  # for each hop, [B, D, M]
+    attention: Sequence[Tensor] = ()  # for each hop, [B, D, M]
 
 
 class Network(nn.Module):
-    """What training and scoring ask of a model."""
+    """What training and scoring ask of a model, built as `cls(architecture, vocabulary, hole_count)`."""
+
+    title: ClassVar[str] = ""  # a built-in's name in tables
+    recipe_changes: ClassVar[Mapping[str, Any]] = {}  # fields of `Recipe` that it needs set otherwise
+    has_hops: ClassVar[bool] = True
+    tracks_entities: ClassVar[bool] = False  # reads a tracked state instead of indexed placeholders
 
     def forward(self, batch: Batch, candidates: Candidates) -> Output:
         raise NotImplementedError
 
 
 class DQMemNN(Network):
+    title = "DQMemNN"
+
     def __init__(self, architecture: Architecture, vocabulary: Vocabulary, hole_count: int) -> None:
         super().__init__()
         dim, hops, channels = architecture.dim, architecture.hops, architecture.reader_channels

@@ -1,29 +1,35 @@
 """One trained network: its settings, and where its checkpoint comes from."""
 
 import hashlib
+import re
+import tempfile
 import uuid
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import torch
 from platformdirs import user_cache_path
 
+from dqchat.engine.registry import Plugin
 from dqchat.engine.restaurant.babi.corpus import BabiTask, train_on_babi
-from dqchat.engine.restaurant.babi.dialogs import TASK_NAMES, candidates_file, kb_file, split_file
+from dqchat.engine.restaurant.babi.delexicalizer import entity_types
+from dqchat.engine.restaurant.babi.dialogs import TASK_NAMES
+from dqchat.engine.restaurant.checkpoints import load_checkpoint
 from dqchat.engine.restaurant.corpora import HOW_TO_GET, Corpus
 from dqchat.engine.restaurant.header import Architecture, Card
-from dqchat.engine.restaurant.model import CPU, NETWORKS, use_one_thread
+from dqchat.engine.restaurant.model import CPU, MODELS, ResponseModel, network_of, use_one_thread
+from dqchat.engine.restaurant.network import Network
 from dqchat.engine.restaurant.training import RECIPES, DevScore, Progress
 from dqchat.engine.storage import CHECKPOINTS
-from dqchat.kb.domain import RESTAURANT, load_domain_file
 from dqchat.kb.errors import InputError
-from dqchat.kb.files import read_text
 
-MODEL_NAMES = {"dqmemnn": "DQMemNN", "memnn": "MemNN", "gmemnn": "GMemNN", "qrn": "QRN"}
 # The paper gives no embedding size. Its recipe takes 18 times the steps an epoch, so it gets a small one.
 PAPER_DIM = 32
+MAX_HOPS, MAX_DIM = 16, 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,19 +52,23 @@ def unobserved(report: Report) -> None:
 class Run:
     corpus: Corpus
     task: int = 5
-    model: str = "dqmemnn"
+    model: str | Plugin[Any] | ResponseModel = field(default="dqmemnn", hash=False)
     rdl: bool = True
     recipe: str = "default"
     seed: int = 0
+    hops: int | None = None
+    dim: int | None = None
+    checkpoint: Path | None = None  # the user's own weights, which are scored instead of training any
+    plugin: Plugin[Any] = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        for kind, value, known in (
-            ("task", self.task, TASK_NAMES),
-            ("model", self.model, NETWORKS),
-            ("recipe", self.recipe, RECIPES),
-        ):
+        for kind, value, known in (("task", self.task, TASK_NAMES), ("recipe", self.recipe, RECIPES)):
             if value not in known:
                 raise InputError(f"there is no {kind} {value!r}; choose from {', '.join(map(str, known))}")
+        for option, size, most in (("--hops", self.hops, MAX_HOPS), ("--dim", self.dim, MAX_DIM)):
+            if size is not None and not 1 <= size <= most:
+                raise InputError(f"{option} goes from 1 to {most}, and cannot be {size}")
+        object.__setattr__(self, "plugin", MODELS.find(self.model))
         if self.corpus.name == "permuted" and self.task != 5:
             raise InputError("the permuted corpus has task 5 only")
         if self.corpus.name == "builtin" and (self.task == 6 or not self._is_standard):
@@ -66,57 +76,87 @@ class Run:
                 "the built-in corpus has tasks 1-5 and one model and recipe, the chat's; "
                 f"for the official corpus, {HOW_TO_GET}"
             )
+        if not self.network or self.network.tracks_entities:
+            object.__setattr__(self, "rdl", False)
+        if not (self.network and self.network.has_hops):
+            object.__setattr__(self, "hops", None)
         if self.recipe == "default" and not self.rdl:
             # Made-up restaurants mean nothing to a network that reads names as words.
             object.__setattr__(self, "recipe", "plain")
 
     @property
+    def network(self) -> type[Network] | None:
+        """None for a model that is not trained here: a function, or a file of predictions."""
+        return network_of(self.plugin)
+
+    @property
     def _is_standard(self) -> bool:
-        return (self.model, self.rdl, self.recipe) == ("dqmemnn", True, "default")
+        sizes = replace(Architecture(), **self._sizes) == Architecture()
+        return sizes and (self.model, self.rdl, self.recipe) == ("dqmemnn", True, "default")
+
+    @property
+    def _sizes(self) -> dict[str, Any]:
+        return {name: size for name, size in {"hops": self.hops, "dim": self.dim}.items() if size}
 
     @property
     def system(self) -> str:
         """The name that the paper would give it."""
-        return MODEL_NAMES[self.model] + ("+RDL" if self.rdl else "")
+        title = self.network.title if self.network and self.plugin.is_builtin else self.plugin.name
+        return title + ("+RDL" if self.rdl else "")
+
+    @property
+    def label(self) -> str:
+        """The name that tells it from the other models of a comparison."""
+        return str(self.checkpoint or self.system)
 
     @property
     def stem(self) -> str:
         """A file name that tells runs apart."""
-        model = self.model + ("" if self.rdl else "-no-rdl")
-        return f"{self.corpus.name}-task{self.task}-{model}-{self.recipe}-seed{self.seed}"
+        model = re.sub(r"\W", "_", self.plugin.name.rpartition(":")[2]) + ("" if self.rdl else "-no-rdl")
+        sizes = "".join(f"-{name}{size}" for name, size in self._sizes.items())
+        return f"{self.corpus.name}-task{self.task}-{model}{sizes}-{self.recipe}-seed{self.seed}"
 
     @property
     def has_oov(self) -> bool:
-        return self.task != 6 and self.corpus.name != "permuted"
+        return self.corpus.name == "builtin" or self.source.find("tst-OOV") is not None
 
     @property
     def source(self) -> BabiTask:
         assert self.corpus.folder is not None
         return BabiTask(self.corpus.folder, self.task, permuted=self.corpus.name == "permuted")
 
+    @property
+    def inputs(self) -> list[str]:
+        """What the model reads beside the dialogs."""
+        return ["kb" if self.rdl or (self.network and self.network.tracks_entities) else "candidates"]
+
     def settings(self) -> tuple[Architecture, Card]:
-        architecture = Architecture(self.model)
-        tags = load_domain_file(RESTAURANT).tags if self.rdl else {}
+        if not self.network:
+            raise InputError(f"{self.plugin.name} is not a subclass of Network, so it cannot be trained")
         recipe = RECIPES[self.recipe]
         if self.task == 6 and self.recipe != "paper":
             # Real callers are noisy, and without this the dev loss rises from the tenth epoch.
             recipe = replace(recipe, epochs=30, weight_decay=0.2, fillable_only=True)
-        card = Card(self.corpus.name, self.task, recipe, self.seed, tags)
-        return replace(architecture, dim=PAPER_DIM) if self.recipe == "paper" else architecture, card
+        if self.recipe != "paper":
+            recipe = replace(recipe, **self.network.recipe_changes)
+        tags = entity_types(self.source.kb()) if "kb" in self.inputs else {}
+        sizes: dict[str, Any] = ({"dim": PAPER_DIM} if self.recipe == "paper" else {}) | self._sizes
+        return Architecture(self.plugin.name, **sizes), Card(
+            self.corpus.name, self.task, recipe, self.seed, tags
+        )
 
     def data_digest(self, splits: Iterable[str]) -> str:
         """The SHA-256 of these splits' files, and of the KB or candidates read with them."""
-        digest, source = hashlib.sha256(), self.source
-        for split in splits:
-            digest.update(read_text(source.folder / split_file(self.task, split)).encode())
-        beside = source.folder / (kb_file(self.task) if self.rdl else candidates_file(self.task))
-        digest.update(read_text(beside).encode() if beside.exists() else b"")
-        return digest.hexdigest()
+        source = self.source
+        texts = [*map(source.text, splits), *(source.text(part) for part in self.inputs if source.find(part))]
+        if "candidates" in self.inputs and not source.find("candidates"):
+            texts += source.candidates()
+        return hashlib.sha256("".join(texts).encode()).hexdigest()
 
     def checkpoint_path(self) -> Path:
-        """The shipped checkpoint, or else the place in the cache for these settings and data."""
-        if self._is_standard and self.seed == 0 and self.corpus.name == "babi":
-            return CHECKPOINTS / f"babi-task{self.task}.safetensors"
+        """The user's checkpoint, the shipped one, or else the cache's place for these settings and data."""
+        if self.checkpoint:
+            return self.checkpoint
         if self.corpus.name == "builtin":
             from dqchat.engine.restaurant.chat.learning.builtin import CHAT_CHECKPOINT
 
@@ -125,12 +165,29 @@ class Run:
             raise InputError(
                 "on the built-in corpus, train with another seed first and give its --checkpoint"
             )
-        key = msgspec.json.encode([self.settings(), self.data_digest(["trn", "dev"])], order="sorted")
-        return (
-            user_cache_path("dqchat")
-            / "networks"
-            / f"{self.stem}-{hashlib.sha256(key).hexdigest()[:16]}.safetensors"
+        source, shipped = self.source, CHECKPOINTS / f"babi-task{self.task}.safetensors"
+        if self._is_standard and self.seed == 0 and self.corpus.name == "babi":
+            same_dialogs = source.is_official("trn", "dev")
+            if same_dialogs and (
+                source.is_official("kb") or source.reads_as_trained(load_checkpoint(shipped))
+            ):
+                return shipped
+        # Nothing tells whether an object's code has changed, so its weights last only as long as the process.
+        code = [] if self.plugin.is_builtin else [self.plugin.version or id(self.network)]
+        folder = (
+            user_cache_path("dqchat") / "networks" if self.plugin.version else Path(_scratch_folder().name)
         )
+        key = msgspec.json.encode([self.settings(), self.data_digest(["trn", "dev"]), *code], order="sorted")
+        return folder / f"{self.stem}-{hashlib.sha256(key).hexdigest()[:16]}.safetensors"
+
+    @property
+    def needs_training(self) -> bool:
+        return bool(self.network) and not self.checkpoint and not self.checkpoint_path().exists()
+
+
+@cache
+def _scratch_folder() -> "tempfile.TemporaryDirectory[str]":
+    return tempfile.TemporaryDirectory(prefix="dqchat-")
 
 
 def train(
@@ -159,6 +216,7 @@ def train(
         run.source,
         *run.settings(),
         out,
+        plugin=run.plugin,
         with_templates=with_templates,
         device=device,
         on_progress=on_progress,
@@ -168,7 +226,7 @@ def train(
 def trained_checkpoint(run: Run, observer: Observer = unobserved) -> Path:
     """The run's checkpoint, trained now if it is neither shipped nor cached."""
     path = run.checkpoint_path()
-    if not path.exists() and not path.is_relative_to(CHECKPOINTS):
+    if not (path.exists() or run.checkpoint or path.is_relative_to(CHECKPOINTS)):
         # Only a finished run takes the name, so that an interrupted one is never mistaken for it.
         draft = path.with_suffix(f".{uuid.uuid4().hex[:8]}.partial")
         try:

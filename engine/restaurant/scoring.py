@@ -1,13 +1,19 @@
 """Per-response and per-dialog accuracy, on the lexicalized text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from dqchat.engine.restaurant.babi.dialogs import Dialog
 from dqchat.engine.restaurant.episodes import Choice, Episode
-from dqchat.engine.restaurant.model import Model
 from dqchat.kb.text import fold
+
+
+class Decider(Protocol):
+    def decide(
+        self, episodes: Sequence[Episode], *, fillable_only: bool
+    ) -> Iterator[tuple[int, list[Choice]]]:
+        """Each episode's number with its choices, in any order."""
 
 
 class Question(NamedTuple):
@@ -40,6 +46,11 @@ class Accuracy:
         return sum(map(len, self.answers))
 
     @property
+    def tallies(self) -> list[tuple[int, int]]:
+        """Each dialog's right responses, and all its responses."""
+        return [(sum(answer.right for answer in dialog), len(dialog)) for dialog in self.answers]
+
+    @property
     def per_response(self) -> float:
         return 100 * sum(answer.right for dialog in self.answers for answer in dialog) / self.responses
 
@@ -51,7 +62,7 @@ class Accuracy:
 
 
 def mark(
-    model: Model,
+    model: Decider,
     exams: Sequence[EvalDialog],
     *,
     fillable_only: bool = True,

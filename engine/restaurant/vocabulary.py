@@ -23,6 +23,10 @@ class Vocabulary:
     def encode(self, words: Iterable[str]) -> list[int]:
         return [self.ids.get(word, 0) for word in words]
 
+    def as_seen(self, sentence: Sentence) -> str:
+        """The sentence as the network gets it, which cannot tell one unknown word from another."""
+        return " ".join([word if word in self.ids else UNKNOWN for word in sentence])
+
     def index_free(self) -> list[int]:
         """Each word's id, with every `[LOC-n]` taken as `[LOC-1]`."""
         return self.encode(PLACEHOLDER.sub(r"[\1-1]", word) for word in self.words)

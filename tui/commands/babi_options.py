@@ -14,7 +14,7 @@ CorpusName = Annotated[
 DataFolder = Annotated[
     Path | None,
     typer.Option(
-        "--data", help="A folder of files with the official names. By default DQCHAT_DATA, then the download."
+        "--data", help="A folder of files in bAbI's format. By default DQCHAT_DATA, then the download."
     ),
 ]
 RecipeName = Annotated[
@@ -24,5 +24,7 @@ RecipeName = Annotated[
 NoRdl = Annotated[
     bool, typer.Option("--no-rdl", help="Do not delexicalize: rank all the official candidates.")
 ]
+Hops = Annotated[int | None, typer.Option(help="A memory network's hops; 3 by default.")]
+Dim = Annotated[int | None, typer.Option(help="The embedding size; 64 by default.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Plain = Annotated[bool, typer.Option("--plain", help="Print, even on a terminal.")]

@@ -21,7 +21,11 @@ INTERRUPTED = 130
 @app.command()
 def sweep(
     task: Annotated[str, typer.Option(help="bAbI tasks, such as 1,5, or all. 5 by default.")] = "",
-    model: Annotated[str, typer.Option(help="Networks, such as memnn,qrn, or all. dqmemnn by default.")] = "",
+    model: Annotated[
+        str, typer.Option(help="Models, such as memnn,mine.py:Net, or all. dqmemnn by default.")
+    ] = "",
+    hops: Annotated[str, typer.Option(help="Numbers of hops, such as 1,2,3.")] = "",
+    dim: Annotated[str, typer.Option(help="Embedding sizes, such as 32,64.")] = "",
     no_rdl: NoRdl = False,
     recipe: RecipeName = None,
     corpus: CorpusName = None,
@@ -49,7 +53,7 @@ def sweep(
     from dqchat.engine.experiments.sweep import run_sweep
 
     for_media = any([policy, noise, clusters, distance, dialogs])
-    for_babi = any([task, model, no_rdl, recipe, corpus, data])
+    for_babi = any([task, model, hops, dim, no_rdl, recipe, corpus, data])
     if for_media == for_babi:
         raise InputError(
             "sweep either networks (--task, --model) or hotel policies (--policy, --noise, --clusters)"
@@ -57,7 +61,10 @@ def sweep(
     if scheduler and jobs > 1:
         raise InputError("give --jobs or --scheduler, not both")
     if (
-        seeds * math.prod(text.count(",") + 1 for text in (task, model, policy, noise, clusters, distance))
+        seeds
+        * math.prod(
+            text.count(",") + 1 for text in (task, model, hops, dim, policy, noise, clusters, distance)
+        )
         > MAX_CELLS
     ):
         raise InputError(f"the grid has more cells than the limit of {MAX_CELLS:,}")
@@ -78,13 +85,17 @@ def sweep(
         )
     else:
         from dqchat.engine.experiments.model_sweep import restaurant_sweep
+        from dqchat.engine.registry import split_names
         from dqchat.engine.restaurant.corpora import find_corpus
-        from dqchat.engine.restaurant.runs import MODEL_NAMES
+        from dqchat.engine.restaurant.model import MODELS
 
         source = find_corpus(corpus or "babi", data)
         tasks = source.tasks if task == "all" else _listed(task, int, "--task") or [5]
-        models = list(MODEL_NAMES) if model == "all" else _listed(model, str, "--model") or ["dqmemnn"]
-        grid = restaurant_sweep(source, tasks, models, seeds, rdl=not no_rdl, recipe=recipe or "default")
+        models = list(MODELS.builtins) if model == "all" else split_names(model) or ["dqmemnn"]
+        depths, dims = _listed(hops, int, "--hops"), _listed(dim, int, "--dim")
+        grid = restaurant_sweep(
+            source, tasks, models, seeds, hops=depths, dims=dims, rdl=not no_rdl, recipe=recipe or "default"
+        )
 
     console = Console(stderr=True)
     columns = "Cells", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()

@@ -12,7 +12,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from dqchat.engine.restaurant.babi.comparison import Cell, Plan
+from dqchat.engine.restaurant.babi.comparison import Plan
+from dqchat.engine.restaurant.babi.layouts import Cell
 from dqchat.engine.restaurant.babi.predictions import export_predictions
 from dqchat.engine.restaurant.entities import PLACEHOLDER
 from dqchat.engine.restaurant.episodes import Choice
@@ -131,7 +132,7 @@ class BabiBench(ReportScreen):
         if groups is not self._mistakes.items:
             wrong = sum(len(group.places) for group in groups[:-1])
             note = (
-                f"{cell.run.system}: {counted(wrong, 'wrong response')} · Enter opens"
+                f"{cell.run.label}: {counted(wrong, 'wrong response')} · Enter opens"
                 if cell and groups
                 else ""
             )
@@ -149,7 +150,8 @@ class BabiBench(ReportScreen):
     async def on_menu_chosen(self) -> None:
         group = self._mistakes.current
         if group and (result := await self._selected_result()):
-            self.app.push_screen(DialogScreen(result, group.places, self._plan.checkpoint, self._is_free))
+            rivals = [cell.run for cell in self._plan.cells if cell.run.task == result.run.task]
+            self.app.push_screen(DialogScreen(result, group.places, rivals, self._is_free))
 
     def _is_free(self) -> bool:
         """Building a second network would draw on the random state that a training run depends on."""

@@ -2,9 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
-from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from textual import work
@@ -15,12 +12,12 @@ from textual.widgets import Footer
 
 from dqchat.engine.chats.conversation import Conversation, unnamed_chat
 from dqchat.engine.chats.setup import Setup
-from dqchat.engine.restaurant.babi.agent import known_entities
 from dqchat.engine.restaurant.babi.bookmark import Bookmark
-from dqchat.engine.restaurant.babi.comparison import COLUMNS
 from dqchat.engine.restaurant.babi.dialogs import KB_FILE, SILENCE, Exchange
+from dqchat.engine.restaurant.babi.layouts import COLUMNS
 from dqchat.engine.restaurant.chat.generation.wishes import TODAY
 from dqchat.engine.restaurant.experiments import Result, evaluate
+from dqchat.engine.restaurant.model import MODELS
 from dqchat.engine.restaurant.runs import Run
 from dqchat.engine.restaurant.trace import MemoryTrace
 from dqchat.kb.errors import InputError
@@ -42,7 +39,7 @@ class Place(NamedTuple):
 
 
 def _name(run: Run) -> str:
-    return run.system + (f" ({run.recipe})" if run.rdl and run.recipe != "default" else "")
+    return run.label + (f" ({run.recipe})" if run.rdl and run.recipe != "default" else "")
 
 
 class ModelColumn(Vertical):
@@ -61,10 +58,9 @@ class ModelColumn(Vertical):
     @work(exclusive=True)
     async def show(self, place: Place) -> None:
         episode, decision = self.result.decisions(place.dialog)[place.response]
-        explain = partial(self.result.model.explain, fillable_only=not self.result.record["all_templates"])
-        _, step = await asyncio.to_thread(explain, episode, decision)
+        step = await asyncio.to_thread(self.result.step, *place)
         self._panes.show(
-            MemoryTrace(" ".join(decision.query), known_entities(episode, decision), (step,), {})
+            MemoryTrace(self.result.as_seen(decision.query), episode.known_entities(decision), (step,), {})
         )
         answer = self.result.marks.answers[place.dialog][place.response]
         mark = plain("✓ ", GOOD) if answer.right else plain("✗ ", BAD)
@@ -85,10 +81,10 @@ class DialogScreen(Stepper):
     ]
 
     def __init__(
-        self, result: Result, places: Sequence[Place], checkpoint: Path | None, is_free: Callable[[], bool]
+        self, result: Result, places: Sequence[Place], rivals: Sequence[Run], is_free: Callable[[], bool]
     ) -> None:
         super().__init__(len(places), len(result.exams))
-        self._result, self._places, self._checkpoint, self._is_free = result, places, checkpoint, is_free
+        self._result, self._places, self._rivals, self._is_free = result, places, rivals, is_free
         self._columns = [ModelColumn(result)]
         self._place = places[0]
 
@@ -146,11 +142,11 @@ class DialogScreen(Stepper):
         own = self._result.run
         try:
             runs = [
-                replace(own, model=model, rdl=rdl, recipe=recipe)
-                for model, rdl, recipe in filter(None, COLUMNS.values())
+                *self._rivals,
+                *(Run(own.corpus, own.task, *system, own.seed) for system in COLUMNS.values()),
             ]
             options = await asyncio.to_thread(
-                lambda: [_offer(run) for run in runs if run != own or self._checkpoint]
+                lambda: [_offer(run) for run in dict.fromkeys(runs) if run != own]
             )
         except InputError as error:
             self.app.tell(str(error), "error")
@@ -170,14 +166,20 @@ class DialogScreen(Stepper):
         run, said = self._result.run, self._user_turns()[: self._place.response + 1]
         if run.corpus.name == "builtin":
             kb = run.corpus.folder and run.corpus.folder / KB_FILE
-            setup = Setup("restaurant", TODAY, kb=kb, checkpoint=self._checkpoint)
+            setup = Setup("restaurant", TODAY, kb=kb, checkpoint=run.checkpoint)
             said = [text for text in said if text != SILENCE]
         else:
             bookmark = Bookmark(run.task, self._result.oov, *self._place)
-            checkpoint = self._checkpoint or run.checkpoint_path()
-            setup = Setup("babi", checkpoint=checkpoint, folder=run.corpus.folder, bookmark=bookmark)
+            checkpoint = run.checkpoint_path() if run.network else None
+            model = None if run.plugin.is_builtin else run.plugin.name
+            if model and model not in MODELS:
+                self.app.tell("Only a model that has a name can chat; a file of predictions cannot.")
+                return
+            setup = Setup(
+                "babi", checkpoint=checkpoint, folder=run.corpus.folder, bookmark=bookmark, model=model
+            )
         self.app.push_screen(MemoryChat(Conversation(setup, None, unnamed_chat), said))
 
 
 def _offer(run: Run) -> tuple[str, Run]:
-    return _name(run) + ("" if run.checkpoint_path().exists() else ", to be trained first (minutes)"), run
+    return _name(run) + ", to be trained first (minutes)" * run.needs_training, run

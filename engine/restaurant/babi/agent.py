@@ -1,48 +1,67 @@
-"""A live agent over a bAbI checkpoint, which takes up a dialog of the corpus at any turn."""
+"""A live agent over a bAbI network or a plug-in, which can take up a dialog of the corpus at any turn."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise, takewhile
 from pathlib import Path
 
 from dqchat.engine.agent import Turn, check_length
 from dqchat.engine.restaurant.babi.bookmark import Bookmark
 from dqchat.engine.restaurant.babi.corpus import BabiTask
-from dqchat.engine.restaurant.babi.dialogs import NO_RESULT, SILENCE, Dialog, Exchange, Fact
-from dqchat.engine.restaurant.checkpoints import Checkpoint, load_checkpoint
+from dqchat.engine.restaurant.babi.delexicalizer import Delexicalizer, entity_types
+from dqchat.engine.restaurant.babi.dialogs import API_CALL, NO_RESULT, SILENCE, Dialog, Exchange, Fact
+from dqchat.engine.restaurant.babi.files import find_file
+from dqchat.engine.restaurant.babi.repliers import FunctionModel, Verbatim
+from dqchat.engine.restaurant.checkpoints import load_checkpoint
+from dqchat.engine.restaurant.corpora import find_corpus
 from dqchat.engine.restaurant.episodes import Decision, Episode
+from dqchat.engine.restaurant.model import MODELS, Model, ResponseModel, use_one_thread
+from dqchat.engine.restaurant.runs import Run, trained_checkpoint
 from dqchat.engine.restaurant.trace import MemoryTrace, Step
 from dqchat.kb.errors import InputError
 from dqchat.kb.text import fold
 
 MAX_STEPS = 6
-API_CALL = "api_call"
 
 
 class BabiAgent:
     """An `Agent[MemoryTrace]`. As long as the user follows `script`, so does the agent."""
 
     def __init__(
-        self, source: BabiTask, checkpoint: Checkpoint, dialogs: Sequence[Dialog], script: Dialog = ()
+        self,
+        source: BabiTask,
+        model: Model | FunctionModel,
+        reader: Delexicalizer,
+        dialogs: Sequence[Dialog],
+        script: Dialog = (),
     ) -> None:
         """`dialogs` show when the corpus's users stay silent, and whether its API calls bring results."""
         self.title = f"bAbI task {source.task}"
-        self.welcome = "This network knows only the corpus's words. The earlier replies are the file's."
-        self._model = source.model(checkpoint)
-        self._reader = source.delexicalizer(checkpoint.card.tags)
+        self.welcome = (
+            "This model knows only the corpus's words."
+            + " The earlier replies are the file's." * bool(script)
+        )
+        first_turns = [
+            line.user for line in dialogs[0] if isinstance(line, Exchange) and line.user != SILENCE
+        ]
+        self.examples = () if script else tuple(first_turns[:3])
+        self._model, self._reader = model, reader
         self._separator = source.separator
+        kb = source.kb()
+        self._entities = Delexicalizer(entity_types(kb), kb)
         self._script = script
         self._restaurants: dict[str, list[Fact]] = defaultdict(list)
         pairs = [pair for dialog in dialogs for pair in pairwise(dialog) if isinstance(pair[0], Exchange)]
         if any(isinstance(following, Fact) for _, following in pairs):
-            for fact in source.kb():
+            for fact in kb:
                 self._restaurants[fact.name].append(fact)
         self._no_result = (NO_RESULT,) if any(following == NO_RESULT for _, following in pairs) else ()
         self._silence: Counter[str] = Counter()  # above zero if a reply is mostly met with silence
         for line, following in pairs:
             if isinstance(line, Exchange) and isinstance(following, Exchange):
-                template = self._reader.read(self._reply_of(line)).template
-                self._silence[template.text] += 1 if following.user == SILENCE else -1
+                template = self._shape(self._reply_of(line))
+                self._silence[template] += 1 if following.user == SILENCE else -1
         self.reset()
 
     def reset(self) -> None:
@@ -64,14 +83,18 @@ class BabiAgent:
             places.append((episode, episode.decisions[-1]))
             choice, step = self._model.explain(*places[-1])
             steps.append(step)
-            replies.append(self._reply_of(scripted) if scripted else episode.table.lexicalize(str(choice)))
+            replies.append(
+                self._reply_of(scripted) if scripted else episode.say(episode.decisions[-1], choice)
+            )
             results = _results_at(self._script, len(dialog) + 1) if scripted else self._search(replies[-1])
             dialog += (scripted or Exchange(user, replies[-1]), *results)
-            if scripted or not (results or self._silence[choice.template.text] > 0):
+            if scripted or not (results or self._silence[self._shape(replies[-1])] > 0):
                 break
             user = SILENCE
         self._history.append(dialog)
-        trace = MemoryTrace(" ".join(places[0][1].query), known_entities(*places[-1]), tuple(steps), {})
+        query, entities = places[0][1].query, episode.known_entities(episode.decisions[-1])
+        seen = self._model.vocabulary.as_seen(query) if isinstance(self._model, Model) else " ".join(query)
+        trace = MemoryTrace(seen, entities, tuple(steps), {})
         return Turn(tuple(replies), trace)
 
     def _scripted(self, dialog: Dialog, user: str) -> Exchange | None:
@@ -80,6 +103,9 @@ class BabiAgent:
             if isinstance(line, Exchange) and line.user == user:
                 return line
         return None
+
+    def _shape(self, reply: str) -> str:
+        return self._entities.read(reply).template.text
 
     def _reply_of(self, line: Exchange) -> str:
         return line.system.partition(self._separator)[0] if self._separator else line.system
@@ -97,24 +123,47 @@ class BabiAgent:
         return tuple(fact for facts in matches for fact in facts) or self._no_result
 
 
-def known_entities(episode: Episode, decision: Decision) -> dict[str, str]:
-    """The lookup table as it stood at a decision."""
-    return {name: value for name, value in episode.table.to_json().items() if f"[{name}]" in decision.at_hand}
-
-
 def _results_at(dialog: Dialog, start: int) -> Dialog:
     return tuple(takewhile(lambda line: isinstance(line, Fact), dialog[start:]))
 
 
-def load_babi_agent(folder: Path, checkpoint: Path, place: Bookmark) -> BabiAgent:
-    """An agent that follows a test dialog up to the bookmarked response, and then decides for itself."""
-    trained = load_checkpoint(checkpoint)
-    source = BabiTask(folder, place.task, permuted=trained.card.corpus == "permuted")
-    dialogs = source.dialogs("tst-OOV" if place.oov else "tst")
+def load_babi_agent(
+    folder: Path | None,
+    checkpoint: Path | None = None,
+    place: Bookmark | None = None,
+    *,
+    model: str | ResponseModel | None = None,
+    kb: Path | None = None,
+) -> BabiAgent:
+    """An agent that follows a test dialog up to the bookmarked response, if any, and then decides for itself.
+
+    Without a `folder`, the corpus is the one beside `kb`, or else the one that `dqchat eval` would find.
+    """
+    use_one_thread()
+    plugins = [MODELS.find(model)] if model else []
+    trained = load_checkpoint(checkpoint, *plugins) if checkpoint else None
+    task = place.task if place else trained.card.task if trained else 5
+    if kb and not folder and kb.parent.is_dir() and find_file(kb.parent, task, "trn"):
+        folder = kb.parent
+    if trained:
+        trained.require_corpus("babi", "permuted")
+    run = Run(find_corpus(trained.card.corpus if trained else "babi", folder), task, model or "dqmemnn")
+    source = replace(run.source, own_kb=kb)
+    dialogs = source.dialogs("trn" if not place else "tst-OOV" if place.oov else "tst")
     dialogs = [dialog for dialog in dialogs if any(isinstance(line, Exchange) for line in dialog)]
+    script = _script(dialogs, place, source.folder) if place else ()
+    if not run.network:
+        return BabiAgent(source, FunctionModel(run.plugin, source.candidates()), Verbatim(), dialogs, script)
+    return BabiAgent(
+        source, *source.load(trained or load_checkpoint(trained_checkpoint(run), *plugins)), dialogs, script
+    )
+
+
+def _script(dialogs: Sequence[Dialog], place: Bookmark, folder: Path) -> Dialog:
     try:
         dialog = dialogs[place.dialog]
-        end = [index for index, line in enumerate(dialog) if isinstance(line, Exchange)][place.response]
+        return dialog[
+            : [index for index, line in enumerate(dialog) if isinstance(line, Exchange)][place.response]
+        ]
     except IndexError:
         raise InputError("the dialog that this chat continues is no longer in the corpus", folder) from None
-    return BabiAgent(source, trained, dialogs, dialog[:end])

@@ -9,12 +9,11 @@ import random
 from collections.abc import Sequence
 from itertools import groupby
 
-from dqchat.engine.restaurant.babi.delexicalizer import ParsedDialog, ParsedExchange
+from dqchat.engine.restaurant.babi.delexicalizer import RATING, ParsedDialog, ParsedExchange
 from dqchat.engine.restaurant.babi.dialogs import SILENCE, Fact
 from dqchat.engine.restaurant.entities import NAME, Entity
 from dqchat.kb.text import fold
 
-RATING = "R_rating"
 _OWN_ATTRIBUTES = ("R_phone", "R_address", "R_post_code")  # no two restaurants share these
 _MADE_UP_SHARE = 0.5
 _DISORDERED_SHARE = 0.3

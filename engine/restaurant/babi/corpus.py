@@ -1,38 +1,53 @@
-"""The paper's experiment: training and scoring on a folder of files with bAbI's names."""
+"""The paper's experiment: training and scoring on a folder of files in bAbI's format."""
 
 import random
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 
+from dqchat.engine.registry import Plugin
 from dqchat.engine.restaurant.babi.augmentation import rating_scale, vary_results
-from dqchat.engine.restaurant.babi.delexicalizer import Delexicalizer, ParsedDialog, ParsedExchange
+from dqchat.engine.restaurant.babi.delexicalizer import (
+    Delexicalizer,
+    ParsedDialog,
+    ParsedExchange,
+    entity_types,
+)
 from dqchat.engine.restaurant.babi.dialogs import (
+    API_CALL,
     Dialog,
     Exchange,
     Fact,
-    candidates_file,
-    kb_file,
     read_candidates,
     read_dialogs,
     read_facts,
-    split_file,
 )
+from dqchat.engine.restaurant.babi.files import SPLITS, find_file, official_name, require_file
+from dqchat.engine.restaurant.babi.published import is_official
+from dqchat.engine.restaurant.baselines.tracker import Tracker
 from dqchat.engine.restaurant.checkpoints import Checkpoint, save_checkpoint
-from dqchat.engine.restaurant.entities import PLACEHOLDER, placeholder
+from dqchat.engine.restaurant.entities import LATER, PLACEHOLDER, placeholder
 from dqchat.engine.restaurant.episodes import Episode, Template, templates_of
 from dqchat.engine.restaurant.header import Architecture, Card
-from dqchat.engine.restaurant.model import CPU, Model
+from dqchat.engine.restaurant.model import CPU, MODELS, Model, network_of
+from dqchat.engine.restaurant.network import Network
 from dqchat.engine.restaurant.scoring import EvalDialog, Question
 from dqchat.engine.restaurant.training import DevScore, OnProgress, fit
 from dqchat.engine.restaurant.vocabulary import Vocabulary
 from dqchat.kb.errors import InputError
+from dqchat.kb.files import read_text
 
 LEAST_INDICES = 8  # a template stands for at least this many indices of each type
 CUISINE = "R_cuisine"
 ALTERNATIVES = "|"  # parts the right replies of a turn in the permuted corpus
+_ASKED_CUISINE = re.compile(
+    r"(?:serving|serves) (\w+) food$|is no (\w+) restaurant that|for a (\w+) restaurant r"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,112 +55,118 @@ class BabiTask:
     folder: Path
     task: int
     permuted: bool = False
+    own_kb: Path | None = None  # in place of the folder's
 
     @property
     def separator(self) -> str | None:
         return ALTERNATIVES if self.permuted else None
 
+    def find(self, part: str) -> Path | None:
+        return self.own_kb if self.own_kb and part == "kb" else find_file(self.folder, self.task, part)
+
+    def text(self, part: str) -> str:
+        return read_text(self.find(part) or require_file(self.folder, self.task, part))
+
+    def is_official(self, *parts: str) -> bool:
+        """Whether those of these files that are here are Bordes et al.'s own."""
+        present = [part for part in parts if self.find(part)]
+        return all(is_official(official_name(self.task, part), self.text(part)) for part in present)
+
     def dialogs(self, split: str) -> list[Dialog]:
-        return read_dialogs(self.folder / split_file(self.task, split))
+        path = require_file(self.folder, self.task, split)
+        return read_dialogs(path, () if self.is_official("kb") else {fact.attribute for fact in self.kb()})
 
     def kb(self) -> list[Fact]:
-        """The permuted corpus has no KB file, so there the training split's result lines stand for it."""
-        if self.permuted:
-            if not _lists_alternatives(dialogs := self.dialogs("trn")):
-                raise InputError(
-                    "these files give one reply a turn, so they are not the permuted corpus", self.folder
-                )
-            return _facts(dialogs)
-        path = self.folder / kb_file(self.task)
-        if not path.exists() and _lists_alternatives(self.dialogs("trn")):
+        """Where there is no KB file, as in the permuted corpus, the training split's results stand for it."""
+        if path := self.find("kb"):
+            return read_facts(path)
+        dialogs = self.dialogs("trn")
+        if not self.permuted and any(ALTERNATIVES in line.system for line in _exchanges(dialogs)):
             raise InputError("these files list several replies a turn; add --corpus permuted", self.folder)
-        return read_facts(path)
+        return _facts(dialogs) or read_facts(require_file(self.folder, self.task, "kb"))
 
-    def delexicalizer(self, tags: Mapping[str, str]) -> Delexicalizer:
+    def delexicalizer(self, tags: Mapping[str, str], network: type[Network] = Network) -> Delexicalizer:
+        """What turns this corpus's dialogs into the network's episodes."""
         if not tags:
             return Delexicalizer(tags, [])
         kb = self.kb()
-        # Real callers ask for cuisines that the KB lacks. The training queries show which words those are.
-        queries = [line.system.split() for line in _exchanges(self.dialogs("trn"))] if self.task == 6 else []
-        cuisines = {query[1] for query in queries if query[0] == "api_call" and len(query) > 1} - {CUISINE}
-        return Delexicalizer(tags, kb, [Fact(kb[0].name, CUISINE, cuisine) for cuisine in sorted(cuisines)])
+        training = self.dialogs("trn") if self.task == 6 or network.tracks_entities else []
+        # Real callers ask for cuisines that the KB lacks. The training replies show which words those are.
+        replies = [line.system for line in _exchanges(training)] if self.task == 6 else []
+        cuisines = {words[1] for words in map(str.split, replies) if words[0] == API_CALL and len(words) > 1}
+        if network.tracks_entities:
+            cuisines |= {
+                found[found.lastindex or 0] for found in map(_ASKED_CUISINE.search, replies) if found
+            }
+        words = [Fact(kb[0].name, CUISINE, cuisine) for cuisine in sorted(cuisines - {CUISINE})]
+        return (
+            Tracker(tags, kb, words, training) if network.tracks_entities else Delexicalizer(tags, kb, words)
+        )
 
-    def candidates(self) -> list[Template]:
+    def candidates(self) -> list[str]:
+        """The candidates file, or else every reply of every split, which is what that file holds."""
+        if path := self.find("candidates"):
+            return read_candidates(path)
+        lines = _exchanges([dialog for split in SPLITS if self.find(split) for dialog in self.dialogs(split)])
+        return sorted({reply for line in lines for reply in line.replies(self.separator)})
+
+    def candidate_templates(self) -> list[Template]:
         """What a network without delexicalization chooses from."""
         reader = Delexicalizer({}, [])
-        replies = read_candidates(self.folder / candidates_file(self.task))
-        return [reader.read(reply).template for reply in replies]
+        return [reader.read(reply).template for reply in self.candidates()]
 
-    def exams(self, split: str, tags: Mapping[str, str]) -> list[EvalDialog]:
-        delexicalizer = self.delexicalizer(tags)
+    def exams(self, split: str, delexicalizer: Delexicalizer) -> list[EvalDialog]:
         exams = [exam_of(dialog, delexicalizer, self.separator) for dialog in self.dialogs(split)]
         return [exam for exam in exams if exam.questions]
 
-    def model(self, checkpoint: Checkpoint, device: torch.device = CPU) -> Model:
-        """The checkpoint's model, with its templates rebuilt from the corpus if it has none."""
-        card = checkpoint.card
+    def load(self, checkpoint: Checkpoint) -> tuple[Model, Delexicalizer]:
+        """The checkpoint's model and its reader. Templates that it lacks are rebuilt from the corpus."""
+        card, network = checkpoint.card, network_of(checkpoint.plugin) or Network
+        delexicalizer = self.delexicalizer(card.tags, network)
         if checkpoint.templates:
-            return checkpoint.model(device=device)
+            return checkpoint.model(), delexicalizer
         if not card.tags:
-            return checkpoint.model(self.candidates(), device)
-        # The training file keeps its own cities and cuisines even where the KB has been edited.
-        kb, dialogs = self.kb(), self.dialogs("trn")
-        remembered = [Fact(kb[0].name, key, value) for key, values in card.values.items() for value in values]
-        reader = Delexicalizer(card.tags, [*remembered, *_facts(dialogs), *kb])
-        return checkpoint.model(
-            templates_of(reader.episode(reader.parse(d, self.separator)) for d in dialogs), device
-        )
+            return checkpoint.model(self.candidate_templates()), delexicalizer
+        reader, dialogs = delexicalizer, self.dialogs("trn")
+        if not network.tracks_entities:
+            # The training file keeps its own cities and cuisines even where the KB has been edited.
+            reader = Delexicalizer(card.tags, [*_remembered(card, dialogs), *self.kb()])
+        episodes = (reader.episode(reader.parse(dialog, self.separator)) for dialog in dialogs)
+        return checkpoint.model(templates_of(episodes)), delexicalizer
+
+    def reads_as_trained(self, checkpoint: Checkpoint) -> bool:
+        """Whether the training split, read with this KB, gives the checkpoint's types, words and values.
+
+        An attribute that has none of the training's values left has been replaced for a test on new ones,
+        and says nothing about how to read the training split.
+        """
+        card, kb, dialogs = checkpoint.card, self.kb(), self.dialogs("trn")
+        listed, remembered = {fact[1:] for fact in kb}, _remembered(card, dialogs)
+        kept = {fact.attribute for fact in remembered if fact[1:] in listed}
+        reader = Delexicalizer(card.tags, [*kb, *(fact for fact in remembered if fact.attribute not in kept)])
+        parsed = [reader.parse(dialog) for dialog in dialogs]
+        words = new_model(
+            checkpoint.architecture, [reader.episode(dialog) for dialog in parsed]
+        ).vocabulary.words
+        found = entity_types(kb), words, reply_values(parsed, card.tags)
+        return found == (card.tags, checkpoint.words, card.values)
 
 
 def exam_of(dialog: Dialog, delexicalizer: Delexicalizer, separator: str | None = None) -> EvalDialog:
     episode = delexicalizer.episode(delexicalizer.parse(dialog, separator))
     questions = [
-        Question(line.replies(separator), lambda choice: episode.table.lexicalize(str(choice)))
-        for line in _exchanges([dialog])
+        Question(line.replies(separator), partial(episode.say, decision))
+        for line, decision in zip(_exchanges([dialog]), episode.decisions, strict=True)
     ]
     return EvalDialog([episode], questions, dialog)
 
 
-def train_on_babi(
-    source: BabiTask,
-    architecture: Architecture,
-    card: Card,
-    out: Path,
-    *,
-    with_templates: bool = True,
-    device: torch.device = CPU,
-    on_progress: OnProgress = lambda progress: None,
-) -> DevScore:
-    """Train as the card says, and keep the best checkpoint so far at `out`."""
-    delexicalizer = source.delexicalizer(card.tags)
-    training, dev = (
-        [delexicalizer.parse(dialog, source.separator) for dialog in source.dialogs(split)]
-        for split in ("trn", "dev")
-    )
-    scale = rating_scale(training)
-    plain = [delexicalizer.episode(dialog) for dialog in training]
-
-    def varied(dialogs: Sequence[ParsedDialog], rng: random.Random) -> list[Episode]:
-        return [delexicalizer.episode(vary_results(dialog, scale, rng)) for dialog in dialogs]
-
-    augment = card.recipe.augment and bool(scale)
-    dev_episodes = [delexicalizer.episode(dialog) for dialog in dev]
-    if augment:
-        # The dev split shares the training split's few lists of ratings, so alone it rewards rote learning.
-        dev_episodes += varied(dev, random.Random(card.seed))
-    torch.manual_seed(card.seed)
-    model = new_model(architecture, plain, device, None if card.tags else source.candidates())
-    card = replace(card, values=_reply_values(training, card.tags))
-
-    def keep(score: DevScore) -> None:
-        save_checkpoint(out, model, replace(card, scores=asdict(score)), with_templates=with_templates)
-
-    def draw(rng: random.Random) -> list[Episode]:
-        return varied(training, rng) if augment else plain
-
-    return fit(
-        model, draw, [[episode] for episode in dev_episodes], card.recipe, card.seed, keep, on_progress
-    )
+def _remembered(card: Card, training: Sequence[Dialog]) -> list[Fact]:
+    """The entities of a checkpoint's training split, whatever the KB now holds."""
+    return [
+        *(Fact("", key, value) for key, values in card.values.items() for value in values),
+        *_facts(training),
+    ]
 
 
 def new_model(
@@ -153,6 +174,7 @@ def new_model(
     episodes: Sequence[Episode],
     device: torch.device = CPU,
     templates: Sequence[Template] | None = None,
+    plugin: Plugin[Any] | None = None,
 ) -> Model:
     """An untrained model over these episodes' words and, unless others are given, their templates."""
     templates = templates or templates_of(episodes)
@@ -163,13 +185,13 @@ def new_model(
     fillers = {tag: [placeholder(tag, n) for n in range(1, count + 1)] for tag, count in indices.items()}
     for choice in dict.fromkeys(choice for e in episodes for d in e.decisions for choice in d.right):
         for hole, filler in zip(choice.template.holes, choice.fillers, strict=True):
-            if filler not in fillers.setdefault(hole, []):
+            if filler not in fillers.setdefault(hole, [*fillers.get(hole.partition(LATER)[0], ())]):
                 fillers[hole].append(filler)  # a value that a reply is the first to name
     sentences = dict.fromkeys([*(m for e in episodes for m in e.memories), *(t.words for t in templates)])
     words = [word for sentence in sentences for word in sentence if not PLACEHOLDER.fullmatch(word)]
     vocabulary = Vocabulary([*words, *(filler for options in fillers.values() for filler in options)])
     holes = {hole: fillers[hole] for template in templates for hole in template.holes}
-    return Model(architecture, vocabulary, templates, holes, device)
+    return Model(architecture, vocabulary, templates, holes, device, plugin)
 
 
 def _facts(dialogs: Sequence[Dialog]) -> list[Fact]:
@@ -180,11 +202,7 @@ def _exchanges(dialogs: Sequence[Dialog]) -> list[Exchange]:
     return [line for dialog in dialogs for line in dialog if isinstance(line, Exchange)]
 
 
-def _lists_alternatives(dialogs: Sequence[Dialog]) -> bool:
-    return any(ALTERNATIVES in line.system for line in _exchanges(dialogs))
-
-
-def _reply_values(dialogs: Sequence[ParsedDialog], tags: Mapping[str, str]) -> dict[str, list[str]]:
+def reply_values(dialogs: Sequence[ParsedDialog], tags: Mapping[str, str]) -> dict[str, list[str]]:
     """The values in training replies that no result line supplies, by attribute."""
     lines = [line for dialog in dialogs for line in dialog]
     supplied = {line.value for line in lines if isinstance(line, Fact)}
@@ -194,3 +212,56 @@ def _reply_values(dialogs: Sequence[ParsedDialog], tags: Mapping[str, str]) -> d
         attribute: sorted(e.value for e in said if e.tag == tag and e.value not in supplied)
         for attribute, tag in tags.items()
     }
+
+
+def train_on_babi(
+    source: BabiTask,
+    architecture: Architecture,
+    card: Card,
+    out: Path,
+    *,
+    plugin: Plugin[Any] | None = None,
+    with_templates: bool = True,
+    device: torch.device = CPU,
+    on_progress: OnProgress = lambda progress: None,
+) -> DevScore:
+    """Train as the card says, and keep the best checkpoint so far at `out`."""
+    plugin = plugin or MODELS.builtin(architecture.model)
+    delexicalizer = source.delexicalizer(card.tags, network_of(plugin) or Network)
+    training, dev = (
+        [delexicalizer.parse(dialog, source.separator) for dialog in source.dialogs(split)]
+        for split in ("trn", "dev")
+    )
+    scale = rating_scale(training)
+    plain = [delexicalizer.episode(dialog) for dialog in training]
+    if card.tags and not any(decision.at_hand for episode in plain for decision in episode.decisions):
+        cause = "no value of the KB is in the training dialogs, so nothing can be delexicalized; add --no-rdl"
+        raise InputError(cause, source.folder)
+    if source.permuted and not any(len(d.right) > 1 for episode in plain for d in episode.decisions):
+        raise InputError(
+            "these files give one reply a turn, so they are not the permuted corpus", source.folder
+        )
+
+    def varied(dialogs: Sequence[ParsedDialog], rng: random.Random) -> list[Episode]:
+        return [delexicalizer.episode(vary_results(dialog, scale, rng)) for dialog in dialogs]
+
+    augment = card.recipe.augment and bool(scale)
+    dev_episodes = [delexicalizer.episode(dialog) for dialog in dev]
+    if augment:
+        # The dev split shares the training split's few lists of ratings, so alone it rewards rote learning.
+        dev_episodes += varied(dev, random.Random(card.seed))
+    torch.manual_seed(card.seed)
+    model = new_model(
+        architecture, plain, device, None if card.tags else source.candidate_templates(), plugin
+    )
+    card = replace(card, values=reply_values(training, card.tags))
+
+    def keep(score: DevScore) -> None:
+        save_checkpoint(out, model, replace(card, scores=asdict(score)), with_templates=with_templates)
+
+    def draw(rng: random.Random) -> list[Episode]:
+        return varied(training, rng) if augment else plain
+
+    return fit(
+        model, draw, [[episode] for episode in dev_episodes], card.recipe, card.seed, keep, on_progress
+    )

@@ -1,17 +1,45 @@
 """The paper's path from a bAbI dialog to an episode: string matching against the KB, then indexing."""
 
-from collections.abc import Collection, Mapping, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from dqchat.engine.language.tokens import Span, Token, split_words, tokenize
 from dqchat.engine.language.values import ValueIndex
 from dqchat.engine.restaurant.babi.dialogs import NO_RESULT, SILENCE, Dialog, Exchange, Fact
-from dqchat.engine.restaurant.entities import NAME, Entity, LookupTable, Pieces, Sentence
+from dqchat.engine.restaurant.entities import LATER, NAME, Entity, LookupTable, Pieces, Sentence
 from dqchat.engine.restaurant.episodes import Choice, Decision, Episode, Template
 from dqchat.kb.text import fold
 
 _HOLE = "\n"  # no utterance holds one
+RATING = "R_rating"  # stays a word, so that a network has to sort
+BABI_TAGS = {
+    "R_cuisine": "CUI",
+    "R_location": "LOC",
+    "R_price": "PRI",
+    "R_number": "NUM",
+    "R_phone": "PHONE",
+    "R_address": "ADDR",
+    "R_post_code": "POST",
+}
+
+
+def entity_types(kb: Iterable[Fact]) -> dict[str, str]:
+    """The type of each attribute. Those that share most values, like origin and destination, share one."""
+    values: dict[str, set[str]] = defaultdict(set)
+    for fact in kb:
+        values[fact.attribute].add(fact.value)
+    tags = dict(BABI_TAGS)
+    for attribute, own in values.items():
+        if attribute not in tags and attribute not in (RATING, NO_RESULT.attribute):
+            name = re.sub("^R_|[^A-Z0-9]", "", fold(attribute).upper())
+            tag = name if name[:1].isalpha() else f"TYPE{len(tags)}"
+            for other, theirs in values.items():
+                if other != RATING and 2 * len(own & theirs) > min(len(own), len(theirs)):
+                    tags[other] = tag
+    return tags
 
 
 class Utterance(NamedTuple):
@@ -85,7 +113,8 @@ class Delexicalizer:
         def parse_exchange(line: Exchange) -> ParsedExchange:
             replies = line.replies(separator)
             return ParsedExchange(
-                self.read(line.user, own), tuple(_without_lists(self._read_reply(r, own)) for r in replies)
+                self.read(line.user, own),
+                tuple(_with_distinct_holes(self._read_reply(r, own)) for r in replies),
             )
 
         return [line if isinstance(line, Fact) else parse_exchange(line) for line in _grouped(dialog)]
@@ -133,12 +162,20 @@ def _grouped(dialog: Dialog) -> list[Exchange | Fact]:
     return lines
 
 
-def _without_lists(reply: Utterance) -> Utterance:
-    """Keep a list such as "cheap or dear" as words, because holes of one type all take the same filler."""
+def _with_distinct_holes(reply: Utterance) -> Utterance:
+    """Holes of one name all take the same filler, so a reply's second city needs a hole of its own.
+
+    In bAbI's own types such replies are fixed lists, like "cheap or dear", and those stay words.
+    """
     if len(reply.entities) < 2 or len(set(reply.template.holes)) == len(set(reply.entities)):
         return reply
-    tags = [entity.tag for entity in set(reply.entities)]
-    return reply.with_words_for([entity for entity in reply.entities if tags.count(entity.tag) > 1])
+    tags = [entity.tag for entity in set(reply.entities) if entity.tag in BABI_TAGS.values()]
+    reply = reply.with_words_for([entity for entity in reply.entities if tags.count(entity.tag) > 1])
+    holes = []
+    for entity in reply.entities:
+        place = [e for e in dict.fromkeys(reply.entities) if e.tag == entity.tag].index(entity)
+        holes.append(f"{entity.tag}{LATER}{place + 1}" if place else entity.tag)
+    return reply._replace(template=reply.template._replace(holes=tuple(holes)))
 
 
 def _recalled(pieces: Pieces, table: LookupTable) -> Sentence:

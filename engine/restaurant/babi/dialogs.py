@@ -1,7 +1,7 @@
 """bAbI's dialog and KB file formats."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from dqchat.kb.errors import InputError
 from dqchat.kb.files import read_text, write_atomically
 
 SILENCE = "<SILENCE>"
+API_CALL = "api_call"
 MAX_DIALOG_LINES = 5_000
 KB_FILE = "dialog-babi-kb-all.txt"
 TASK_NAMES = {
@@ -22,6 +23,7 @@ TASK_NAMES = {
 _NO_RESULT = "api_call no result"
 _NUMBERED = re.compile(r" *([0-9]{1,9}) (.*)")
 _FACT = re.compile(r"(\S.*?)\s(R_\w+)\s+(\S.*)")
+_PLAIN_FACT = re.compile(r"(\S+) (\w+)\s(\S.*)")  # whose attribute has no R_ to mark it
 
 
 class Exchange(NamedTuple):
@@ -71,7 +73,8 @@ def read_candidates(path: Path) -> list[str]:
     return list(dict.fromkeys(replies))
 
 
-def read_dialogs(path: Path) -> list[Dialog]:
+def read_dialogs(path: Path, attributes: Container[str] = ()) -> list[Dialog]:
+    """`attributes` are the KB's, by which a result line is told from a turn that lacks its tab."""
     dialogs: list[list[Exchange | Fact]] = []
     previous = 0
     for line_number, line in enumerate(read_text(path).split("\n"), start=1):
@@ -89,13 +92,13 @@ def read_dialogs(path: Path) -> list[Dialog]:
         if number > MAX_DIALOG_LINES:
             raise InputError(f"a dialog may have {MAX_DIALOG_LINES:,} lines at most", path, line_number)
         previous = number
-        dialogs[-1].append(_parse_line(numbered[2], path, line_number))
+        dialogs[-1].append(_parse_line(numbered[2], attributes, path, line_number))
     if not any(isinstance(line, Exchange) for dialog in dialogs for line in dialog):
         raise InputError("the file holds no dialog", path)
     return [tuple(dialog) for dialog in dialogs]
 
 
-def _parse_line(text: str, path: Path, line_number: int) -> Exchange | Fact:
+def _parse_line(text: str, attributes: Container[str], path: Path, line_number: int) -> Exchange | Fact:
     user, _, system = (part.strip() for part in text.partition("\t"))
     if "\t" in system:
         raise InputError("the line has more than one tab", path, line_number)
@@ -103,7 +106,8 @@ def _parse_line(text: str, path: Path, line_number: int) -> Exchange | Fact:
         return Exchange(user or SILENCE, system)
     if user == _NO_RESULT:
         return NO_RESULT
-    if fact := _FACT.fullmatch(user):
+    plain = _PLAIN_FACT.fullmatch(user) if attributes else None
+    if fact := _FACT.fullmatch(user) or (plain if plain and plain[2] in attributes else None):
         return Fact(fact[1].strip(), fact[2], fact[3])
     cause = "expected a turn, a tab and a reply, or a result such as `name R_cuisine value`"
     raise InputError(cause, path, line_number)
@@ -124,7 +128,8 @@ def read_facts(path: Path) -> list[Fact]:
         if not line.strip():
             continue
         numbered = _NUMBERED.fullmatch(line.rstrip())
-        fact = numbered and _FACT.fullmatch(numbered[2].strip())
+        text = numbered[2].strip() if numbered else ""
+        fact = _FACT.fullmatch(text) or _PLAIN_FACT.fullmatch(text)
         if not fact:
             raise InputError("expected a fact such as `1 name R_cuisine value`", path, line_number)
         facts.append(Fact(fact[1].strip(), fact[2], fact[3]))

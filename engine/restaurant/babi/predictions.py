@@ -1,11 +1,14 @@
 """Every response of a scored run, as JSON Lines."""
 
-import json
-from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import msgspec
+import numpy as np
+
 from dqchat.engine.restaurant.experiments import Result
+from dqchat.engine.restaurant.model import Model
 from dqchat.engine.restaurant.runs import Observer, Report, unobserved
 from dqchat.kb.files import write_atomically
 
@@ -17,33 +20,50 @@ def export_predictions(
     result: Result, path: Path, *, attention: bool = True, observer: Observer = unobserved
 ) -> None:
     """Write a line with the run's record, then a line for each response."""
-    lines = [json.dumps({"kind": "predictions", "format": FORMAT, **result.record})]
-    for dialog in range(len(result.exams)):
-        lines += map(json.dumps, _responses(result, dialog, attention))
-        observer(Report("Exporting predictions", (dialog + 1) / len(result.exams)))
-    write_atomically(path, "\n".join(lines) + "\n")
+    insights = _insights(result, observer) if attention else {}
+    lines = [{"kind": "predictions", "format": FORMAT, **result.record}]
+    for dialog, (exam, answers) in enumerate(zip(result.exams, result.marks.answers, strict=True)):
+        parts = zip(result.decisions(dialog), exam.questions, answers, strict=True)
+        lines += [
+            {
+                "dialog": dialog + 1,
+                "response": number + 1,
+                "query": result.as_seen(decision.query),
+                "expected": question.expected,
+                "expected_templates": [str(choice) for choice in decision.right],
+                "said": answer.said,
+                "template": str(answer.choice),
+                "right": answer.right,
+                **insights.get((dialog, number), {}),
+            }
+            for number, ((_, decision), question, answer) in enumerate(parts)
+        ]
+    write_atomically(path, msgspec.json.Encoder().encode_lines(lines))
 
 
-def _responses(result: Result, dialog: int, attention: bool) -> Iterator[dict[str, Any]]:
-    steps = result.steps(dialog) if attention else None
-    parts = zip(
-        result.decisions(dialog), result.exams[dialog].questions, result.marks.answers[dialog], strict=True
-    )
-    for number, ((_, decision), question, answer) in enumerate(parts):
-        line: dict[str, Any] = {
-            "dialog": dialog + 1,
-            "response": number + 1,
-            "query": " ".join(decision.query),
-            "expected": question.expected,
-            "expected_templates": [str(choice) for choice in decision.right],
-            "said": answer.said,
-            "template": str(answer.choice),
-            "right": answer.right,
-        }
-        if steps:
-            line["probability"] = steps[number].probability
-            line["memories"] = steps[number].memories
-            line["attention"] = [
-                [round(weight, ATTENTION_DIGITS) for weight in hop] for hop in steps[number].attention
-            ]
-        yield line
+def _insights(result: Result, observer: Observer) -> dict[tuple[int, int], dict[str, Any]]:
+    """A network's probability, memories and attention by (dialog, response), from a pass an episode."""
+    if not isinstance(result.model, Model):
+        return {}
+    episodes, starts = [], []
+    for dialog, exam in enumerate(result.exams):
+        response = 0
+        for episode in filter(lambda episode: episode.decisions, exam.episodes):
+            episodes.append(episode)
+            starts.append((dialog, response))
+            response += len(episode.decisions)
+    as_seen, insights = cache(result.as_seen), {}
+    weighed = result.model.weigh(episodes, fillable_only=not result.record["all_templates"])
+    for done, (number, probabilities, hops) in enumerate(weighed, start=1):
+        (dialog, first), episode = starts[number], episodes[number]
+        memories = list(map(as_seen, episode.memories))
+        for row, decision in enumerate(episode.decisions):
+            weights = np.array([hop[row, : decision.visible] for hop in hops], dtype=float)
+            insights[dialog, first + row] = {
+                "probability": probabilities[row],
+                "memories": memories[: decision.visible],
+                # Encoded at once, as millions of floats would fill the memory.
+                "attention": msgspec.Raw(msgspec.json.encode(weights.round(ATTENTION_DIGITS).tolist())),
+            }
+        observer(Report("Exporting predictions", done / len(episodes)))
+    return insights

@@ -1,6 +1,11 @@
-"""The figures of Table 2 in Wu, Madotto, Winata and Fung, for setting beside ours."""
+"""The figures of Table 2 in Wu, Madotto, Winata and Fung, for setting beside ours on the same data."""
 
+import hashlib
+import json
 from typing import NamedTuple
+
+from dqchat.engine.storage import CHECKPOINTS
+from dqchat.kb.files import read_text
 
 
 class Accuracy(NamedTuple):
@@ -37,10 +42,18 @@ _PER_DIALOG = {
 }
 
 
+def is_official(name: str, text: str) -> bool:
+    """Whether this is the text of the official file of that name, on which the shipped networks trained."""
+    digests: dict[str, str] = json.loads(read_text(CHECKPOINTS / "babi-files.json"))
+    return hashlib.sha256(text.encode()).hexdigest()[:16] == digests.get(name)
+
+
 def published(system: str, task: int | None, oov: bool) -> Accuracy | None:
     """The paper's figure, where it has one. No task means the average."""
     if (system, task, oov) == ("HCN", 5, True):
         return Accuracy(100, 100)
+    if (system, task) == ("HCN", 6):
+        return Accuracy(55.6, None)  # from Williams, Asadi and Zweig
     if system not in _PER_RESPONSE or task == 6:
         return None
     row = -1 if task is None else task - 1

@@ -17,6 +17,8 @@ TIME_FEATURES = 1_000  # older memories share the last
 class MemNN(Network):
     """Eq. 1-3. Each memory has two more features: who said it, and how many memories ago."""
 
+    title = "MemNN"
+
     def __init__(self, architecture: Architecture, vocabulary: Vocabulary, hole_count: int) -> None:
         super().__init__()
         matrices, dim = architecture.hops + 1, architecture.dim
@@ -59,6 +61,8 @@ class MemNN(Network):
 
 class GatedMemNN(MemNN):
     """A highway gate for each hop decides how much of what was read replaces the query."""
+
+    title = "GMemNN"
 
     def __init__(self, architecture: Architecture, vocabulary: Vocabulary, hole_count: int) -> None:
         super().__init__(architecture, vocabulary, hole_count)

@@ -23,6 +23,9 @@ DECISIONS_AT_ONCE = 64
 
 
 class QRN(Network):
+    title = "QRN"
+    has_hops = False
+
     def __init__(self, architecture: Architecture, vocabulary: Vocabulary, hole_count: int) -> None:
         super().__init__()
         dim = architecture.dim

@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dqchat.engine.restaurant.entities import PLACEHOLDER
+from dqchat.engine.restaurant.entities import LATER, PLACEHOLDER
 from dqchat.engine.restaurant.episodes import Choice, Decision, Template
 from dqchat.engine.restaurant.layers.batches import Bags
 from dqchat.engine.restaurant.layers.embedding import position_encode
@@ -43,6 +43,7 @@ class Candidates:
         self.templates = list(templates)
         self.holes = {hole: number for number, hole in enumerate(holes)}
         self.fillers = list(dict.fromkeys(filler for options in holes.values() for filler in options))
+        self._turns = [int(hole.partition(LATER)[2] or 1) - 1 for hole in holes]
         self._template_numbers = {template: number for number, template in enumerate(templates)}
         self._filler_numbers = {filler: number for number, filler in enumerate(self.fillers)}
         self._options = {hole: frozenset(options) for hole, options in holes.items()}
@@ -71,6 +72,10 @@ class Candidates:
     def score(self, state: Tensor, table: Tensor) -> Scores:
         """Match the states [R, d] with the candidates, embedded by `table` [V, d]."""
         fillers = (state @ table[self._filler_words].T)[:, None].expand(-1, len(self.holes), -1)
+        if any(self._turns):
+            # Each later hole of a type reads the state rotated, or it would take the first one's filler.
+            states = torch.stack([state.roll(turn, 1) for turn in self._turns], 1)
+            fillers = states @ table[self._filler_words].T
         templates = state @ position_encode(table, self._bags).T
         return Scores(templates, fillers.masked_fill(~self._allowed, _LEFT_OUT))
 
@@ -125,6 +130,11 @@ class Candidates:
             Choice(template, tuple(self.fillers[pick[self.holes[hole]]] for hole in template.holes))
             for template, pick in zip(chosen, picks, strict=True)
         ]
+
+    def best_probabilities(self, scores: Scores) -> Tensor:
+        """[R]: the probability of what `best` chooses."""
+        totals = scores.templates + (scores.fillers.amax(2) @ self._hole_counts if self.holes else 0)
+        return (totals.amax(1) - self.log_total(scores)).exp().clamp(max=1)
 
     def ranking(self, scores: Scores, row: int, count: int) -> list[tuple[Choice, float]]:
         """One decision's likeliest candidates with their probabilities, best first."""

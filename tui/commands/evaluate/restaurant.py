@@ -13,6 +13,8 @@ from dqchat.tui.commands.babi_options import (
     AsJson,
     CorpusName,
     DataFolder,
+    Dim,
+    Hops,
     NoRdl,
     Plain,
     RecipeName,
@@ -36,9 +38,15 @@ def eval_restaurant(
     ] = None,
     oov: Annotated[bool, typer.Option("--oov", help="Score the split with unseen entities.")] = False,
     model: Annotated[
-        Literal["dqmemnn", "memnn", "gmemnn", "qrn", "all"] | None,
-        typer.Option(help="dqmemnn by default. all builds the paper's Table 2."),
+        list[str] | None,
+        typer.Option(
+            metavar="A,B,...",
+            help="dqmemnn (the default), memnn, gmemnn, qrn, hcn, a checkpoint, a file of predictions or a "
+            "plug-in. Several are compared with the first. all builds the paper's Table 2.",
+        ),
     ] = None,
+    hops: Hops = None,
+    dim: Dim = None,
     no_rdl: NoRdl = False,
     recipe: RecipeName = None,
     seed: Annotated[
@@ -71,7 +79,9 @@ def eval_restaurant(
         find_corpus(corpus, data),
         task,
         oov=oov,
-        model=model,
+        model=",".join(model) if model else None,
+        hops=hops,
+        dim=dim,
         rdl=False if no_rdl else None,
         recipe=recipe,
         seed=seed,
@@ -90,7 +100,7 @@ def eval_restaurant(
 
         open_workbench(BabiBench(plan))
     else:
-        _print_scores(plan, export or [], as_json=as_json, as_list="all" in (task, model))
+        _print_scores(plan, export or [], as_json=as_json, as_list=task == "all" or len(plan.cells) > 1)
 
 
 def _print_scores(plan: "Plan", exports: list[Path], *, as_json: bool, as_list: bool) -> None:

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -14,6 +14,8 @@ from dqchat.tui.commands.babi_options import (
     AsJson,
     CorpusName,
     DataFolder,
+    Dim,
+    Hops,
     NoRdl,
     Plain,
     RecipeName,
@@ -26,8 +28,10 @@ from dqchat.tui.commands.outputs import Force, claim_weights
 def train_restaurant(
     task: Annotated[int, typer.Option(min=1, max=6, help="The bAbI task.")] = 5,
     model: Annotated[
-        Literal["dqmemnn", "memnn", "gmemnn", "qrn"], typer.Option(help="The network.")
+        str, typer.Option(help="dqmemnn, memnn, gmemnn, qrn, hcn, or a plug-in network.")
     ] = "dqmemnn",
+    hops: Hops = None,
+    dim: Dim = None,
     no_rdl: NoRdl = False,
     recipe: RecipeName = None,
     corpus: CorpusName = None,
@@ -54,7 +58,9 @@ def train_restaurant(
     from dqchat.engine.restaurant.model import find_device
     from dqchat.tui.progress import keeping_the_best, show_training
 
-    run = runs.Run(find_corpus(corpus, data), task, model, not no_rdl, recipe or "default", seed)
+    run = runs.Run(find_corpus(corpus, data), task, model, not no_rdl, recipe or "default", seed, hops, dim)
+    if hops and not run.hops:
+        raise InputError(f"--hops is for memory networks, and {run.system} has none")
     path = claim_weights(out, run.stem, force)
     if no_templates and run.corpus.name == "builtin":
         raise InputError("a checkpoint of the built-in corpus always carries its templates")
