@@ -60,6 +60,11 @@ class Setup:
             from dqchat.engine.media.policies.loading import POLICIES
 
             POLICIES.builtin(self.policy or "best")
+        if self.reader:
+            from dqchat.engine.understanding.loading import READERS
+
+            if self.reader in READERS:
+                READERS.builtin(self.reader)
         if self.model:
             from dqchat.engine.restaurant.model import MODELS
 

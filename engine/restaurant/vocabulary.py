@@ -1,6 +1,6 @@
 """A network's words as numbers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import chain
 from typing import Any
 
@@ -16,6 +16,7 @@ class Vocabulary:
     def __init__(self, words: Iterable[str]) -> None:
         self.words = list(dict.fromkeys([UNKNOWN, *words]))
         self.ids = {word: number for number, word in enumerate(self.words)}
+        self.learned: Container[str] = self.ids  # the words that training has read as input
 
     def __len__(self) -> int:
         return len(self.words)
@@ -24,8 +25,8 @@ class Vocabulary:
         return [self.ids.get(word, 0) for word in words]
 
     def as_seen(self, sentence: Sentence) -> str:
-        """The sentence as the network gets it, which cannot tell one unknown word from another."""
-        return " ".join([word if word in self.ids else UNKNOWN for word in sentence])
+        """The sentence as the network gets it: a word that it has never read means nothing to it."""
+        return " ".join([word if word in self.learned else UNKNOWN for word in sentence])
 
     def index_free(self) -> list[int]:
         """Each word's id, with every `[LOC-n]` taken as `[LOC-1]`."""

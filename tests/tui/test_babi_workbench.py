@@ -12,10 +12,9 @@ from dqchat.engine.restaurant.babi.bookmark import Bookmark
 from dqchat.engine.restaurant.babi.comparison import make_plan
 from dqchat.engine.restaurant.babi.dialogs import Exchange, Fact, read_dialogs, split_file, write_dialogs
 from dqchat.engine.restaurant.corpora import Corpus
-from dqchat.engine.restaurant.runs import Report, Run
+from dqchat.engine.restaurant.runs import Report
 from dqchat.engine.restaurant.training import DevScore, Progress
 from dqchat.tui.job import Job, Stopped
-from dqchat.tui.workbench import babi_dialog
 from dqchat.tui.workbench.babi import BabiBench
 from dqchat.tui.workbench.training import NETWORK_CHARTS, TrainingScreen, network_observer
 
@@ -25,7 +24,7 @@ def plan(public_data, tmp_path_factory):
     """Task 5 cut short, with the greeting of the second test dialog changed so that the network misses it."""
     official, folder = public_data / "dialog-bAbI-tasks", tmp_path_factory.mktemp("corpus")
     shutil.copy(official / "dialog-babi-kb-all.txt", folder)
-    write_dialogs(folder / split_file(5, "trn"), read_dialogs(official / split_file(5, "trn"))[:40])
+    shutil.copy(official / split_file(5, "trn"), folder)
     first, second, third = read_dialogs(official / split_file(5, "tst"))[:3]
     second = (second[0]._replace(system="[b]ahoy"), *second[1:])
     write_dialogs(folder / split_file(5, "tst"), [first, second, third])
@@ -51,15 +50,16 @@ async def test_two_keys_lead_from_a_figure_to_the_mistake_and_one_more_to_a_chat
     assert Conversation.open(latest_chat()).start() == []
 
 
-async def test_two_models_stand_side_by_side(at, plan, monkeypatch):
-    shipped = plan.cells[0].run.checkpoint_path()
-    monkeypatch.setattr(Run, "checkpoint_path", lambda run: shipped)
-    monkeypatch.setattr(babi_dialog, "COLUMNS", {"rival": ("qrn", True, "default")})
+async def test_two_models_stand_side_by_side(at, plan):
+    def greet(history, candidates):
+        return "hello what can i help you with today"
+
+    plan = make_plan(plan.cells[0].run.corpus, 5, model=["dqmemnn", greet])
     async with at(lambda: BabiBench(plan), (140, 40)) as user:
         await user.presses("enter", "enter", "m", "enter")
-        assert user.sees().count("DQMemNN+RDL · wrong") == 2
+        assert "DQMemNN+RDL · wrong" in user.sees() and "greet · wrong" in user.sees()
         await user.presses("down")
-        assert user.sees().count("DQMemNN+RDL · right") == 2
+        assert "DQMemNN+RDL · right" in user.sees() and "greet · wrong" in user.sees()
         await user.presses("m")
         assert user.sees().count("Attention") == 1
 

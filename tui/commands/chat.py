@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from dqchat.kb.errors import InputError
+from dqchat.tui.commands.babi_options import DataFolder
 from dqchat.tui.commands.groups import app
 from dqchat.tui.commands.outputs import Force, claim
 
@@ -45,7 +46,10 @@ Policy = Annotated[
     ),
 ]
 Reader = Annotated[
-    str, typer.Option(metavar="NAME", help="judge, exact, a folder that you trained or, for hotels, tagger.")
+    str,
+    typer.Option(
+        metavar="NAME", help="judge, exact, a folder that you trained, a plug-in or, for hotels, tagger."
+    ),
 ]
 Noise = Annotated[
     float | None,
@@ -67,7 +71,13 @@ def restaurant(
     kb: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Your restaurants: CSV or a bAbI KB.")
     ] = None,
-    checkpoint: Annotated[Path | None, typer.Option(help="A chat network that you trained.")] = None,
+    checkpoint: Annotated[
+        Path | None, typer.Option(help="A chat network that you trained, or a bAbI network.")
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Chat over the bAbI corpus with this model or plug-in.")
+    ] = None,
+    data: DataFolder = None,
     today: Today = None,
     hook: Hook = None,
     save: Save = None,
@@ -78,12 +88,10 @@ def restaurant(
     from dqchat.engine.chats.setup import Setup
     from dqchat.tui.chat.launch import new_chat
 
-    new_chat(
-        Setup("restaurant", today or date.today(), kb=kb, checkpoint=checkpoint),
-        save and claim(save, force),
-        as_json,
-        hook=hook,
-    )
+    setup = Setup("restaurant", today or date.today(), kb=kb, checkpoint=checkpoint)
+    if model or data or (checkpoint and _is_for_babi(checkpoint)):
+        setup = replace(setup, agent="babi", model=model, folder=data)
+    new_chat(setup, save and claim(save, force), as_json, hook=hook)
 
 
 @app.command()
@@ -156,12 +164,18 @@ def chat(
     new_chat(setup, save and claim(save, force), as_json, show_belief, hook)
 
 
+def _is_for_babi(checkpoint: Path) -> bool:
+    from dqchat.engine.restaurant.header import read_checkpoint
+
+    return read_checkpoint(checkpoint)[0].card.corpus in ("babi", "permuted")
+
+
 def _managed(
     setup: "Setup", policy: str, reader: str, noise: float | None, simulate: bool, seed: int
 ) -> "Setup":
     """With the options of the POMDP manager. A policy file is recorded as a path, so that it can move."""
     file = Path(policy) if os.path.isfile(policy) or policy.endswith(".safetensors") else None  # noqa: PTH113
-    reader = reader if reader.isalpha() and not os.path.isdir(reader) else str(Path(reader).resolve())  # noqa: PTH112
+    reader = str(Path(reader).resolve()) if os.path.isdir(reader) else reader  # noqa: PTH112
     policy = file.stem if file else policy
     return replace(
         setup, checkpoint=file, policy=policy, reader=reader, noise=noise, simulate=simulate, seed=seed

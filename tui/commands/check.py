@@ -11,7 +11,8 @@ from dqchat.tui.text import printable
 
 # A check takes the name, yields each thing that it has found to hold, and raises InputError at a fault.
 CHECKS: dict[str, str] = {
-    # kind: "module:function"
+    "model": "dqchat.engine.restaurant.babi.conformance:check_model",
+    "reader": "dqchat.engine.understanding.conformance:check_reader",
 }
 
 

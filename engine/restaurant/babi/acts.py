@@ -8,7 +8,7 @@ _ACTS = {
     "welcome": r"^Hello",
     "bye": r"^you are welcome",
     "anything_else": r"help you with anything else",
-    "repeat": r"can't hear you|repeat that",
+    "repeat": r"can't hear you|tell me again",
     "no_match": r"there is no",
     "select": r"^Sorry would you like",
     "confirm": r"right\?$|^Did you say",

@@ -191,7 +191,9 @@ def _checkpoint_run(
         raise InputError("to compare a checkpoint with other models, put its path in the list of --model")
     run = run_of(load_checkpoint(path, *plugins), corpus, task)
     if plugins and plugins[0] != run.plugin:
-        raise InputError(f"this checkpoint was trained with model {run.plugin.name}, not {plugins[0].name}", path)
+        raise InputError(
+            f"this checkpoint was trained with model {run.plugin.name}, not {plugins[0].name}", path
+        )
     for name, value in given.items():
         if (own := getattr(run, name)) != value:
             raise InputError(f"this checkpoint was trained with {name} {own}, not {value}", path)

@@ -68,7 +68,8 @@ def _check_network(plugin: Plugin[Any], episodes: list[Episode]) -> Iterator[str
         output = model.network(batch, model.candidates)
         together, shape = output.scores.templates, (int(batch.real.sum()), len(model.candidates.templates))
         yield require(
-            together.shape == shape and together.isfinite().all(), "it scores every template at every response"
+            together.shape == shape and together.isfinite().all(),
+            "it scores every template at every response",
         )
         yield require(
             all(hop.shape == (*batch.real.shape, batch.memories.shape[1]) for hop in output.attention),

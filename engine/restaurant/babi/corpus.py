@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 
+from dqchat.engine.language.tokens import split_words
 from dqchat.engine.registry import Plugin
 from dqchat.engine.restaurant.babi.augmentation import rating_scale, vary_results
 from dqchat.engine.restaurant.babi.delexicalizer import (
@@ -123,16 +124,21 @@ class BabiTask:
         """The checkpoint's model and its reader. Templates that it lacks are rebuilt from the corpus."""
         card, network = checkpoint.card, network_of(checkpoint.plugin) or Network
         delexicalizer = self.delexicalizer(card.tags, network)
-        if checkpoint.templates:
-            return checkpoint.model(), delexicalizer
+        model = checkpoint.model(checkpoint.templates or self._templates(card, delexicalizer))
+        if not card.tags and (training := replace(self, task=card.task)).find("trn"):
+            # The candidates bring "seoul" into the vocabulary, but its input embedding is never trained.
+            written = set(training.text("trn").split())
+            model.vocabulary.learned = {*written, *split_words(" ".join(written))} & {*checkpoint.words}
+        return model, delexicalizer
+
+    def _templates(self, card: Card, reader: Delexicalizer) -> list[Template]:
         if not card.tags:
-            return checkpoint.model(self.candidate_templates()), delexicalizer
-        reader, dialogs = delexicalizer, self.dialogs("trn")
-        if not network.tracks_entities:
+            return self.candidate_templates()
+        dialogs = self.dialogs("trn")
+        if not isinstance(reader, Tracker):
             # The training file keeps its own cities and cuisines even where the KB has been edited.
             reader = Delexicalizer(card.tags, [*_remembered(card, dialogs), *self.kb()])
-        episodes = (reader.episode(reader.parse(dialog, self.separator)) for dialog in dialogs)
-        return checkpoint.model(templates_of(episodes)), delexicalizer
+        return templates_of(reader.episode(reader.parse(dialog, self.separator)) for dialog in dialogs)
 
     def reads_as_trained(self, checkpoint: Checkpoint) -> bool:
         """Whether the training split, read with this KB, gives the checkpoint's types, words and values.

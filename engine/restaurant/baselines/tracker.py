@@ -132,7 +132,9 @@ class Tracker(Delexicalizer):
         for fact in facts:
             entities = [piece for piece in self.fact_pieces(fact) if isinstance(piece, Entity)]
             if entities:  # a name, and a value unless it is a rating
-                rows.setdefault(entities[0].value, {}).update(zip((NAME, fact.attribute), entities, strict=False))
+                rows.setdefault(entities[0].value, {}).update(
+                    zip((NAME, fact.attribute), entities, strict=False)
+                )
         return rows
 
     def _receive(self, state: _State, facts: Sequence[Fact]) -> None:

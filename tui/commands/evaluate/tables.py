@@ -13,7 +13,7 @@ from dqchat.tui.commands.groups import evaluate
 def eval_tables(
     data: Annotated[Path, typer.Option(help="A folder of tables and requests, with its index.json.")],
     reader: Annotated[
-        str, typer.Option(help="judge, exact, or a folder that `train reader` wrote.")
+        str, typer.Option(help="judge, exact, a folder that `train reader` wrote, or a plug-in.")
     ] = "judge",
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:

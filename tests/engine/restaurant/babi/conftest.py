@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from typer.testing import CliRunner
 
 from dqchat.engine.restaurant.babi.dialogs import (
     KB_FILE,
@@ -12,6 +13,7 @@ from dqchat.engine.restaurant.babi.dialogs import (
     write_dialogs,
     write_facts,
 )
+from dqchat.tui.cli import app
 
 CITIES = {"tst-OOV": ["São Paulo", "Cape Town"]} | dict.fromkeys(["trn", "dev", "tst"], ("Porto", "Ghent"))
 
@@ -42,3 +44,10 @@ def tiny_corpus(tmp_path):
             dialogs = [dialog(rng.choice(own)) for _ in range(48 if split == "trn" else 4)]
             write_dialogs(folder / split_file(task, split), dialogs)
     return folder
+
+
+@pytest.fixture
+def dqchat(tiny_corpus, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("DQCHAT_DATA", str(tiny_corpus))
+    return lambda line, typed=None: CliRunner().invoke(app, line.split(), input=typed, catch_exceptions=False)

@@ -4,22 +4,15 @@ import csv
 import json
 
 import pytest
-from typer.testing import CliRunner
 
 from dqchat.engine.restaurant import runs
 from dqchat.engine.restaurant.babi.comparison import make_plan
 from dqchat.engine.restaurant.babi.dialogs import KB_FILE, split_file
+from dqchat.engine.restaurant.babi.predictions import export_predictions
 from dqchat.engine.restaurant.checkpoints import load_checkpoint
 from dqchat.engine.restaurant.corpora import Corpus
+from dqchat.engine.restaurant.experiments import evaluate
 from dqchat.kb.errors import InputError
-from dqchat.tui.cli import app
-
-
-@pytest.fixture
-def dqchat(tiny_corpus, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("DQCHAT_DATA", str(tiny_corpus))
-    return lambda line: CliRunner().invoke(app, line.split(), catch_exceptions=False)
 
 
 @pytest.mark.parametrize("model", ["dqmemnn", "memnn", "gmemnn", "qrn"])
@@ -41,6 +34,51 @@ def test_a_model_is_trained_once_for_its_settings_and_data(dqchat, tiny_corpus):
         with (tiny_corpus / split_file(5, split)).open("a") as file:
             file.write("\n1 evening\twhich town ?\n")
         assert trains() == again
+
+
+def test_hops_and_dim_make_another_network(dqchat):
+    small, usual = (json.loads(dqchat(f"eval --json {sizes}").stdout) for sizes in ("--hops 1 --dim 8", ""))
+    assert [(r["architecture"]["hops"], r["architecture"]["dim"]) for r in (small, usual)] == [
+        (1, 8),
+        (3, 64),
+    ]
+
+
+def test_other_files_get_neither_the_shipped_model_nor_the_papers_figure(dqchat):
+    result = dqchat("eval --task 1 --json")
+    record = json.loads(result.stdout)
+    assert "Training" in result.stderr
+    assert (record["per_dialog"], record["paper"], record["data"]["official"]) == (100, None, False)
+    assert "aper" not in dqchat("eval --task 1").stdout
+
+
+def test_the_permuted_corpus_has_an_oov_split_where_its_file_is(dqchat, tiny_corpus):
+    (tiny_corpus / KB_FILE).unlink()
+    for path in tiny_corpus.glob("*task5*"):
+        path.write_text(path.read_text("utf-8").replace("which town ?", "which town ?|where ?"), "utf-8")
+    records = json.loads(dqchat("eval --corpus permuted --task all --json").stdout)
+    assert [(record["oov"], record["per_dialog"]) for record in records] == [(False, 100), (True, 100)]
+    (tiny_corpus / split_file(5, "tst-OOV")).unlink()
+    assert len(json.loads(dqchat("eval --corpus permuted --task all --json").stdout)) == 1
+
+
+def test_a_model_without_delexicalization_shows_what_it_saw(tiny_corpus):
+    result = evaluate(runs.Run(Corpus("babi", tiny_corpus), rdl=False), oov=True)
+    assert "dinner in <unk> <unk>" in result.step(0, 2).memories
+
+
+def test_an_export_holds_what_each_decision_shows_alone(tiny_corpus, tmp_path):
+    result = evaluate(runs.Run(Corpus("babi", tiny_corpus)))
+    export_predictions(result, tmp_path / "p.jsonl")
+    lines = list(map(json.loads, (tmp_path / "p.jsonl").read_text("utf-8").splitlines()))[1:]
+    for line in lines:
+        step = result.step(line["dialog"] - 1, line["response"] - 1)
+        assert (line["probability"], line["memories"]) == (
+            pytest.approx(step.probability, abs=1e-4),
+            [*step.memories],
+        )
+        assert line["attention"] == [pytest.approx(hop, abs=1e-3) for hop in step.attention]
+    assert len(lines) == 12
 
 
 def test_interrupted_training_is_not_cached(tiny_corpus):
@@ -88,15 +126,15 @@ def test_templates_are_rebuilt_and_exports_carry_the_settings(dqchat, tmp_path, 
     assert [sum(hop) for hop in responses[2]["attention"]] == pytest.approx([1, 1, 1], abs=1e-3)
 
 
-def test_table_2_has_the_papers_layout(tiny_corpus):
-    plan = make_plan(Corpus("babi", tiny_corpus), model="all")
-    assert "25 of 30" in plan.estimate()
-    record = {"per_dialog": 0, "seed": 0, "version": "1"}
+def test_table_2_has_the_papers_layout(public_data):
+    plan = make_plan(Corpus("babi", public_data / "dialog-bAbI-tasks"), model="all")
+    assert "30 of 35" in plan.estimate()
+    record = {"per_dialog": 0, "seed": 0, "version": "1", "recipe": None, "data": {"official": True}}
     table, places = plan.table(
         {cell: record | {"per_response": 10 * cell.run.task} for cell in plan.cells[:-1]}
     )
     assert table.columns[:7] == ["Task", "QRN", "MemNN", "GMemNN", "HCN", "DQMemNN", "DQMemNN+RDL"]
-    assert table.rows[10] == ["Average", *["30.0 (0.0)"] * 3, "", *["30.0 (0.0)"] * 3]
+    assert table.rows[10] == ["Average", *["30.0 (0.0)"] * 7]
     assert table.rows[21][1:5] == ["67.8 (-)", "65.5 (0.0)", "66.7 (0.0)", "100 (100)"]
     assert table.rows[22][-1] == ""  # an average waits for all its cells
     assert sorted(places.values(), key=plan.cells.index) == plan.cells
@@ -119,6 +157,11 @@ def test_table_2_has_the_papers_layout(tiny_corpus):
         ("eval --checkpoint SHIPPED --corpus builtin", "trained on the babi corpus"),
         ("eval --checkpoint SHIPPED --task 6", "another corpus"),
         ("eval --checkpoint SHIPPED --model qrn", "with model dqmemnn, not qrn"),
+        ("eval --model qrn --hops 2", "is for memory networks"),
+        ("eval --dim 0", "--dim goes from 1"),
+        ("eval --model qrn,qrn", "named twice"),
+        ("eval --model lstm", "no model 'lstm'; choose from dqmemnn"),
+        ("eval --model qrn,memnn --checkpoint SHIPPED", "put its path in the list"),
         ("train restaurant --device abacus", "'abacus' cannot be used"),
     ],
 )

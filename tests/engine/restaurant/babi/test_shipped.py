@@ -1,10 +1,12 @@
 """The shipped checkpoints on the official corpus."""
 
+import json
 import random
 import shutil
 from itertools import groupby
 
 import pytest
+from typer.testing import CliRunner
 
 from dqchat.engine.restaurant.babi.dialogs import (
     KB_FILE,
@@ -17,9 +19,10 @@ from dqchat.engine.restaurant.babi.dialogs import (
 )
 from dqchat.engine.restaurant.checkpoints import load_checkpoint
 from dqchat.engine.restaurant.corpora import Corpus
-from dqchat.engine.restaurant.experiments import evaluate
+from dqchat.engine.restaurant.experiments import evaluate, paper_figure
 from dqchat.engine.restaurant.runs import Run
 from dqchat.engine.storage import CHECKPOINTS
+from dqchat.tui.cli import app
 
 
 @pytest.fixture
@@ -54,13 +57,54 @@ def test_task_5_with_every_entity_renamed_and_the_result_lines_shuffled(official
     assert marks.per_dialog >= 99
 
 
+@pytest.mark.parametrize(
+    ("name", "old", "new", "is_shipped", "has_paper"),
+    [
+        (split_file(1, "trn"), "\n", "\r\n", True, True),
+        (split_file(1, "trn"), "i'm on it", "right away", False, False),
+        (split_file(1, "dev"), "i'm on it", "right away", False, False),
+        (split_file(1, "tst"), "i'm on it", "right away", True, False),
+        (KB_FILE, "\tseoul", "\tbusan", True, False),  # a city that training never names
+        (KB_FILE, "\tparis", "\tlyon", False, False),
+        (KB_FILE, "\tseoul", "\ttable", False, False),  # a word of the training dialogs
+        (KB_FILE, "R_number", "R_seats", False, False),
+    ],
+)
+def test_a_shipped_model_goes_only_with_the_files_it_was_trained_on(
+    official, tmp_path, name, old, new, is_shipped, has_paper
+):
+    for path in [official / KB_FILE, *official.glob("*task1*")]:
+        text = path.read_text("utf-8")
+        assert path.name != name or old in text
+        (tmp_path / path.name).write_bytes((text.replace(old, new) if path.name == name else text).encode())
+    run = Run(Corpus("babi", tmp_path), 1)
+    assert run.checkpoint_path().is_relative_to(CHECKPOINTS) == is_shipped
+    assert bool(paper_figure(run, oov=False)) == has_paper
+
+
+def test_restaurant_chats_with_a_babi_network_over_its_kb(official):
+    line = ["restaurant", "--json", "--checkpoint", str(CHECKPOINTS / "babi-task5.safetensors")]
+    turns = ["hello", "can you book a table in paris with french food for four in a cheap price range", "no"]
+    typed = "".join(json.dumps({"text": turn}) + "\n" for turn in turns)
+    printed = CliRunner().invoke(app, [*line, "--data", str(official)], typed, catch_exceptions=False).stdout
+    last = json.loads(printed.splitlines()[-1])
+    ratings = {
+        fact.name: int(fact.value)
+        for fact in read_facts(official / KB_FILE)
+        if fact.attribute == "R_rating" and fact.name in last["entities"].values()
+    }
+    assert len(ratings) > 1
+    assert max(ratings, key=ratings.get) in last["replies"][-1]
+
+
 def test_task_6_keeps_its_score(official):
-    assert evaluate(Run(Corpus("babi", official), 6)).marks.per_response >= 48.5
+    record = evaluate(Run(Corpus("babi", official), 6)).record
+    assert record["per_act"] > record["per_response"] >= 48.5
 
 
 @pytest.mark.parametrize("task", range(1, 7))
-def test_they_hold_no_sentence_and_follow_the_default_recipe(task):
+def test_they_hold_no_sentence_and_follow_the_default_recipe(official, task):
     checkpoint = load_checkpoint(CHECKPOINTS / f"babi-task{task}.safetensors")
-    architecture, card = Run(Corpus("babi", None), task).settings()
+    architecture, card = Run(Corpus("babi", official), task).settings()
     assert checkpoint.templates is None
     assert (checkpoint.architecture, checkpoint.card.recipe) == (architecture, card.recipe)
