@@ -20,8 +20,7 @@ DOMAIN_FILE = "domain.toml"
 RESTAURANT = SHIPPED / "domains" / "restaurant"
 HOTEL = SHIPPED / "domains" / "hotel"
 EXAMPLE = SHIPPED / "domains" / "plumbers"
-MAX_SLOTS = 50
-MAX_FACTS = 50
+MAX_SECTION = 50  # searched columns, details or facts
 MAX_NETWORK_SLOTS = 12
 RESERVED_KEYS = ("name", "NAME", "offer", "confirm", "goodbye", "kinds")
 RANKING_KINDS = ("number", "people", "date", "time")
@@ -223,10 +222,8 @@ def _complete_columns(domain: Domain) -> None:
     """Check the columns and fill in their defaults."""
     if not domain.search:
         raise ValueError("there is no [search.COLUMN] table")
-    if len(domain.search) + len(domain.details) > MAX_SLOTS or len(domain.facts) > MAX_FACTS:
-        raise ValueError(
-            f"the limits are {MAX_SLOTS} searched columns and details together, and {MAX_FACTS} facts"
-        )
+    if any(len(getattr(domain, section)) > MAX_SECTION for section in _KINDS):
+        raise ValueError(f"the limits are {MAX_SECTION} searched columns, and as many details and facts")
     keys, tags = set(RESERVED_KEYS), {"NAME", *_SHARED_TAGS.values()}
     attributes: set[str] = set()
     for section, kinds in _KINDS.items():

@@ -8,11 +8,11 @@ from typing import Any
 
 import msgspec
 
-from dqchat.kb.domain import FORMAT, MAX_FACTS, RESERVED_KEYS, STAY_SLOTS, Column, Kind
+from dqchat.kb.domain import FORMAT, MAX_SECTION, RESERVED_KEYS, STAY_SLOTS, Column, Kind
 from dqchat.kb.errors import InputError
 from dqchat.kb.parsing.columns import filled, kind_of, read_column
 from dqchat.kb.parsing.headers import LANGUAGES, Sort, label_of, measure_of, sort_of, vocabulary
-from dqchat.kb.parsing.moments import parse_times
+from dqchat.kb.parsing.moments import parse_serial, parse_times
 from dqchat.kb.table import Table
 
 MOST_ASKED = 8
@@ -75,7 +75,7 @@ def infer_domain(
         raise InputError("no column can be searched; name one with --search", table.path)
     # Past the limit, the columns of a known sort and then those that tell rows apart are kept.
     told = [guess for guess in guesses if guess not in asked]
-    kept = sorted(told, key=lambda guess: (not guess.sort.key, len(guess.counts) < 2))[:MAX_FACTS]
+    kept = sorted(told, key=lambda guess: (not guess.sort.key, len(guess.counts) < 2))[:MAX_SECTION]
     told = [guess for guess in told if guess in kept]
     guesses = asked + told
     hours = _hours(guesses, thing)
@@ -102,9 +102,11 @@ def _guess(table: Table, header: str, key: str, notes: list[str], *, searched: b
     kind = kind_of(counts)
     if kind == "flag" and counts.keys() <= {"0", "1"} and not re.match("(has|is)[_ A-Z]", header):
         kind = "number" if sort_of(header, "number").key else kind  # such as the stops of a flight
+    if kind == "number" and "date" in label_of(header).split() and all(map(parse_serial, counts)):
+        kind = "date"
+    if kind == "time" and re.search("duration|durée|length|runtime", label_of(header)):
+        kind = "category" if any(":" in text for text in counts) else "number"  # 3:45 may be hours or minutes
     sort = sort_of(header, kind)
-    if kind == "time" and "duration" in label_of(header):
-        kind = "number"
     kind, per = sort.becomes or kind, ""
     if kind in ("number", "people"):
         try:
@@ -144,7 +146,7 @@ def _in_context(guesses: Sequence[Guess], thing: str) -> list[Guess]:
         elif guess.kind == "date" and len({time for found in times for time in found}) > 1:
             key = _unused_key(f"{guess.key} time", [*guesses, *corrected])
             corrected.append(replace(guess, key=key, kind="time", label=f"{guess.label} time"))
-        elif guess.sort.key == "hours" and any(len(found) == 2 for found in times):
+        elif guess.sort.key in ("hours", "opens") and any(len(found) == 2 for found in times):
             guess.sort, guess.label = sorts["opens"], "opening time"
             key = _unused_key("closes", [*guesses, *corrected])
             corrected.append(replace(guess, key=key, sort=sorts["closes"], label="closing time"))
@@ -205,13 +207,14 @@ def _worth_asking(guesses: Sequence[Guess], table: Table) -> list[Guess]:
 
 def _hours(guesses: Sequence[Guess], thing: str) -> dict[str, str]:
     hours = {g.sort.key: g.key for g in reversed(guesses) if g.sort.key in ("days", "opens", "closes")}
-    return hours if _is(thing, "visited") or {"opens", "closes"} <= hours.keys() else {}
+    travels = any(guess.sort.key == "origin" for guess in guesses)
+    return hours if travels or _is(thing, "visited") or {"opens", "closes"} <= hours.keys() else {}
 
 
 def _details(guesses: Sequence[Guess], thing: str, has_hours: bool) -> dict[str, bool]:
     """The kinds of detail that a booking holds beyond the table's columns, and whether each is needed."""
     taken = {guess.key for guess in guesses}
-    held = {g.kind for g in guesses if g.sort.key not in ("opens", "closes", "secondary")}
+    held = {g.kind for g in guesses if g.sort.key not in ("opens", "closes", "secondary", "available")}
     is_visited = has_hours or _is(thing, "visited")
     if (
         (_nightly_price(guesses) or _is(thing, "lodging"))

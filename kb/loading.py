@@ -1,6 +1,6 @@
-"""From a table file or a domain folder to a catalog, and keeping it up to date."""
+"""From a table file or a domain folder to a catalog."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -14,7 +14,7 @@ from dqchat.kb.parsing.columns import read_column
 from dqchat.kb.parsing.headers import label_of, sort_of
 from dqchat.kb.query import Constraint
 from dqchat.kb.search import Catalog
-from dqchat.kb.table import Table, loosely, read_table, split_sheet
+from dqchat.kb.table import Table, loosely, read_table
 from dqchat.kb.text import fold
 
 
@@ -120,34 +120,3 @@ def _with_levels(column: Column, cells: Sequence[Cell]) -> Column:
     return replace(
         column, levels={band: Constraint.of(*vs) for band, vs in spellings.items() if vs not in ([], [band])}
     )
-
-
-class LiveCatalog:
-    """A catalog that follows its table file. Looking for a change takes a few microseconds."""
-
-    def __init__(self, path: Path, catalog: Catalog, reopen: Callable[[], Catalog] | None = None) -> None:
-        """`catalog` was just opened from `path`. Its domain stays, so that dialogs keep their keys."""
-        self.catalog = catalog
-        self.fault: InputError | None = None  # why the file as it stands is not the one in use
-        self._reopen = reopen or (lambda: open_catalog(path, domain=catalog.domain))
-        file = path / catalog.domain.table if path.is_dir() else split_sheet(path)[0]
-        self._files = (
-            [file, Path(f"{file}-wal")] if file.is_file() else []
-        )  # SQLite may write to its log alone
-        self._seen = self._stamps()
-
-    def refresh(self) -> bool:
-        """Whether `catalog` is new, so that rows may have moved. A broken file leaves the last good one."""
-        stamps = self._stamps()
-        if stamps == self._seen:
-            return False
-        self._seen = stamps
-        try:
-            self.catalog, self.fault = self._reopen(), None
-        except InputError as error:
-            self.fault = error
-        return self.fault is None
-
-    def _stamps(self) -> list[tuple[int, int, int]]:
-        stats = (file.stat() for file in self._files if file.exists())
-        return [(stat.st_mtime_ns, stat.st_size, stat.st_ino) for stat in stats if stat.st_size]

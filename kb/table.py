@@ -19,7 +19,7 @@ MAX_COLUMNS = 1_000
 _TOTALS = re.compile(
     r"(grand |sub-?|sous-)?(totals?|totaux|sum|somme|average|mean|moyenne|count)", re.IGNORECASE
 )
-_RULE = re.compile(r"[\s:+]*([-=─]{3}[-=─\s:+]*|```\w*)")  # under a header, or around a pasted table
+_RULE = re.compile(r"[\s:+]*([-=─:]{3}[-=─\s:+]*|```\w*)")  # under a header, or around a pasted table
 
 Record = tuple[int, list[str]]
 
@@ -161,7 +161,9 @@ def _choose(sheets: Sequence[Sheet], name: str, expected: Sequence[str], path: P
     elif len(fitting := list(sheets)) > 1:
         tops = [(sheet, list(islice(sheet.records(), TOP_ROWS))) for sheet in sheets]
         fitting = [sheet for sheet, top in tops if _naming(top, expected) is not None]
-        fitting = fitting or [sheet for sheet, top in tops if len(top) > 1]
+        fitting = fitting or [
+            sheet for sheet, top in tops if sum(sum(map(bool, row)) > 1 for _, row in top) > 1
+        ]
     if len(fitting) == 1:
         return fitting[0]
     if not (names := [sheet.name for sheet in sheets if sheet.name]):

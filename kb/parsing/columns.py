@@ -12,8 +12,16 @@ from dqchat.kb.domain import Column, Kind
 from dqchat.kb.errors import InputError
 from dqchat.kb.index import Cell
 from dqchat.kb.parsing.headers import measure_of, sort_of
-from dqchat.kb.parsing.moments import parse_date, parse_days, parse_times
-from dqchat.kb.parsing.numbers import MONEY, MULTIPLES, Measure, WrittenNumber, decimal_mark, parse_number
+from dqchat.kb.parsing.moments import parse_date, parse_days, parse_serial, parse_times
+from dqchat.kb.parsing.numbers import (
+    MONEY,
+    MULTIPLES,
+    UNITS,
+    Measure,
+    WrittenNumber,
+    decimal_mark,
+    parse_number,
+)
 from dqchat.kb.query import plain
 from dqchat.kb.table import Table
 from dqchat.kb.text import fold
@@ -31,7 +39,7 @@ _FLAGS = {
     **dict.fromkeys(["x", *_TICKS], True),
     **dict.fromkeys("☐❌✗✘×✖", False),
 }
-_FREE = ("free", "gratuit")
+_ZEROS = ("free", "gratuit", "none", "studio", "direct", "nonstop")
 _RANGE = re.compile(r"(?:from |[<>~≤≥] ?)?\D{0,4}\d[\d.,]*k? ?(?:\+|(?:-|to) ?\D{0,4}\d[\d.,]*k?)?\D{0,8}")
 _CODE = re.compile(r"0\d[\d ]*|\+\d{7,}|\d{13,}|\d+[A-Za-z]|[A-Za-z]{1,3}-?\d+")
 _NOTED_CELLS = 5
@@ -70,15 +78,13 @@ def kind_of(counts: Counter[str]) -> Kind:
     if share(filter(parse_days, counts)) > 0.5:
         return "list"
     units = {number.measure.unit for number in numbers.values()}
-    if len(units) <= 3 and share(filter(_CODE.fullmatch, counts.keys() - _measured(numbers))) < 0.1:
+    measured = {text for text, number in numbers.items() if number.measure != Measure()}
+    codes = filter(_CODE.fullmatch, counts.keys() - measured)
+    if len(units - {"", *UNITS.values()}) < 2 and share(codes) < 0.1:
         ranges = [t for t in counts if _RANGE.fullmatch(fold(t)) and (set(t) & set(MONEY))]
         if share({*numbers, *ranges}) > 0.5 or (share(numbers) == 0.5 and units == {""}):
             return "number"
     return "list" if _separator(counts) else "category"
-
-
-def _measured(numbers: Mapping[str, WrittenNumber]) -> list[str]:
-    return [text for text, number in numbers.items() if number.measure != Measure()]
 
 
 def read_column(table: Table, column: Column, *, closing: bool = False) -> ReadColumn:
@@ -131,7 +137,7 @@ def _flags(table: Table, header: str, counts: Counter[str]) -> Values:
 
 
 def _dates(table: Table, header: str, counts: Counter[str]) -> Values:
-    written = {text: readings for text in counts if (readings := parse_date(text))}
+    written = {text: readings for text in counts if (readings := parse_date(text) or parse_serial(text))}
     proven = {order for readings in written.values() if len(readings) == 1 for order in readings}
     values = {}
     for text, readings in written.items():
@@ -154,7 +160,7 @@ def _numbers(table: Table, column: Column, counts: Counter[str]) -> tuple[Column
         column.currency and measure.currency != column.currency
     ):  # the domain's figures are in its own currency
         column = replace(column, levels={}, limits=None)
-    values: dict[str, float] = {text: 0.0 for text in counts if money and fold(text) in _FREE}
+    values: dict[str, float] = {text: 0.0 for text in counts if text.lower() in _ZEROS}
     for text, number in written.items():
         if number.is_ambiguous and mark is None:
             low, high = sorted(number.readings.values(), key=abs)

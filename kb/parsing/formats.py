@@ -29,6 +29,7 @@ _UNPRINTABLE = re.compile(
     "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff"
     "\ud800-\udfff]"
 )
+_REMARK = re.compile(r"^ *(```|#|//).*", re.MULTILINE)  # among lines of JSON
 
 Records = Iterator[tuple[int, list[str]]]
 
@@ -66,8 +67,8 @@ def sheets_in(content: bytes, path: Path) -> list[Sheet]:
     if text.startswith("%PDF") or len(re.findall("[\x01-\x08]", text[:1_000])) > 4:
         raise InputError("this is not a table: give CSV, TSV, xlsx, ods, JSON Lines or SQLite", path)
     lines = io.StringIO(_printable(text), newline=None).readlines()
-    if re.match(r'[\s\[]*\{\s*"', text):
-        return [Sheet("", partial(_json_records, lines, path))]
+    if re.match(r'[\s\[]*\{\s*"', _REMARK.sub("", "".join(lines[:TOP_ROWS]))):
+        return [Sheet("", partial(_json_records, [_REMARK.sub("", line) for line in lines], path))]
     delimiter = max(_DELIMITERS, key=partial(_regularity, lines, path))
     return [Sheet("", partial(_delimited_records, lines, path, delimiter), delimiter)]
 
@@ -132,9 +133,14 @@ def _workbook(content: bytes, path: Path) -> list[Sheet]:
 
     def records(name: str) -> Records:
         try:
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=knows_merges)
+            rows = sheet.to_python(skip_empty_area=False)
         except CalamineError as error:
             raise InputError(f"cannot read the sheet {name!r}: {error}", path) from None
+        # A cell that is merged down over several rows holds for each of them.
+        for (top, left), (bottom, _) in (sheet.merged_cell_ranges or []) if knows_merges else []:
+            for row in rows[top + 1 : bottom + 1]:
+                row[left : left + 1] = rows[top][left : left + 1]
         return enumerate(([*map(_text, row)] for row in rows), 1)
 
     try:
@@ -144,6 +150,7 @@ def _workbook(content: bytes, path: Path) -> list[Sheet]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     except (CalamineError, zipfile.BadZipFile, ValueError, NotImplementedError) as error:
         raise InputError(f"this is not a workbook, or it is damaged or locked: {error}", path) from None
+    knows_merges = all(part.filename != "content.xml" for part in parts)  # the library does not, in ods
     shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
     return [Sheet(name, partial(records, name)) for name in shown]
 

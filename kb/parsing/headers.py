@@ -113,7 +113,7 @@ def _split_measure(header: str) -> tuple[list[str], Measure]:
 
 def _words(header: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z]{3})(?=[A-Z])|(?<=^is)(?=[A-Z])", " ", re.sub(_BRACKETS, "", header[:200]))
-    words = re.findall(r"[^\W_]+(?:['’][^\W_]+)?|[€$£¥%/]", spaced.lower().replace("wi-fi", "wifi"))
+    words = re.findall(r"[^\W_]+(?:['’][^\W_]+)?|[€$£¥%/]", re.sub(r"\b(wi|e)-", r"\1", spaced.lower()))
     return " ".join(_compounds().get(word, word) for word in words).split()
 
 

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import date
+from datetime import date, timedelta
 
 from dqchat.kb.availability import WEEKDAYS, weekday
 from dqchat.kb.text import fold
@@ -52,6 +52,13 @@ def parse_date(cell: str) -> dict[str, str]:
             century = {2: 1900 if year > "68" else 2000, 4: 0}.get(len(year), -9999)
             readings[order] = str(date(century + int(year), _month(month), int(day)))
     return readings
+
+
+def parse_serial(cell: str) -> dict[str, str]:
+    """The date that a spreadsheet shows as a count of days, such as 46471."""
+    if not re.fullmatch(r"[2-6]\d{4}", cell):
+        return {}
+    return dict.fromkeys(["day", "month"], str(date(1899, 12, 30) + timedelta(int(cell))))
 
 
 def _month(word: str) -> int:

@@ -125,7 +125,7 @@ def parse_number(cell: str) -> WrittenNumber | None:
     readings = {
         mark: float(sign + digits.replace(group, "").replace(mark, ".") + (match["exponent"] or ""))
         for mark, group in (".,", ",.")
-        if _UNGROUPED[mark].fullmatch(digits) or _GROUPED[mark].fullmatch(digits)
+        if _UNGROUPED[mark].fullmatch(digits) or (_GROUPED[mark].fullmatch(digits) and not match["exponent"])
     }
     if not readings or not all(abs(reading) < 1e100 for reading in readings.values()):
         return None

@@ -27,10 +27,18 @@ def test_columns_get_distinct_tags(load):
     assert [slot.tag for slot in domain.search.values()] == ["AREA", "AREA2"]
 
 
-def test_only_what_training_reads_changes_the_fingerprint(load):
-    fingerprint = load(HEAD + AREA).fingerprint
-    assert load("# a comment\n" + HEAD.replace("t.csv", "u.csv") + AREA).fingerprint == fingerprint
-    assert load(HEAD + AREA + 'ask = "Where?"\n').fingerprint != fingerprint
+def test_only_what_a_network_depends_on_calls_for_training(load):
+    trained = load(HEAD + AREA).network_fingerprint
+    assert load(HEAD.replace("t.csv", "u.csv") + AREA + 'ask = "Where?"\n').fits(trained)
+    assert not load(HEAD + AREA.replace("category", "flag")).fits(trained)
+
+
+def test_a_stay_is_three_slots_and_another_language_has_no_english_sentence(load):
+    french = '[wording.fr.columns]\nnights = { label = "nuits" }\n'
+    domain = load(HEAD + AREA + 'ask = "Where?"\n[details.stay]\nkind = "stay"\n' + french).worded("fr")
+    assert [(slot.label, slot.kind, slot.ask) for slot in domain.slots.values()] == [
+        ("area", "category", None), ("arrival", "date", None), ("departure", "date", None), ("nuits", "number", None),
+    ]  # fmt: skip
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,168 @@
+"""A table gives the same rows however it was saved."""
+
+import io
+import json
+import os
+import sqlite3
+import zipfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from dqchat.kb import table as table_module
+from dqchat.kb.errors import InputError
+from dqchat.kb.loading import open_catalog
+from dqchat.kb.parsing import formats
+from dqchat.kb.table import read_table
+
+CLEAN = "name,price,sea_view\nLe Phare,120.5,yes\nÉcume,80,no\n"
+ROWS = [["name", "price", "sea_view"], ["Le Phare", 120.5, True], ["Écume", 80, False]]
+OBJECTS = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]
+
+
+def ods(**sheets):
+    def cell(value):
+        kind, name = {str: ("string", "string-"), bool: ("boolean", "boolean-")}.get(
+            type(value), ("float", "")
+        )
+        written = value if kind == "string" else json.dumps(value)
+        return f'<table:table-cell office:value-type="{kind}" office:{name}value="{written}"/>'
+
+    tables = "".join(
+        f'<table:table table:name="{name}">'
+        + "".join(f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in rows)
+        + "</table:table>"
+        for name, rows in sheets.items()
+    )
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f"<office:spreadsheet>{tables}</office:spreadsheet>")
+    return content.getvalue()
+
+
+def fill(database, **tables):
+    for name, (header, *rows) in tables.items():
+        database.execute(f'CREATE TABLE "{name}" ({", ".join(header)})')
+        database.executemany(f'INSERT INTO "{name}" VALUES ({", ".join("?" * len(header))})', rows)
+    database.commit()
+
+
+def sqlite(**tables):
+    with closing(sqlite3.connect(":memory:")) as database:
+        fill(database, **tables)
+        return database.serialize()
+
+
+def assert_is_the_clean_table(catalog):
+    assert catalog.names == ["Le Phare", "Écume"]
+    cells = {column.label: catalog.cells[key] for key, column in catalog.domain.columns.items()}
+    assert (cells["price"], cells["sea view"]) == ([120.5, 80], [True, False])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.encode("cp1252"),
+        CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+        b"\xfe\xff" + CLEAN.encode("utf-16-be"),
+        "```csv\nname,price,sea_view\n\x1b[32mLe Phare\x1b[0m,120.5,yes\nÉcume,80,no\nTotal:,200.5,\n```\n",
+        "\ufeffName;PRICE;Sea view\r\nLe Phare;120,5;oui\r\nÉcume;80;non\r\n",
+        "name\tprice\tsea-view\rLe Phare\t120,50 €\tx\rE\u0301cume\t80 euros\t0",
+        "sep=;\nName, price;;\n;;\n name ; Price (€) ;sea_view\n\nLe  Phare ;120.5;1\n;;\nÉcume;80;0\n",
+        ',id,name,price,sea_view,\n,1, "Le\nPhare" ,"120,5",TRUE,a note\n,2,Écume,€80,FALSE,,,\n',
+        "name,price,sea_view,notes\nLe\xa0Ph\x1bare,120.5,Y\nname,price,sea_view,notes\n\u202eÉcume,80,N,\n",
+        "| name | price | sea_view |\n|:--|--:|:-:|\n| Le Phare | 120.5 | ✓ |\n| Écume | 80 | x |\n(2 rows)\n",
+        "Our hotels\nExported,2027-03-10\n" + CLEAN + "\nSource: my notes\n",
+        "\n".join(map(json.dumps, OBJECTS)),
+        "```json\n" + json.dumps(OBJECTS, indent=2) + "\n```",
+        ods(Hotels=[["Our hotels"], *ROWS], Notes=[["Read me"], ["first"]]),
+        sqlite(hotels=ROWS),
+    ],
+    ids=lambda content: ascii(content[:20]),
+)
+def test_a_table_reads_the_same_however_it_was_saved(catalog, content):
+    assert_is_the_clean_table(catalog(content))
+
+
+@pytest.mark.parametrize("saved", [ods, sqlite])
+def test_one_of_several_sheets_is_named(save, saved):
+    path = save(saved(staff=[["person", "age"], ["Ana", 30]], hotels=ROWS), "all.bin")
+    with pytest.raises(InputError, match="several sheets or tables; name one of staff, hotels"):
+        open_catalog(path)
+    with pytest.raises(InputError, match="no sheet or table 'cars'"):
+        open_catalog(path, sheet="cars")
+    assert_is_the_clean_table(open_catalog(path, sheet="Hotels"))
+    assert_is_the_clean_table(open_catalog(Path(f"{path}#hotels")))
+    assert read_table(path, ["name", "price"]).sheet == "hotels"
+
+
+def test_a_database_in_use_is_read_whole_and_left_alone(tmp_path):
+    with closing(sqlite3.connect(path := tmp_path / "a #1?.db")) as database:
+        database.execute("PRAGMA journal_mode = WAL")
+        fill(database, hotels=ROWS)
+        before = path.read_bytes()
+        assert_is_the_clean_table(open_catalog(path))
+        assert path.read_bytes() == before
+
+
+@pytest.mark.skipif(not Path("/dev/fd").exists(), reason="pipes have no names here")
+def test_a_pipe_is_read_once():
+    reading, writing = os.pipe()
+    with os.fdopen(reading), os.fdopen(writing, "wb") as pipe:
+        pipe.write(CLEAN.encode())
+        pipe.close()
+        assert_is_the_clean_table(open_catalog(Path(f"/dev/fd/{reading}")))
+
+
+def test_a_typed_number_is_never_ambiguous(catalog):
+    assert catalog('{"name": "a", "price": 1.234, "size": {"kg": 2}}').cells == {
+        "price": [1.234],
+        "size.kg": [2],
+    }
+
+
+def test_a_row_may_be_called_total(save):
+    assert read_table(save("name,price,city\nTotal,1,Lyon\n")).texts("name") == ["Total"]
+
+
+def test_rows_know_their_lines(save):
+    assert read_table(save('Title\n\nname,price\n"a\nb",1\n\nc,2\n')).lines == [4, 7]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "no table"),
+        ("name,price\n", "no rows"),
+        ("Hotels\nname;cost\na;1\n", "line 2: the header lacks the column 'price'; it has name, cost"),
+        ("name,price\na,1\nb,2,5\n", "line 3: this row has 3 cells"),
+        ('name,price\n"a,1\nb,2\n"c",3\n', "line 2: a quote is not closed"),
+        ("name,price,Price\na,1,2\n", "2 columns are called 'price'"),
+        ('{"name": "a"}\n{"name": }\n', "line 2: this is not a row of JSON"),
+        ("%PDF-1.7\n", "not a table"),
+        (ods(Hotels=ROWS)[:200], "damaged"),
+        (sqlite(hotels=ROWS)[:200], "cannot read"),
+    ],
+    ids=lambda part: ascii(part[:20]),
+)
+def test_faults_are_named(save, content, message):
+    with pytest.raises(InputError, match=message):
+        read_table(save(content), ["name", "price"]).texts("price")
+
+
+@pytest.mark.parametrize(
+    ("module", "limit"),
+    [
+        (table_module, "MAX_ROWS"),
+        (table_module, "MAX_COLUMNS"),
+        (formats, "MAX_BYTES"),
+        (formats, "MAX_SHEET_BYTES"),
+    ],
+)
+def test_limits(save, monkeypatch, module, limit):
+    monkeypatch.setattr(module, limit, 1)
+    with pytest.raises(InputError, match="limit"):
+        read_table(save(ods(Hotels=ROWS)))
