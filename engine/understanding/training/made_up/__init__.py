@@ -9,7 +9,7 @@ from dqchat.engine.understanding.training.made_up.tables import make_table
 from dqchat.engine.understanding.training.made_up.turns import make_turn
 
 LANGUAGES = {"en": 3, "fr": 1}  # and their shares of the turns
-TABLES_OF_A_SORT = 6  # each with other headers, columns and values
+TABLES_OF_A_SORT = 5  # each with other headers, columns and values
 
 
 def examples(count: int, seed: int) -> Iterator[Example]:

@@ -5,9 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from dqchat.engine.language.patterns import Grammar
+from dqchat.kb.domain import STAY_SLOTS
 from dqchat.kb.files import SHIPPED, read_toml
 
 FOLDER = SHIPPED / "language"
+# Each detail that the inference may give a table, and the shared column that speaks of it.
+_DETAILS = {"date": "day", "time": "hour"} | {key: key for key in ("people", *STAY_SLOTS)}
+_SHORTHANDS = {"flags": "feature", "counts": "count"}  # columns that a table lists by their names alone
 Rules = dict[str, Any]  # mostly patterns, one a line
 
 
@@ -30,6 +34,7 @@ class Phrasebook:
     grammar: Grammar
     tables: list[TableSort]
     row: ColumnSort  # how rows are named and counted
+    details: dict[str, ColumnSort]
     numerals: list[str]
     spelling: list[tuple[re.Pattern[str], str, float]]  # a rewrite of the finished turn, and its chance
 
@@ -49,11 +54,21 @@ def load_phrasebook(lang: str) -> Phrasebook:
     ]
     spelling = [(re.compile(old), new, chance) for old, new, chance in writing["rewrites"]]
     row = _column_sort("row", library["row"], library)
-    return Phrasebook(lang, Grammar(rules), tables, row, writing["numerals"].split(), spelling)
+    details = {key: _column_sort(key, {"like": like}, library) for key, like in _DETAILS.items()}
+    return Phrasebook(lang, Grammar(rules), tables, row, details, writing["numerals"].split(), spelling)
+
+
+def read_values(text: str) -> dict[str, list[str]]:
+    """From "Italian: pizza, pasta; Thai", each value with the other words for it."""
+    entries = (entry.partition(": ") for entry in text.replace("\n", ";").split(";"))
+    return {name.strip(): words.split(", ") if words else [] for name, _, words in entries if name.strip()}
 
 
 def _table_sort(raw: Rules, library: dict[str, Rules]) -> TableSort:
     columns = {key: {"like": key} for key in raw.get("shared", "").split()}
+    for name, like in _SHORTHANDS.items():
+        for key, words in read_values(raw.get(name, "")).items():
+            columns[key] = {"like": like, "headers": key, "noun": "|".join([key, *words])}
     columns |= {key: {"like": "category"} | own for key, own in raw.items() if isinstance(own, dict)}
     sorts = {key: _column_sort(key, own, library) for key, own in columns.items()}
     rules = {name: rule for name, rule in raw.items() if name not in columns}

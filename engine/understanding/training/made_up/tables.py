@@ -3,22 +3,31 @@
 import random
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Any
+from pathlib import Path
 
 from dqchat.engine.understanding.relations import ROWS
-from dqchat.engine.understanding.training.made_up.phrasebook import ColumnSort, Phrasebook, Rules, TableSort
-from dqchat.kb.domain import FORMAT, parse_domain
+from dqchat.engine.understanding.training.made_up.phrasebook import (
+    ColumnSort,
+    Phrasebook,
+    Rules,
+    TableSort,
+    read_values,
+)
+from dqchat.kb.domain import FORMAT, Domain, parse_domain
 from dqchat.kb.files import SHIPPED
-from dqchat.kb.loading import open_catalog
+from dqchat.kb.index import Cell
+from dqchat.kb.inference import infer_domain
+from dqchat.kb.loading import catalog_of, open_catalog
 from dqchat.kb.query import Value
 from dqchat.kb.search import Catalog
+from dqchat.kb.table import Table
 
 TODAY = date(2026, 10, 6)
 ROW_COUNT = 24
 MAX_COLUMNS = 10
 MAX_VALUES = 14
 CURRENCIES = ("€", "€", "£", "$")
-_SCHEMA_KEYS = ("kind", "match", "unit", "per")
+SHIPPED_SHARE, INFERRED_SHARE = 0.7, 0.6
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -38,15 +47,28 @@ class MadeUpTable:
 
 
 def make_table(sort: TableSort, book: Phrasebook, rng: random.Random) -> MadeUpTable:
-    currency = rng.choice(CURRENCIES if book.lang == "en" else CURRENCIES[:1])
-    if "shipped" in sort.rules and rng.random() < 0.5:
-        catalog, currency = open_catalog(SHIPPED / "domains" / sort.rules["shipped"]).worded(book.lang), "€"
-        keys = {key: key for key in sort.columns if key in catalog.domain.slots | catalog.domain.facts}
+    """Its domain is the shipped one, or is declared as a developer would, or is inferred from the cells."""
+    if "shipped" in sort.rules and rng.random() < SHIPPED_SHARE:
+        catalog = open_catalog(SHIPPED / "domains" / sort.rules["shipped"]).worded(book.lang)
+        sorts, currency = sort.columns, "€"
     else:
-        catalog, keys = _make_catalog(sort, book, currency, rng)
-    columns = [_describe(key, sort.columns[own], catalog) for own, key in keys.items()]
-    names = {name: _short_names(name) for name in map(catalog.name, range(len(catalog)))}
-    columns.append(MadeUpColumn(ROWS, frozenset({"row"}), book.row.rules, names, []))
+        currency = rng.choice([sign for sign in CURRENCIES if sign in sort.rules])
+        sorts = _draw_columns(sort, book, rng)
+        names = [_say(sort.rules["names"], book, rng) for _ in range(ROW_COUNT)]
+        cells = {key: _draw_cells(one.rules, rng) for key, one in sorts.items() if not _is_detail(one)}
+        thing = sort.rules["thing"].split("|")[0]
+        if rng.random() < INFERRED_SHARE:
+            catalog = _infer(thing, names, cells, sorts, currency)
+            sorts = {key: sorts[key] for key in cells} | book.details
+        else:
+            catalog = Catalog(_declare(thing, sorts, currency), names, cells)
+    known = catalog.domain.slots | catalog.domain.facts
+    kept = {key: one for key, one in sorts.items() if key in known and known[key].kind == one.rules["kind"]}
+    if any("weekday" in one.lineage for one in kept.values()):  # "on Friday" can have only one label
+        kept = {key: one for key, one in kept.items() if one.rules["kind"] != "date"}
+    columns = [_describe(key, one, catalog) for key, one in kept.items()]
+    rows = {name: _short_names(name) for name in catalog.names}
+    columns.append(MadeUpColumn(ROWS, frozenset({"row"}), book.row.rules, rows, []))
     return MadeUpTable(catalog, sort.rules | {"money": sort.rules[currency]}, columns)
 
 
@@ -66,64 +88,75 @@ def draw_cell(rules: Rules, rng: random.Random) -> Value:
     return int(number) if number == int(number) else number
 
 
-def _make_catalog(
-    sort: TableSort, book: Phrasebook, currency: str, rng: random.Random
-) -> tuple[Catalog, dict[str, str]]:
-    """The catalog, and the key in it of each column of the sort that it has."""
-
-    def say(patterns: str) -> str:
-        return book.grammar.expand(rng.choice(patterns.splitlines()), rng)
-
-    sections: dict[str, dict[str, Any]] = {"search": {}, "details": {}, "facts": {}}
-    cells: dict[str, list[Any]] = {}
-    keys: dict[str, str] = {}
-    kept = set(rng.sample(list(sort.columns), min(len(sort.columns), MAX_COLUMNS)))
-    for own, column in sort.columns.items():
-        rules = column.rules
-        header = say(rules.get("headers") or rules["noun"])
-        key = header.lower().replace(" ", "_")
-        if (own not in kept and not rules.get("always")) or key in keys.values():
-            continue
-        keys[own] = key
-        entry = {name: rules[name] for name in _SCHEMA_KEYS if name in rules} | {"column": header}
-        values = list(_values(rules))
-        if "money" in column.lineage:
-            entry["currency"] = currency
-        if rules["kind"] == "number" and values:
-            entry["bands"] = values
-        section = rules.get("section", "search")
-        sections[section][key] = entry
-        if section != "details":
-            cells[key] = _draw_cells(rules, values, rng)
-    thing = sort.rules["thing"].split("|")[0]
-    domain = parse_domain({"format": FORMAT, "thing": thing, "table": "-", "name": "name", **sections})
-    return Catalog(domain, [say(sort.rules["names"]) for _ in range(ROW_COUNT)], cells), keys
+def _say(patterns: str, book: Phrasebook, rng: random.Random) -> str:
+    return book.grammar.expand(rng.choice(patterns.splitlines()), rng)
 
 
-def _draw_cells(rules: Rules, values: list[str], rng: random.Random) -> list[Any]:
+def _is_detail(sort: ColumnSort) -> bool:
+    return sort.rules.get("section") == "details"
+
+
+def _draw_columns(sort: TableSort, book: Phrasebook, rng: random.Random) -> dict[str, ColumnSort]:
+    """Some of a sort's columns, each under one of its headers."""
+    columns = list(sort.columns.values())
+    drawn = rng.sample(columns, min(len(columns), MAX_COLUMNS))
+    return {
+        _say(one.rules.get("headers") or one.rules["noun"], book, rng).lower().replace(" ", "_"): one
+        for one in columns
+        if one in drawn or one.rules.get("always")
+    }
+
+
+def _draw_cells(rules: Rules, rng: random.Random) -> list[Cell]:
     if rules["kind"] not in ("category", "list"):
         return [draw_cell(rules, rng) for _ in range(ROW_COUNT)]
     # Some values are left out, so that the same words are at times a value and at times a lacking one.
-    held = rng.sample(values, len(values) if len(values) < 5 else min(MAX_VALUES, len(values) * 3 // 4))
-    style = rng.choice((str, str, str.lower, lambda value: value[0].upper() + value[1:]))
-    cells = [style(held[row % len(held)]) for row in range(ROW_COUNT)]
-    return [tuple(dict.fromkeys((c, rng.choice(cells)))) for c in cells] if rules["kind"] == "list" else cells
+    values = list(read_values(rules["values"]))
+    if len(values) > 4:
+        values = rng.sample(values, min(MAX_VALUES, len(values) * 4 // 5))
+    if rng.random() < 0.3:
+        values = [value[0].upper() + value[1:] for value in values]
+    cells = [values[row % len(values)] for row in range(ROW_COUNT)]
+    return [tuple(dict.fromkeys((c, rng.choice(cells)))) if rules["kind"] == "list" else c for c in cells]
 
 
-def _values(rules: Rules) -> dict[str, list[str]]:
-    """Read "Italian: pizza, pasta; Thai"."""
-    entries = (entry.partition(": ") for entry in rules.get("values", "").replace("\n", ";").split(";"))
-    return {name.strip(): words.split(", ") if words else [] for name, _, words in entries if name.strip()}
+def _declare(thing: str, sorts: dict[str, ColumnSort], currency: str) -> Domain:
+    sections: dict[str, Rules] = {"search": {}, "details": {}, "facts": {}}
+    for key, sort in sorts.items():
+        entry = {name: sort.rules[name] for name in ("kind", "match", "unit", "per") if name in sort.rules}
+        if "money" in sort.lineage:
+            entry["currency"] = currency
+        if {"price", "ordered"} & {*sort.lineage[1:]}:
+            entry["bands"] = list(read_values(sort.rules["values"]))
+        sections[sort.rules.get("section", "search")][key] = entry
+    return parse_domain({"format": FORMAT, "thing": thing, "table": "-", "name": "name", **sections})
+
+
+def _infer(
+    thing: str, names: list[str], cells: dict[str, list[Cell]], sorts: dict[str, ColumnSort], currency: str
+) -> Catalog:
+    def written(cell: Cell, key: str) -> str:
+        if isinstance(cell, bool):
+            return "yes" if cell else "no"
+        sign = currency if "money" in sorts[key].lineage else ""
+        return "; ".join(map(str, cell)) if isinstance(cell, tuple) else f"{sign}{cell}"
+
+    rows = [(name, *(written(cells[key][row], key) for key in cells)) for row, name in enumerate(names)]
+    table = Table(Path(f"{thing}.csv"), ("name", *cells), tuple(range(len(rows))), tuple(rows))
+    return catalog_of(table, parse_domain(infer_domain(table, name="name", thing=thing)[0]))
 
 
 def _describe(key: str, sort: ColumnSort, catalog: Catalog) -> MadeUpColumn:
-    domain, listed = catalog.domain, _values(sort.rules)
+    domain, listed = catalog.domain, read_values(sort.rules.get("values", ""))
     missing: list[str] = []
     if sort.rules["kind"] in ("category", "list"):
         words = {value.lower(): others for value, others in listed.items()}
         present = {str(value).lower(): str(value) for value in catalog.values(key)}
         missing = [value for value in listed if value.lower() not in present]
         listed = {value: words.get(lowered, []) for lowered, value in present.items()}
+    elif listed:  # levels such as "cheap", which the domain may not have
+        column = (domain.slots | domain.facts)[key]
+        listed = {level: words for level, words in listed.items() if level in (column.levels or column.bands)}
     place = {"detail": domain.details, "fact": domain.columns, "slot": domain.slots}
     tags = {*sort.lineage, *(tag for tag, columns in place.items() if key in columns)}
     return MadeUpColumn(key, frozenset(tags), sort.rules, listed, missing)

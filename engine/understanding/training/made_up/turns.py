@@ -19,7 +19,7 @@ from dqchat.engine.understanding.training.made_up.writing import (
 )
 from dqchat.kb.query import Constraint, Value
 
-PROMPTS: dict[Prompt, int] = {"open": 26, "question": 22, "offer": 35, "confirm": 13, "booked": 4}
+PROMPTS: dict[Prompt, int] = {"open": 27, "question": 22, "offer": 35, "confirm": 12, "booked": 4}
 TRIES = 4  # of a blank, before the pattern around it is given up
 OTHER_WORDS = 0.55  # the chance that a value with other words for it is said in one of those
 
@@ -114,7 +114,7 @@ class _Turn:
     def _choose(self, tag: str, rule: str) -> MadeUpColumn:
         """A column that the turn has not yet spoken of."""
         used = [note[1] for note in self.notes if isinstance(note, tuple) and note[0] != "row"]
-        wanted = {"held": "slot"}.get(tag, tag)
+        wanted = {"held": "some"}.get(tag, tag)
         columns = [c for c in self.table.columns if wanted in c.tags and rule in c.rules and c not in used]
         if tag == "asked":
             columns = [self.asked]
@@ -163,9 +163,9 @@ class _Turn:
 
     def _context(self, labels: Sequence[Label]) -> Context:
         rng, prompt = self.rng, self.prompt
-        changed = [note[1] for note in self.notes if isinstance(note, tuple) and note[0] == "held"]
+        changed = [note[1] for note in self.notes if isinstance(note, tuple) and note[0] in ("held", "asked")]
         share = {"open": 0.0, "question": 0.25, "offer": 0.35}.get(prompt, 0.5)
-        slots = [c for c in self.table.columns if "slot" in c.tags]
+        slots = [c for c in self.table.columns if "slot" in c.tags or c in changed]
         if prompt == "question":
             slots.remove(self.asked)
         wished = {label.column for label in labels if label.relation in _WISHES}
@@ -176,7 +176,8 @@ class _Turn:
         }
         asked: tuple[str, ...] = (self.asked.key,) if prompt == "question" else ()
         if prompt == "confirm":
-            asked = tuple(held)[: rng.choice((1, len(held)))]
+            is_single = ("asked", self.asked) in self.notes
+            asked = (self.asked.key,) if is_single else tuple(held)[: rng.choice((1, len(held)))]
         offered: tuple[int, ...] = ()
         if prompt in ("offer", "confirm", "booked"):
             offered = tuple(rng.sample(range(len(self.table.catalog)), rng.choice((1, 2, 3, 5))))
