@@ -6,7 +6,7 @@ from itertools import islice
 from dqchat.engine.dialog.language import capitalized
 from dqchat.engine.dialog.outcome import Listing
 from dqchat.engine.dialog.wording import WANTED, Wishes, Wording
-from dqchat.kb.availability import stay_dates
+from dqchat.kb.availability import stay_dates, weekday
 from dqchat.kb.query import Constraint, Order, Query
 from dqchat.kb.search import Relaxation
 
@@ -137,7 +137,9 @@ def values(words: Wording, key: str, query: Query | None = None) -> str:
     if column.kind in _ORDERED and len(counts) > 1:
         low, high = (words.value(key, end) for end in catalog.extent(key, rest) if end is not None)
         return words.of_column("range", "any", key, low=low, high=high)
-    named = sorted(words.value(key, value) for value in islice(counts, MOST_VALUES))
+    named = sorted((words.value(key, value) for value in islice(counts, MOST_VALUES)), key=str.casefold)
+    if None not in (days := [weekday(name) for name in named]):
+        named = [name for _, name in sorted(zip(days, named, strict=True))]
     more = [words("grammar.more", value=len(counts) - MOST_VALUES)] if len(counts) > MOST_VALUES else []
     names = words.listing([*named, *more])
     return words("answer.values", label=words.label(key), names=names)

@@ -76,6 +76,8 @@ def stay_fault(wishes: Mapping[str, Constraint], words: Wording) -> str | None:
 
 
 def limits(column: Column) -> tuple[float, float] | None:
+    if column.kind == "time":  # its limits are only the usual hours
+        return None
     return column.limits or ((1, MAX_PEOPLE) if column.kind == "people" else None)
 
 

@@ -6,7 +6,9 @@ from pathlib import Path
 from threading import Lock
 from typing import Generic, TypeVar
 
+from dqchat.kb.domain import DOMAIN_FILE, load_domain_file
 from dqchat.kb.errors import InputError
+from dqchat.kb.table import split_sheet
 
 T = TypeVar("T")
 
@@ -34,7 +36,17 @@ class Watched(Generic[T]):
                     _log.warning("an edit was not taken up: %s", error)
             return self.value
 
-    def _stamp(self) -> list[tuple[int, int] | None]:
+    def _stamp(self) -> list[tuple[int, int, int] | None]:
         # A pipe such as /dev/stdin can be read only once, so it never counts as edited.
         stats = (path.stat() if path.is_file() else None for path in self._paths)
-        return [stat and (stat.st_mtime_ns, stat.st_size) for stat in stats]
+        return [
+            (stat.st_mtime_ns, stat.st_size, stat.st_ino) if stat and stat.st_size else None for stat in stats
+        ]
+
+
+def files_of(source: Path) -> list[Path]:
+    """The files behind a table's path or a domain folder. SQLite may write to its log alone."""
+    if (source / DOMAIN_FILE).is_file():
+        return [source / DOMAIN_FILE, *files_of(source / load_domain_file(source).table)]
+    file = split_sheet(source)[0]
+    return [file, Path(f"{file}-wal")]

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterable, Mapping
 from datetime import date
+from itertools import chain
+
+from msgspec.structs import replace
 
 from dqchat.engine.dialog.language import load_language
 from dqchat.engine.language.dates import spell_date
@@ -28,8 +31,16 @@ class Wording:
         self.listing = language.listing
         self.catalog = catalog
         self.domain = domain = catalog.domain.worded(lang)
-        self.columns = domain.columns | domain.details
-        self.price = next((key for key, column in domain.columns.items() if column.currency), None)
+        self.columns = {
+            key: replace(column, label=language.inflect("spoken", column.label))
+            for key, column in (domain.columns | domain.details).items()
+        }
+        prices = [
+            key
+            for key, c in domain.columns.items()
+            if c.kind == "number" and language.shape(c.label) == "money"
+        ]
+        self.price = next(iter(prices or [key for key, c in domain.columns.items() if c.currency]), None)
         self._shapes = {key: self._shape(column) for key, column in self.columns.items()}
         self._things = {
             "thing": domain.thing,
@@ -68,9 +79,8 @@ class Wording:
             return self("grammar.yes" if value else "grammar.no")
         if isinstance(value, str):
             return self.day(date.fromisoformat(value)) if column.kind == "date" else value
-        text = (
-            self.money(key, value) if column.currency else language.number(value, grouped=abs(value) > 9999)
-        )
+        is_money = column.currency or key == self.price
+        text = self.money(key, value) if is_money else language.number(value, grouped=abs(value) > 9999)
         if column.unit and column.kind != "people" and key not in STAY_SLOTS:
             text += f" {language.unit(column.unit, value)}"
         if unit := column.per and language.unit(column.per):
@@ -133,8 +143,8 @@ class Wording:
         phrases = {key: self.wish(key, wishes[key]) for key in self.columns if wishes.get(key)}
         if not merged:
             return phrases
-        flags = [k for k in phrases if phrases[k] == self("cell.flag", a_label=self.a_label(k))]
-        groups = [(flags, self("cell.flag", a_label=self.listing(map(self.a_label, flags))))]
+        had = {key: items for key in phrases if (items := self._had(key, wishes[key], phrases[key]))}
+        groups = [(list(had), self("cell.flag", a_label=self.listing(chain(*had.values()))))]
         arrival, departure = stay_dates(wishes) if self.domain.stay else (None, None)
         if arrival and departure and departure > arrival:
             days = {"arrival": self.day(arrival), "departure": self.day(departure)}
@@ -171,6 +181,12 @@ class Wording:
         others = Query({k: wish for k, wish in query.constraints.items() if k != key}) if query else None
         return [str(value) for value in list(self.catalog.values(key, others))[: FEW_CHOICES + 1]]
 
+    def _had(self, key: str, wish: Constraint, phrase: str) -> list[str]:
+        """The things that a phrase such as "with a pool" asks for, so that one "with" can serve them all."""
+        is_flag = self.columns[key].kind == "flag"
+        items = [self.a_label(key)] if is_flag else [str(value) for value in (*wish.any_of, *wish.all_of)]
+        return items if phrase == self("cell.flag", a_label=self.listing(items)) else []
+
     def _values(self, key: str, values: Iterable[Value], link: str = "and") -> str:
         return self.listing((self.value(key, value) for value in values), link)
 
@@ -192,9 +208,10 @@ class Wording:
         column = self.columns[key]
         if column.describe:
             return self.language.contracted(column.describe.replace("{}", value))
-        # "Automatic" speaks for itself, and "L" or "3" does not.
-        terse = column.kind == "category" and not re.search(r"[^\W\d]{3}", value)
-        return self.of_column("cell", "labelled" if terse else column.kind, key, value=value)
+        # "Automatic" and "€90" speak for themselves, and "L" or a bare "90" does not.
+        is_terse = column.kind == "category" and not re.search(r"[^\W\d]{3}", value)
+        is_bare = key == self.price and not column.currency
+        return self.of_column("cell", "labelled" if is_terse or is_bare else column.kind, key, value=value)
 
     def _shape(self, column: Column) -> str:
         if column.key == self.price:

@@ -8,7 +8,7 @@ from dqchat.engine.agent import Turn
 from dqchat.engine.dialog.bookings import Desk, Hook, LiveDesk
 from dqchat.engine.dialog.corrections import add_correction, corrections_file, taught_words, word_correction
 from dqchat.engine.dialog.suggestions import things_to_try
-from dqchat.engine.dialog.watching import Watched
+from dqchat.engine.dialog.watching import Watched, files_of
 from dqchat.engine.media.chat.hearing import checked_nbest
 from dqchat.engine.media.chat.replies import welcome
 from dqchat.engine.media.chat.service import Service, Setting
@@ -143,7 +143,7 @@ def load_agent(
         )
         return Service(manager, _load_reader(reader, source, corrections), lang, noise)
 
-    services = Watched(load, [*source.files(), corrections])
+    services = Watched(load, [*files_of(source.path), corrections])
     return MediaAgent(services, corrections, today or date.today(), seed, LiveDesk(hook, seed))
 
 

@@ -72,7 +72,7 @@ class Simulation:
         trace = trace_of(dialog, heard, said, self._manager, words)
         if action.form == "book" and action.row is not None:
             trace = replace(trace, booking=booking_of(words.catalog, action.row, held_in(dialog)).to_json())
-        return self._in_words(said), Turn((*facts, Replies(words, dialog).act(before)), trace)
+        return self._in_words(said), Turn((*facts, Replies(words, dialog).act(before.row)), trace)
 
     def undo(self) -> None:
         turns = self._episode.dialog.situation.turn

@@ -21,7 +21,7 @@ class Answer:
         self.sentences: list[str] = []
         self.listing: Listing | None = None
         self.offers = offers  # afterwards
-        self.pick: int | None = None  # the row that a comparison singled out
+        self.focus: int | None = None  # the one row that the answer is about, or singles out
         self._words = words
         self._query = query
         self._named = list(dict.fromkeys(m.row for m in reading.having(Role.ROW) if m.row is not None))
@@ -39,7 +39,8 @@ class Answer:
         elif rows := self._subjects(matches):
             for row in rows:
                 self._tell(row, describe=Act.DESCRIBE in acts)
-            self.offers = offers.mention(rows[-1])
+            self.focus = rows[0] if len(rows) == 1 else None
+            self.offers = offers.mention(rows[-1]) if len(rows) == 1 else offers
         elif self._asked:
             self._values()
         else:
@@ -105,7 +106,8 @@ class Answer:
         if matches > len(rows):
             self.sentences.append(words("answer.some", value=len(rows)))
         self.listing = answers.listing(words, rows, self._query)
-        self.offers = self.offers.show(tuple(rows)).mention(rows[0] if len(rows) == 1 else None)
+        self.focus = rows[0] if len(rows) == 1 else None
+        self.offers = self.offers.show(tuple(rows)).mention(self.focus)
 
     def _compare(self, reading: Reading) -> None:
         words, rows = self._words, self._rivals()
@@ -116,16 +118,14 @@ class Answer:
         self.listing = answers.comparison(words, rows, list(dict.fromkeys(keys)))
         self.offers = self.offers.show(tuple(rows))
         for mention in reading.having(Role.SORT)[:1]:
-            self.pick = answers.extreme(words, rows, Order(mention.column, mention.descending))
+            self.focus = answers.extreme(words, rows, Order(mention.column, mention.descending))
 
     def _rivals(self) -> list[int]:
         """The rows named, or else the last list, the last two offers, or the offer and the next best."""
         offers = self.offers
         rows = self._named[: answers.MOST_LISTED]
         if len(rows) == 1:
-            rows = [
-                *rows,
-                *(row for row in (offers.current, *reversed(offers.rows)) if row not in (None, *rows)),
-            ][:2]  # type: ignore[list-item]
+            spoken = [offers.current, *reversed(offers.rows)]
+            rows += [row for row in spoken if row is not None and row not in rows][:1]
         rows = rows or list(offers.listed or offers.rows[-2:])
         return [*rows, *self._words.catalog.search(self._query, 2, rows)][: max(2, len(rows))]

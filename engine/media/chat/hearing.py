@@ -68,7 +68,7 @@ def held_in(dialog: Dialog) -> Wishes:
     ontology = dialog.situation.ontology
     held = ontology.held(dialog.situation.top.values)
     arrival, departure = stay_dates(held) if ontology.stay else (None, None)
-    if not (arrival and departure):
+    if not (arrival and departure and arrival < departure):
         return held
     stay = {ARRIVAL: str(arrival), DEPARTURE: str(departure), NIGHTS: (departure - arrival).days}
     return held | {key: Constraint.of(value) for key, value in stay.items()}  # type: ignore[arg-type]

@@ -11,11 +11,10 @@ from dqchat.engine.media.chat.hearing import held_in
 from dqchat.engine.media.manager import Dialog
 from dqchat.engine.media.negotiation import DISPUTED
 from dqchat.engine.media.ontology import Pairs
-from dqchat.engine.media.state import Action
 from dqchat.kb.domain import ARRIVAL, STAY_SLOTS
 from dqchat.kb.query import Constraint, Query
 
-EXAMPLES = 2  # of the flags that one question covers
+EXAMPLES = 3  # of the flags that one question covers
 
 
 def welcome(words: Wording) -> str:
@@ -36,11 +35,11 @@ class Replies:
         self._held = held_in(dialog)
         self._query = Query(self._held, self._deal.order)
 
-    def act(self, before: Action | None, standing: Booking | None = None, *, again: bool = False) -> str:
-        """`before` is the system's last action. Said `again`, an action is cut down to its question."""
+    def act(self, known: int | None, standing: Booking | None = None, *, again: bool = False) -> str:
+        """The row `known` needs no introduction. Said `again`, an action is cut down to its question."""
         words, action = self._words, self._action
         if action.row is not None:
-            return " ".join(self._offer(action.row, before, standing))
+            return " ".join(self._offer(action.row, known, standing))
         match action.form:
             case "greet":
                 parts = [words("say.open")]
@@ -83,9 +82,8 @@ class Replies:
             flags = [key for key in question.covers if words.columns[key].kind == "flag"]
             if self._held.keys() & flags:
                 return words("say.ask_group_more")
-            rarest = sorted(flags, key=lambda key: words.catalog.count(Query({key: Constraint.of(True)})))
-            middle = rarest[len(rarest) // 2 :][:EXAMPLES]
-            return words("say.ask_group", names=words.listing(map(words.a_label, middle), "or"))
+            shortest = sorted(map(words.a_label, flags), key=len)[:EXAMPLES]
+            return words("say.ask_group", names=words.listing(shortest, "or"))
         if slot == ARRIVAL and self._ontology.stay:  # the domain's own question may ask for the length too
             if self._held.keys() & STAY_SLOTS:
                 return words("ask.arrival")
@@ -102,13 +100,13 @@ class Replies:
         stretched = ontology.wishes((slot, value) for act, slot, value in proposes if act == "inform")
         return answers.proposal(self._words, given_up | stretched)
 
-    def _offer(self, row: int, before: Action | None, standing: Booking | None) -> Iterator[str]:
+    def _offer(self, row: int, known: int | None, standing: Booking | None) -> Iterator[str]:
         words, action = self._words, self._action
         booking = booking_of(words.catalog, row, self._held)
         if action.form == "book":
             yield words("say.made", booking=booking_in_words(words, booking))
             return
-        is_new = action.form == "offer" and (before is None or before.row != row)
+        is_new = action.form == "offer" and row != known
         if action.form == "offer" and row in self._deal.refused and self._deal.status is None:
             yield words("say.no_other")
         if is_new:

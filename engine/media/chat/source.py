@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from dqchat.kb.domain import DOMAIN_FILE, HOTEL, load_domain_file
+from dqchat.kb.domain import HOTEL, load_domain_file
 from dqchat.kb.loading import open_catalog
 from dqchat.kb.search import Catalog
 
@@ -20,12 +20,6 @@ class Source:
     def open(self) -> Catalog:
         domain = load_domain_file(HOTEL) if self.is_hotels else None
         return open_catalog(self.path, domain=domain, name=self.name, search=self.search, sheet=self.sheet)
-
-    def files(self) -> list[Path]:
-        """Those in which an edit matters."""
-        if not (self.path / DOMAIN_FILE).is_file():
-            return [self.path]
-        return [self.path / DOMAIN_FILE, self.path / load_domain_file(self.path).table]
 
 
 def hotel_source(kb: Path | None, sheet: str | None = None) -> Source:

@@ -45,18 +45,14 @@ def as_meant(reading: Reading, dialog: Dialog, offers: Offers, words: Wording) -
     return Meant(reading, [*notes, answers.unavailable(words, row)])
 
 
-def for_manager(reading: Reading, dialog: Dialog, is_booked: bool) -> Reading:
+def for_manager(reading: Reading, dialog: Dialog, has_offers: bool) -> Reading:
     """The turn is not consent, so a yes to a read-back is at most a choice of its row."""
     action, acts, mentions = dialog.action, reading.acts, reading.mentions
     if is_question(reading):
-        # A question about a row brings it up for offer only where there is nothing else on the table.
-        brings_up = not is_booked and (Act.DESCRIBE in acts or (action.row is None and not held_in(dialog)))
-        ignored = {Role.ASKED, *([] if brings_up and Act.COMPARE not in acts else [Role.ROW])}
-        ignored |= (
-            {Role.SORT, Role.WISH}
-            if Act.COMPARE in acts and dialog.situation.top.deal.row is not None
-            else set()
-        )
+        # Asking about a row does not choose it, and "which is cheaper?" does not sort the table.
+        ignored = {Role.ASKED, Role.ROW}
+        if Act.COMPARE in acts and has_offers:
+            ignored |= {Role.SORT, Role.WISH}
         mentions = tuple(mention for mention in mentions if mention.role not in ignored)
         acts -= _AGREEING if action.row is not None or not action.confirms else set()
         acts -= {Act.ANOTHER, Act.NO, Act.ANY} if acts & {Act.LIST, Act.COMPARE} else set()

@@ -66,6 +66,7 @@ class Move:
         self.aside: str | None = None  # what the agent did, where that was not the manager's action
         self.listing: Listing | None = None
         self.receipt: Receipt | None = None
+        self._described: int | None = None  # a row that this turn has told of, before offering it
         self._manager = manager
         self._words = words
         self._today = today
@@ -86,22 +87,18 @@ class Move:
         readings = [entry.reading for entry in screened]
         top = readings[0]
         self.replies += [words(key) for act, key in _COURTESIES.items() if act in top.acts]
-        only_acts = not top.having(*EDITS) and not is_question(top)
+        acts = frozenset() if top.having(*EDITS) or is_question(top) else top.acts  # where they are all
         if was_cancelling and wants_cancelled(readings, asked=True):
             self._cancel()
-        elif only_acts and Act.CANCEL in top.acts and not was_cancelling:
+        elif self._consents(readings):
+            self._accept()
+        elif Act.CANCEL in acts and not (was_cancelling and Act.NO in acts):
             self._consider_cancelling(readings)
-        elif only_acts and self._consents(readings):
-            self._accept()
-        elif only_acts and Act.BYE in top.acts and not top.acts & {Act.YES, Act.SELECT, Act.ANOTHER}:
+        elif Act.BYE in acts and not acts & {Act.SELECT, Act.ANOTHER}:
             self._part()
-        elif self._consents(readings):  # with the same values said again
-            self._accept()
         elif (
-            only_acts
-            and self.state.booked
-            and Act.NO in top.acts
-            and Act.ANOTHER not in top.acts
+            self.state.booked
+            and acts & {Act.NO, Act.ANOTHER} == {Act.NO}
             and (was_cancelling or self._action.final)
         ):
             self._keep_booking()
@@ -198,30 +195,29 @@ class Move:
         self.aside = "bye"
 
     def _converse(self, readings: Sequence[Reading], prompt: Action | None) -> None:
-        words, before, offers = self._words, self.state.dialog, self.state.offers
-        meant = [as_meant(reading, before, offers, words) for reading in readings]
-        top = meant[0].reading
-        self.replies += meant[0].notes
-        heard = self._concepts(
-            [for_manager(entry.reading, before, bool(self.state.booked)) for entry in meant]
+        before, offers = self.state.dialog, self.state.offers
+        meant = [as_meant(reading, before, offers, self._words) for reading in readings]
+        top, notes = meant[0]
+        self.replies += notes
+        self.heard = self._concepts(
+            [for_manager(reading, before, bool(offers.counted)) for reading, _ in meant]
         )
-        if heard[0][0]:
-            self._step(heard, prompt)
-        elif is_question(top) or before.action.form == "book":
-            self.heard, self.aside = heard, "answer"
-        else:
-            self.heard = heard
-            self._go(self._manager.insist(before))
+        has_news = bool(self.heard[0][0])
+        if has_news:
+            self._step(self.heard, prompt)
         if is_question(top):
+            self.aside = None if has_news else "answer"
             self._answer(top)
-        elif not heard[0][0]:
+        elif not has_news:
             self._acknowledge(top)
-        if self.listing and self.aside == "list":
-            return
-        if self._action.form == "book" and not heard[0][0]:
-            return
-        self.aside = None if heard[0][0] or not is_question(top) else "answered"
-        self._prompt(before, top)
+            if self._action.form != "book":
+                self._go(self._manager.insist(before))
+        if self._action.form == "book" and not has_news:
+            self.aside = "answer"
+        elif self._action.form == "greet" and self.state.offers.listed:
+            self.replies.append(self._words("answer.which"))
+        else:
+            self._prompt(before, top)
 
     def _concepts(self, readings: Sequence[Reading]) -> NBest:
         """Readings that differ only in what the manager ignores are one."""
@@ -237,16 +233,24 @@ class Move:
         answer = Answer(self._words, reading, query, self.state.offers)
         self.listing, self.state = answer.listing, replace(self.state, offers=answer.offers)
         self.replies += [" ".join(answer.sentences)] * bool(answer.sentences)
-        if not answer.listing:
+        self.replies += answer.listing.lines if answer.listing else ()
+        action, row = self._action, answer.focus
+        if self.state.booked or (row is not None and row == action.row):
             return
-        self.replies += answer.listing.lines
-        if answer.pick is not None and not self.state.booked:
-            pick = Reading(mentions=(Mention(0, 0, Role.ROW, row=answer.pick),))
-            self._go(self._manager.step(dialog._replace(action=GREET), self._concepts([pick])))
-        elif self._action.form != "book" and len(answer.listing.rows) > 1:
+        is_free = action.row is None and (action.form == "greet" or row != dialog.situation.top.deal.row)
+        fits = row is not None and self._manager.search.mask(
+            dialog.situation.top.values
+        ) & self._words.catalog.only(row)
+        if fits and (is_free or reading.acts & {Act.DESCRIBE, Act.COMPARE, Act.LIST}):
+            # With nothing else on the table, the row that the user is asking about is the one to offer.
+            pick = Reading(mentions=(Mention(0, 0, Role.ROW, row=row),))
             self._go(dialog, GREET)
-            self.replies.append(self._words("answer.which"))
-            self.aside = "list"
+            self._go(self._manager.step(self.state.dialog, self._concepts([pick])))
+            self._described = row
+        elif answer.listing:
+            self._go(dialog, GREET)
+        elif action.form == "greet" and not answer.offers.listed:
+            self._go(self._manager.insist(dialog))
 
     def _acknowledge(self, reading: Reading) -> None:
         """Of a turn that says nothing of the goal."""
@@ -275,12 +279,13 @@ class Move:
                 self._keep_booking()
                 return
             self.replies += noted(words, held_in(before), held_in(dialog))
-            if not (self.aside == "answered" and reading.having(Role.ROW)):
-                self.state = replace(self.state, offers=self.state.offers.offer(action.row))
+            offers = self.state.offers.offer(action.row)
+            is_aside = self.aside == "answer" and action == before.action  # "it" is the row asked about
+            self.state = replace(self.state, offers=self.state.offers if is_aside else offers)
         in_full = Act.REPEAT in reading.acts
         again = not in_full and action == before.action
-        last = None if in_full else before.action
-        self.replies.append(Replies(words, dialog).act(last, booked and booked.booking, again=again))
+        known = None if in_full else before.action.row if self._described is None else self._described
+        self.replies.append(Replies(words, dialog).act(known, booked and booked.booking, again=again))
 
 
 def _is_booked(wanted: Booking, booking: Booking) -> bool:
