@@ -20,16 +20,12 @@ _ORDERED = ("number", "date", "time", "people")
 def fact(words: Wording, row: int, key: str, wish: Constraint | None = None) -> str:
     """One cell of a row. With a `wish`, the question is whether the cell meets it."""
     column, cell, name = words.columns[key], words.catalog.cell(row, key), words.name(row)
-    if cell is None:
-        return words(
-            "answer.unknown_flag" if column.kind == "flag" else "answer.unknown",
-            name=name,
-            label=words.label(key),
-        )
     hours = words.domain.hours
     if column.kind == "flag":
-        told = words.of_column("fact", "flag" if cell else "no_flag", key, name=name)
-        return _yes_or_no(words, bool(cell), told, row)
+        told = words.of_column("fact", "no_flag" if cell is False else "flag", key, name=name)
+        return _yes_or_no(words, None if cell is None else bool(cell), told, row)
+    if cell is None:
+        return words("answer.unknown", name=name, label=words.label(key))
     if hours and key in (hours.days, hours.opens, hours.closes):
         told = opening_hours(words, row)
     elif words.language.shape(column.describe or "") == "place":
@@ -163,7 +159,7 @@ def proposal(words: Wording, way: Relaxation) -> str:
 def _yes_or_no(words: Wording, holds: bool | None, told: str, row: int) -> str:
     if not told.startswith(words.name(row)):
         told = told[0].lower() + told[1:]
-    return words("answer.yes" if holds else "answer.no", told=told)
+    return words("answer." + {True: "yes", False: "no", None: "unknown_flag"}[holds], told=told)
 
 
 def _differing(words: Wording, rows: Sequence[int], keys: Sequence[str]) -> list[str]:

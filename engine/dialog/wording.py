@@ -206,7 +206,7 @@ class Wording:
 
     def _described(self, key: str, value: str) -> str:
         column = self.columns[key]
-        if column.describe:
+        if column.describe and not (column.kind == "people" and column.describe.endswith("{}")):
             return self.language.contracted(column.describe.replace("{}", value))
         # "Automatic" and "€90" speak for themselves, and "L" or a bare "90" does not.
         is_terse = column.kind == "category" and not re.search(r"[^\W\d]{3}", value)

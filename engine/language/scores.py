@@ -11,7 +11,7 @@ class Score:
     name: str
     hits: int
     cases: int
-    baseline_hits: int | None = None  # of the rule "the last value mentioned wins", on the same cases
+    baseline_hits: int | None = None  # of matching exact words, on the same cases
     invented: int | None = None  # values given where the labels have none
 
     @property

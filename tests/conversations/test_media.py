@@ -1,36 +1,40 @@
 from datetime import date
 from functools import cache
 
+import pytest
+
 from dqchat.engine.media.agent import load_media
-from dqchat.kb.hotels import load_hotels
+from dqchat.kb.domain import HOTEL
+from dqchat.kb.loading import open_catalog
 from tests.conversations.runner import check_fresh, check_studied, load_conversations, play
+
+HOTELS = open_catalog(HOTEL)
+
+pytestmark = pytest.mark.slow
 
 
 class HotelJudge:
-    def __init__(self):
-        self._hotels = {hotel.name: hotel for hotel in load_hotels().rows}
-
     def mistakes(self, goal, answer):
         spoken = answer["confirming"] or (answer["belief"][0]["goal"] if answer["offer"] else {})
         exact = ("city", "arrival", "departure", "guests", "rooms")
         wrong = [key for key in exact if key in spoken and spoken[key] != goal.get(key, spoken[key])]
         if answer["asks"] == "confirm" and "price_max" in spoken and "price_max" in goal:
             wrong += ["price_max"] if spoken["price_max"] > goal["price_max"] else []
-        return wrong + (self._unmet(goal, answer["offer"]) if answer["offer"] else [])
+        return wrong + (self._unmet(goal, answer["row"]) if answer["offer"] else [])
 
     def booked_right(self, goal, answer):
         booking = answer["booking"]
         details = [key for key in ("arrival", "departure", "guests", "rooms") if key in goal]
-        return all(booking[key] == goal[key] for key in details) and not self._unmet(goal, booking["name"])
+        return all(booking[key] == goal[key] for key in details) and not self._unmet(goal, booking["row"])
 
-    def _unmet(self, goal, name):
-        hotel = self._hotels[name]
+    def _unmet(self, goal, row):
+        hotel = {key: HOTELS.cell(row - 1, key) for key in HOTELS.domain.columns}
         met = {
-            "city": hotel.city == goal["city"],
-            "price_max": hotel.price <= goal.get("price_max", hotel.price),
-            "price_min": hotel.price >= goal.get("price_min", 0),
-            "stars": hotel.stars >= goal.get("stars", 0),
-            "facilities": hotel.facilities.issuperset(goal.get("facilities", ())),
+            "city": hotel["city"] == goal["city"],
+            "price_max": hotel["price"] <= goal.get("price_max", hotel["price"]),
+            "price_min": hotel["price"] >= goal.get("price_min", 0),
+            "stars": hotel["stars"] >= goal.get("stars", 0),
+            "facilities": all(hotel[facility] for facility in goal.get("facilities", ())),
         }
         return [key for key, holds in met.items() if not holds]
 

@@ -47,14 +47,12 @@ class Service:
         """The state after a turn, and the answer. Nothing outside changes, but through the desk."""
         reader, desk, today, seed = setting
         spoken = state.lang if asked is not None else language_of(texts[0][0], state.lang)
-        is_offered = spoken == self.start.lang or len(self.catalog.domain.languages) > 1
-        state = replace(state, lang=spoken) if is_offered else state
+        state = replace(state, lang=spoken)
         words, mishear = self.words(state.lang), None
         if self._noise:
             errors = ErrorModel(self._noise, self.manager.search, today)
             mishear = partial(errors.hear, random=Random(f"{seed} {state.turns + 1}"))
         move = Move(state, self.manager, words, today, desk, mishear)
-        move.replies += [] if is_offered else [load_language(spoken)("note.other_language")]
         if asked is None:
             context = context_of(state.dialog, state.offers, today, spoken)
             context = replace(context, prompt="confirm") if state.cancelling else context

@@ -214,6 +214,8 @@ class Move:
                 self._go(self._manager.insist(before))
         if self._action.form == "book" and not has_news:
             self.aside = "answer"
+            if not self.replies:
+                self._keep_booking()
         elif self._action.form == "greet" and self.state.offers.listed:
             self.replies.append(self._words("answer.which"))
         else:
@@ -259,12 +261,9 @@ class Move:
             self.replies.append(words("note.help", names=answers.searchable(words)))
         elif Act.THANKS in acts and not acts & {Act.HEDGE, Act.YES}:
             self.replies.append(words("note.thanks"))
-        elif action.form == "book":
-            if not self.replies:
-                self._keep_booking()
         elif action.final and acts & {Act.HEDGE, Act.YES}:
             self.replies.append(words("say.no_hurry"))
-        elif not (acts or self.replies):
+        elif not (acts or self.replies or action.form == "book"):
             hint = "" if held_in(self.state.dialog) else words("note.hint", names=answers.searchable(words))
             self.replies.append(f"{words('note.nonsense')} {hint}".strip())
 

@@ -24,24 +24,33 @@ class Case(NamedTuple):
     loose: set[str | int]  # dates and numbers that are labelled with no role
 
 
-def score_nlupp(folder: Path, folds: Sequence[int] = SCORED) -> list[Score]:
-    """Each utterance opens a dialog, and the likeliest goal is compared with its labels."""
+def score_nlupp(folder: Path, folds: Sequence[int] = SCORED, reader: str = "judge") -> list[Score]:
+    """Each utterance opens a dialog, and the likeliest goal is compared with its labels.
+
+    The baseline is the same agent with the reader of exact words.
+    """
     cases = [case for fold in folds for case in read_cases(folder / f"fold{fold}.json")]
-    agent = load_media(today=TODAY)
-    hits, counts, invented = Counter[str](), Counter[str](), Counter[str]()
+    counts = Counter(key for case in cases for key in case.expected)
+    (hits, invented), (baseline, _) = _tally(cases, reader), _tally(cases, "exact")
+    return [
+        Score("nlupp-hotels", hits.total(), counts.total(), baseline.total(), invented.total()),
+        *(Score(f"nlupp-hotels/{key}", hits[key], counts[key], baseline[key], invented[key]) for key in KEYS),
+    ]
+
+
+def _tally(cases: Sequence[Case], reader: str) -> tuple[Counter[str], Counter[str]]:
+    """By key, the values that were right and those that were invented."""
+    agent = load_media(today=TODAY, reader=reader)
+    hits, invented = Counter[str](), Counter[str]()
     for case in cases:
         agent.reset()
         goal = agent.respond(case.text).trace.belief[0].goal
         for key in KEYS:
             if key in case.expected:
-                counts[key] += 1
                 hits[key] += goal.get(key) == case.expected[key]
             elif key in goal and key not in case.labelled and goal[key] not in case.loose:
                 invented[key] += 1
-    return [
-        Score("nlupp-hotels", hits.total(), counts.total(), invented=invented.total()),
-        *(Score(f"nlupp-hotels/{key}", hits[key], counts[key], invented=invented[key]) for key in KEYS),
-    ]
+    return hits, invented
 
 
 def read_cases(path: Path) -> Iterator[Case]:

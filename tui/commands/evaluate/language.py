@@ -16,6 +16,12 @@ if TYPE_CHECKING:
 @evaluate.command("language")
 def eval_language(
     data: Annotated[Path, typer.Option(help="A folder that holds camrest676/, nlupp-hotels/ or both.")],
+    reader: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME", help="For the hotels: judge, exact, tagger or a folder that you trained."
+        ),
+    ] = "judge",
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Score both agents on what real people typed: CamRest676 and NLU++ hotels."""
@@ -31,7 +37,7 @@ def eval_language(
     if nlupp.is_dir():
         from dqchat.engine.media.understanding.nlupp import score_nlupp
 
-        scores += score_nlupp(nlupp)
+        scores += score_nlupp(nlupp, reader=reader)
     for folder in (camrest, nlupp):
         if not folder.is_dir():
             typer.echo(f"There is no {folder}, so that corpus was not scored.", err=True)
@@ -46,7 +52,7 @@ def _print_table(scores: "list[Score]") -> None:
     from rich.table import Table
 
     table = Table("Set", box=None)
-    for heading in ("Right", "%", "95% interval", "Last value wins", "Invented"):
+    for heading in ("Right", "%", "95% interval", "Exact words", "Invented"):
         table.add_column(heading, justify="right")
     for score in scores:
         table.add_row(

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from dqchat.engine.media.acts import Context, inform
 from dqchat.engine.media.ontology import hotel_ontology
 from dqchat.engine.media.understanding import load_understanding
+from dqchat.engine.simulation.batches import hotels as shipped
 from dqchat.kb.errors import InputError
-from dqchat.kb.hotels import load_hotels
 
 TODAY = date(2027, 3, 10)
 STAY = {"arrival": "2027-05-03", "departure": "2027-05-06"}
@@ -91,7 +91,7 @@ FRENCH = [
 
 
 def understand(texts, asks=None, lang="en", cities=None, hotels=()):
-    understanding = load_understanding(lang, cities or load_hotels().cities, hotels)
+    understanding = load_understanding(lang, cities or tuple(sorted(shipped().values("city"))), hotels)
     context = Context(TODAY, asks, STAY if asks in ("departure", "offer", "confirm") else {})
     texts = [(texts, 1.0)] if isinstance(texts, str) else texts
     return [(hotel_ontology().decompose(graph), p) for graph, p in understanding.understand(texts, context)]
