@@ -40,8 +40,6 @@ def test_no_refusal_books_and_nearly_every_plain_yes_does(public_data, name, spl
         said[answer] += times
         booked[answer] += times * bool(agent.respond(text).trace.booking)
         agent.undo()
-    print(
-        f"\n{name}, {split}: {booked['no']} of {said['no']} noes book, and {booked['yes']} of {said['yes']} yeses"
-    )
+    print(f"\n{name}, {split}: {dict(booked)} booked, of {dict(said)}")
     assert said["no"] > 100 and booked["no"] == 0
     assert booked["yes"] >= 0.95 * said["yes"]

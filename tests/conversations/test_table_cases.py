@@ -1,4 +1,4 @@
-"""Turns on which an earlier version failed, over the hotels, the cars and the clinics. They are model-written.
+"""Model-written turns that are hard to get right, over the hotels, the cars and the clinics.
 
 `expected` has keys of the likeliest goal, where a list is any of its values, and those of `checks`.
 "{1}" in a turn or a reply is the name of the first row that was shown.

@@ -10,7 +10,7 @@ _MENTION = re.compile(r"(?:(?P<role>\w+):)?(?P<key>\w*)(?:(?P<sign>[=<>!])(?P<va
 
 
 class Scripted:
-    """ "yes city=Nice price<90 fuel!diesel asked:pool row:=2 highest:stars", with "@0.6" and "/" for an n-best."""
+    """Reads "yes city=Nice price<90 fuel!diesel asked:pool row:=2 highest:stars @0.6 / no @0.4"."""
 
     def read(self, text, catalog, context):
         self.context = context

@@ -42,8 +42,8 @@ def test_wishes_read_as_one_phrase():
         "no spa, from Saturday 1 May 2027 to Monday 3 May 2027 (2 nights), 1 room"
     )
     assert french == (
-        "pas au Havre, de 60,50 à 1\u202f400 € par nuit, au moins 1 étoile, avec l'accueil des animaux et une "
-        "piscine, sans spa, du samedi 1er mai 2027 au lundi 3 mai 2027 (2 nuits), 1 chambre"
+        "pas au Havre, de 60,50 à 1\u202f400 € par nuit, au moins 1 étoile, avec l'accueil des animaux "
+        "et une piscine, sans spa, du samedi 1er mai 2027 au lundi 3 mai 2027 (2 nuits), 1 chambre"
     )
 
 
