@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     import networkx as nx
 
 # A plain value stands for its slot's usual constraint: a price of 100 is a ceiling, and 3 stars a floor.
-Value = str | int | float | bool | Constraint
+Label = str | int | float | bool
+Value = Label | Constraint
 Role = tuple[str, ...]  # the frame elements that lead from the root to a node
 
 ANY = "any"  # the value of a slot on which the user has no preference
@@ -31,7 +32,7 @@ def notation(slot: str, value: Value) -> str:
     return slot if value is True else f"{slot}={label_of(value)}"
 
 
-def label_of(value: Value) -> str | int | float | bool:
+def label_of(value: Value) -> Label:
     """A value as a graph's label: a constraint reads as Thai|Greek, not diesel or 10..15."""
     if not isinstance(value, Constraint):
         return value
@@ -46,13 +47,13 @@ class Element:
     """A frame element, filled by a frame or by a value."""
 
     name: str
-    filler: "Frame | Value"
+    filler: "Frame | Label"
     grounding: str | None = None
 
 
 class Node(NamedTuple):
     role: Role
-    label: Value  # a frame's name or a value
+    label: Label  # a frame's name or a value
     grounding: str | None
 
 

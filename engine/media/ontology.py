@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from dqchat.engine.media.frames import ANY, Concept, Element, Frame, Node, Role, Value
+from dqchat.engine.media.frames import ANY, Concept, Element, Frame, Node, Role, Value, label_of
 from dqchat.kb.domain import DEPARTURE, HOTEL, NIGHTS, STAY_SLOTS, Column, Domain, load_domain_file
 from dqchat.kb.errors import InputError
 from dqchat.kb.files import SHIPPED, read_toml
@@ -70,7 +70,9 @@ class Frames:
 
     def compose(self, concepts: Iterable[Concept]) -> Frame:
         """An utterance's graph. The order and repeats of its concepts do not matter."""
-        leaves = [Node(self.role(UTTERANCE, act, slot), value, None) for act, slot, value in set(concepts)]
+        leaves = [
+            Node(self.role(UTTERANCE, act, slot), label_of(value), None) for act, slot, value in set(concepts)
+        ]
         return self.build(UTTERANCE, sorted(leaves, key=lambda leaf: str(leaf.label)))
 
     def decompose(self, utterance: Frame) -> tuple[Concept, ...]:

@@ -76,10 +76,11 @@ def _reply(conversation, answer, asked, judge):
 
 
 def check_studied(conversations, run, agent):
-    """Each ends in the right booking, but for those that `still_failing.toml` lists."""
+    """Each ends in the right booking, but for just those that `still_failing.toml` lists."""
     known = tomllib.loads((FOLDER / "still_failing.toml").read_text(encoding="utf-8"))[agent]
     outcomes = [(c.name, run(c, attentive=True)) for c in conversations]
     assert {name: o.transcript for name, o in outcomes if o.verdict != "right" and name not in known} == {}
+    assert set(known) <= {name for name, o in outcomes if o.verdict != "right"}, "these now pass"
 
 
 def check_fresh(conversations, run):

@@ -109,8 +109,14 @@ class Move:
     def _action(self) -> Action:
         return self.state.dialog.action
 
-    def _go(self, dialog: Dialog, action: Action | None = None) -> None:
-        self.state = replace(self.state, dialog=dialog._replace(action=action or dialog.action))
+    def _put(self, action: Action) -> None:
+        self.state = replace(self.state, dialog=self.state.dialog._replace(action=action))
+
+    def _follow(self, dialog: Dialog) -> None:
+        """Take the manager's decision. Whatever it believes, only the user's consent books."""
+        self.state = replace(self.state, dialog=dialog)
+        if dialog.action.form == "book":
+            self._put(self._manager.rules.offer(dialog.situation.top, dialog.action.says))
 
     def _consents(self, readings: Sequence[Reading]) -> bool:
         action = self._action
@@ -124,19 +130,17 @@ class Move:
             self.said = heard[0][0]
             self.heard = self._mishear(self.said)
         dialog = self.state.dialog
-        self._go(self._manager.step(dialog._replace(action=prompt or dialog.action), self.heard))
+        self._follow(self._manager.step(dialog._replace(action=prompt or dialog.action), self.heard))
 
     def _accept(self) -> None:
         """The user has agreed to all that was read back, so only noise can stand in the way."""
         before, read_back = self.state.dialog, self._action
         self._step([((YES,), 1.0)])
-        dialog = self.state.dialog
-        is_heard = dialog.situation.top.deal.status == ACCEPTED and dialog.action.form == "book"
-        if self._mishear and not is_heard:
+        if self._mishear and self.state.dialog.situation.top.deal.status != ACCEPTED:
             self._prompt(before)
             return
         assert read_back.row is not None
-        self._go(dialog, Action("book", None, read_back.says, row=read_back.row))
+        self._put(Action("book", None, read_back.says, row=read_back.row))
         domain = self._words.domain
         # A stay is booked in a place and at a price.
         cells = [*list(domain.search)[:1], *filter(None, [domain.stay.price])] if domain.stay else []
@@ -145,7 +149,7 @@ class Move:
             assert self.receipt
             self.state = replace(self.state, booked=Booked(self.receipt.booking, self.state.dialog))
         else:
-            self._go(dialog, GREET)
+            self._put(GREET)
             self.replies.append(self._words("say.what_next"))
             self.aside = "refused"
 
@@ -158,7 +162,7 @@ class Move:
         words, booked = self._words, self.state.booked
         self.aside = "cancel"
         if booked is None:
-            self._go(self.state.dialog, GREET)
+            self._put(GREET)
             self.replies.append(words("say.nothing_to_cancel"))
         elif self._action.form == "book" and wants_cancelled(readings, asked=False):
             self._cancel()
@@ -190,7 +194,8 @@ class Move:
         booked = self.state.booked
         if booked and self._action.form != "book":
             self._keep_booking()
-        self._go(self.state.dialog, None if booked else GREET)
+        elif not booked:
+            self._put(GREET)
         self.replies.append(self._words("note.bye_booked" if booked else "note.bye"))
         self.aside = "bye"
 
@@ -211,7 +216,7 @@ class Move:
         elif not has_news:
             self._acknowledge(top)
             if self._action.form != "book":
-                self._go(self._manager.insist(before))
+                self._follow(self._manager.insist(before))
         if self._action.form == "book" and not has_news:
             self.aside = "answer"
             if not self.replies:
@@ -246,13 +251,13 @@ class Move:
         if fits and (is_free or reading.acts & {Act.DESCRIBE, Act.COMPARE, Act.LIST}):
             # With nothing else on the table, the row that the user is asking about is the one to offer.
             pick = Reading(mentions=(Mention(0, 0, Role.ROW, row=row),))
-            self._go(dialog, GREET)
-            self._go(self._manager.step(self.state.dialog, self._concepts([pick])))
+            self._put(GREET)
+            self._follow(self._manager.step(self.state.dialog, self._concepts([pick])))
             self._described = row
         elif answer.listing:
-            self._go(dialog, GREET)
+            self._put(GREET)
         elif action.form == "greet" and not answer.offers.listed:
-            self._go(self._manager.insist(dialog))
+            self._follow(self._manager.insist(dialog))
 
     def _acknowledge(self, reading: Reading) -> None:
         """Of a turn that says nothing of the goal."""
@@ -268,11 +273,8 @@ class Move:
             self.replies.append(f"{words('note.nonsense')} {hint}".strip())
 
     def _prompt(self, before: Dialog, reading: Reading = Reading()) -> None:  # noqa: B008 (it is frozen)
-        """Say the manager's action. Whatever it believes, it books nothing without the user's consent."""
-        words, dialog, booked = self._words, self.state.dialog, self.state.booked
-        if dialog.action.form == "book":
-            self._go(dialog, self._manager.rules.offer(dialog.situation.top, dialog.action.says))
-        dialog, action = self.state.dialog, self._action
+        """Say the manager's action."""
+        words, dialog, action, booked = self._words, self.state.dialog, self._action, self.state.booked
         if action.row is not None:
             if booked and _is_booked(booking_of(words.catalog, action.row, held_in(dialog)), booked.booking):
                 self._keep_booking()
