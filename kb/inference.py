@@ -87,7 +87,7 @@ def infer_domain(
         "table": table.path.name,
         "sheet": table.sheet,
         "name": name,
-        "rank": next((g.key for g in guesses if g.sort.key == "rating"), ""),
+        "rank": next((g.key for g in guesses if (g.sort.key, g.kind) == ("rating", "number")), ""),
         "search": {guess.key: _settings(guess, guesses) for guess in asked},
         "details": collected,
         "facts": {guess.key: _settings(guess, guesses) | {"optional": True} for guess in told},

@@ -48,6 +48,9 @@ class Catalog:
         self.mask = remembered(self._mask)
         self.free = remembered(self._free)
         self._index = cache(lambda key: Index(cells[key], self._best_first))
+        for key in cells:  # now, so that the first search is as quick as any
+            if key in domain.columns and domain.columns[key].kind != "text":
+                self._index(key)
 
     def __len__(self) -> int:
         return len(self.names)
@@ -61,7 +64,10 @@ class Catalog:
         return Catalog(self.domain, [self.names[row] for row in rows], cells)
 
     def worded(self, lang: str) -> "Catalog":
-        return Catalog(self.domain.worded(lang), self.names, self.cells, self.notes)
+        """The same rows, indexes and caches, under the domain's words in a language."""
+        twin = object.__new__(Catalog)
+        vars(twin).update(vars(self), domain=self.domain.worded(lang))
+        return twin
 
     def name(self, row: int) -> str:
         return self.names[row]

@@ -43,6 +43,7 @@ _ZEROS = ("free", "gratuit", "none", "studio", "direct", "nonstop")
 _RANGE = re.compile(r"(?:from |[<>~≤≥] ?)?\D{0,4}\d[\d.,]*k? ?(?:\+|(?:-|to) ?\D{0,4}\d[\d.,]*k?)?\D{0,8}")
 _CODE = re.compile(r"0\d[\d ]*|\+\d{7,}|\d{13,}|\d+[A-Za-z]|[A-Za-z]{1,3}-?\d+")
 _NOTED_CELLS = 5
+_TELLING_CELLS = 100  # so many distinct cells show a column's kind
 _EXPECTED = {"flag": "is neither yes nor no", "date": "is not a date", "time": "is not a time"}
 
 Values = Mapping[str, Cell]  # by the cell's text. A text that is left out is unknown
@@ -59,8 +60,9 @@ def filled(texts: Iterable[str]) -> Counter[str]:
     return Counter({t: n for t, n in Counter(texts).items() if len(t) > 9 or fold(t) not in BLANKS})
 
 
-def kind_of(counts: Counter[str]) -> Kind:
+def kind_of(cells: Counter[str]) -> Kind:
     """What most of a column's cells look like. A few stray words do not make numbers a category."""
+    counts = Counter(dict(list(cells.items())[:: len(cells) // _TELLING_CELLS + 1]))
 
     def share(texts: Iterable[str]) -> float:
         return sum(counts[text] for text in texts) / counts.total()
@@ -84,7 +86,7 @@ def kind_of(counts: Counter[str]) -> Kind:
         ranges = [t for t in counts if _RANGE.fullmatch(fold(t)) and (set(t) & set(MONEY))]
         if share({*numbers, *ranges}) > 0.5 or (share(numbers) == 0.5 and units == {""}):
             return "number"
-    return "list" if _separator(counts) else "category"
+    return "list" if _separator(cells) else "category"
 
 
 def read_column(table: Table, column: Column, *, closing: bool = False) -> ReadColumn:

@@ -57,6 +57,8 @@ def read_content(path: Path) -> bytes:
 
 def sheets_in(content: bytes, path: Path) -> list[Sheet]:
     """The tables in a file. Its content shows the format, whatever its name."""
+    if not content:
+        raise InputError("there is no table in this file", path)
     if content.startswith(_SQLITE):
         return _database(content, path)
     if content.startswith((_ZIP, _XLS)):

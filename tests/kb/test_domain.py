@@ -37,8 +37,11 @@ def test_a_stay_is_three_slots_and_another_language_has_no_english_sentence(load
     french = '[wording.fr.columns]\nnights = { label = "nuits" }\n'
     domain = load(HEAD + AREA + 'ask = "Where?"\n[details.stay]\nkind = "stay"\n' + french).worded("fr")
     assert [(slot.label, slot.kind, slot.ask) for slot in domain.slots.values()] == [
-        ("area", "category", None), ("arrival", "date", None), ("departure", "date", None), ("nuits", "number", None),
-    ]  # fmt: skip
+        ("area", "category", None),
+        ("arrival", "date", None),
+        ("departure", "date", None),
+        ("nuits", "number", None),
+    ]
 
 
 @pytest.mark.parametrize(

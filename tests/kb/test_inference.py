@@ -56,27 +56,46 @@ def test_clinics():
     [
         (
             "export.csv",
-            "flight_no,from,to,departure,stops\nBA1,LHR,JFK,2027-04-01T08:30,0\nAF7,CDG,JFK,2027-04-02T13:00,1",
-            "trip", "", {"flight_no": "text", "departure": "date", "departure time": "time", "stops": "number"}, [],
+            "flight_no,from,to,departure,stops\nB1,LHR,JFK,2027-04-01T08:30,0\nA7,CDG,JFK,2027-04-02 9:00,1",
+            "trip",
+            "",
+            {"flight_no": "text", "departure": "date", "departure time": "time", "stops": "number"},
+            [],
         ),
         (
-            "gîtes.csv", "Nom;Prix (€/nuit);Capacité;Téléphone\nLe Mas;120,50;6;04 90 00 00 01",
-            "gîte", "Nom", {"Capacité": "people", "Téléphone": "text"}, ["arrival", "departure", "nights"],
+            "gîtes.csv",
+            "Nom;Prix (€/nuit);Capacité;Téléphone\nLe Mas;120,50;6;04 90 00 00 01",
+            "gîte",
+            "Nom",
+            {"Capacité": "people", "Téléphone": "text"},
+            ["arrival", "departure", "nights"],
         ),
         (
-            "data.csv", "restaurant_name,pricerange,seats\nCasa,cheap,4",
-            "restaurant", "restaurant_name", {"seats": "people"}, ["date", "time"],
+            "data.csv",
+            "restaurant_name,pricerange,seats\nCasa,cheap,4",
+            "restaurant",
+            "restaurant_name",
+            {"seats": "people"},
+            ["date", "time"],
         ),
         (
-            "flats.csv", "id,Address,Bedrooms,Available from\n1,12A Mill Lane,2,15/04/2027\n2,3 Quay Road,Studio,",
-            "flat", "Address", {"id": "text", "Bedrooms": "number", "Available from": "date"}, ["date", "time"],
+            "flats.csv",
+            "id,Address,Bedrooms,Available from\n1,12A Mill Lane,2,15/04/2027\n2,3 Quay Road,Studio,",
+            "flat",
+            "Address",
+            {"id": "text", "Bedrooms": "number", "Available from": "date"},
+            ["date", "time"],
         ),
         (
-            "my courses.csv", "Code,Course,Start date,Time\nCS1,Python,3 May 2027,6:30pm",
-            "course", "Course", {"Start date": "date", "Time": "time"}, [],
+            "my courses.csv",
+            "Code,Course,Start date,Time\nCS1,Python,3 May 2027,6:30pm",
+            "course",
+            "Course",
+            {"Start date": "date", "Time": "time"},
+            [],
         ),
     ],
-)  # fmt: skip
+)
 def test_tables_as_developers_bring_them(catalog, file, text, thing, name, held, details):
     domain = catalog(text, file).domain
     assert (domain.thing, domain.name, needed(domain)) == (thing, name, details)

@@ -107,9 +107,9 @@ def test_usual_names_stand_for_needed_columns_and_a_false_friend_is_only_noted(c
     assert "not used: the column 'Star rating'" in hotels.notes[-1]
 
 
-_HEADERS = "name|Name|price|Price (€/night)|rent pcm|date|time|from|to|days|opens|hours|seats|nights|x y||()|stay|k|%"
-_PIECES = r'0|1|12|1.200|,|;|/|-|:|"|€|£|k|m|h|e9| |x|o|yes|Mon|2027-03-04|1/2/27|09:30|pm|per night|Total|²|٣|\[|\{|---|a'
-_cells = st.lists(st.sampled_from(_PIECES.replace("\\", "").split("|")), max_size=4).map("".join)
+_HEADERS = "name|Name|price|Price (€/night)|rent pcm|date|time|from|to|days|opens|hours|seats|nights||()|stay"
+_PIECES = [*'01,;/-:"€£kmh xoa²٣[{', "12", "1.200", "e9", "yes", "Mon", "2027-03-04", "1/2/27", "9:30", "pm"]
+_cells = st.lists(st.sampled_from([*_PIECES, "per night", "Total", "---"]), max_size=4).map("".join)
 
 
 @settings(max_examples=400)

@@ -74,7 +74,7 @@ def assert_is_the_clean_table(catalog):
         "sep=;\nName, price;;\n;;\n name ; Price (€) ;sea_view\n\nLe  Phare ;120.5;1\n;;\nÉcume;80;0\n",
         ',id,name,price,sea_view,\n,1, "Le\nPhare" ,"120,5",TRUE,a note\n,2,Écume,€80,FALSE,,,\n',
         "name,price,sea_view,notes\nLe\xa0Ph\x1bare,120.5,Y\nname,price,sea_view,notes\n\u202eÉcume,80,N,\n",
-        "| name | price | sea_view |\n|:--|--:|:-:|\n| Le Phare | 120.5 | ✓ |\n| Écume | 80 | x |\n(2 rows)\n",
+        "| name | price | sea_view |\n|:--|--:|:-:|\n|Le Phare|120.5|✓|\n| Écume | 80 | x |\n(2 rows)\n",
         "Our hotels\nExported,2027-03-10\n" + CLEAN + "\nSource: my notes\n",
         "\n".join(map(json.dumps, OBJECTS)),
         "```json\n" + json.dumps(OBJECTS, indent=2) + "\n```",
