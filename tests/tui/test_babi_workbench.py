@@ -24,7 +24,8 @@ def plan(public_data, tmp_path_factory):
     """Task 5 cut short, with the greeting of the second test dialog changed so that the network misses it."""
     official, folder = public_data / "dialog-bAbI-tasks", tmp_path_factory.mktemp("corpus")
     shutil.copy(official / "dialog-babi-kb-all.txt", folder)
-    shutil.copy(official / split_file(5, "trn"), folder)
+    for split in "trn", "dev":
+        shutil.copy(official / split_file(5, split), folder)
     first, second, third = read_dialogs(official / split_file(5, "tst"))[:3]
     second = (second[0]._replace(system="[b]ahoy"), *second[1:])
     write_dialogs(folder / split_file(5, "tst"), [first, second, third])

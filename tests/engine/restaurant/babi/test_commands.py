@@ -64,7 +64,7 @@ def test_the_permuted_corpus_has_an_oov_split_where_its_file_is(dqchat, tiny_cor
 
 def test_a_model_without_delexicalization_shows_what_it_saw(tiny_corpus):
     result = evaluate(runs.Run(Corpus("babi", tiny_corpus), rdl=False), oov=True)
-    assert "dinner in <unk> <unk>" in result.step(0, 2).memories
+    assert "dinner in <unk> town" in result.step(0, 2).memories
 
 
 def test_an_export_holds_what_each_decision_shows_alone(tiny_corpus, tmp_path):

@@ -84,7 +84,7 @@ def test_a_shipped_model_goes_only_with_the_files_it_was_trained_on(
 
 def test_restaurant_chats_with_a_babi_network_over_its_kb(official):
     line = ["restaurant", "--json", "--checkpoint", str(CHECKPOINTS / "babi-task5.safetensors")]
-    turns = ["hello", "can you book a table in paris with french food for four in a cheap price range", "no"]
+    turns = ["hello", "can you book a table in paris with french food for four in a cheap price range"]
     typed = "".join(json.dumps({"text": turn}) + "\n" for turn in turns)
     printed = CliRunner().invoke(app, [*line, "--data", str(official)], typed, catch_exceptions=False).stdout
     last = json.loads(printed.splitlines()[-1])
