@@ -12,8 +12,8 @@ from dqchat.engine.chats.file import read_chat
 from dqchat.engine.chats.setup import Setup
 from dqchat.engine.media.frames import Element, Frame
 from dqchat.engine.media.trace import Hypothesis
-from dqchat.tui.chat.frame_trees import belief_lines
 from dqchat.tui.chat.media_chat import MediaChat, SimulatedChat
+from dqchat.tui.chat.panes.frame_trees import belief_lines
 from dqchat.tui.cli import app
 
 

@@ -6,8 +6,8 @@ from typing import ClassVar
 from dqchat.engine.chats.conversation import Conversation
 from dqchat.engine.chats.file import Exchange, Said
 from dqchat.engine.media.trace import MediaTrace
-from dqchat.tui.chat.belief_panes import PANES, BeliefPanes
 from dqchat.tui.chat.frame import ChatScreen
+from dqchat.tui.chat.panes.belief import PANES, BeliefPanes
 from dqchat.tui.chat.transcript import Entry
 from dqchat.tui.drawing import plain, wrap
 from dqchat.tui.pane import Pane

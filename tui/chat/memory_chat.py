@@ -11,7 +11,7 @@ from dqchat.engine.chats.conversation import Conversation
 from dqchat.engine.restaurant.trace import MemoryTrace
 from dqchat.kb.errors import InputError
 from dqchat.tui.chat.frame import ChatScreen
-from dqchat.tui.chat.memory_panes import PANES, MemoryPanes, understood
+from dqchat.tui.chat.panes.memory import PANES, MemoryPanes, understood
 from dqchat.tui.pane import Pane
 
 

@@ -22,7 +22,7 @@ from dqchat.engine.restaurant.runs import Run
 from dqchat.engine.restaurant.trace import MemoryTrace
 from dqchat.kb.errors import InputError
 from dqchat.tui.chat.memory_chat import MemoryChat
-from dqchat.tui.chat.memory_panes import PANES, MemoryPanes
+from dqchat.tui.chat.panes.memory import PANES, MemoryPanes
 from dqchat.tui.chat.transcript import Entry, Transcript
 from dqchat.tui.drawing import BAD, GOOD, plain, wrap
 from dqchat.tui.job import Monitor, Working

@@ -16,8 +16,8 @@ from dqchat.engine.media.trace import MediaTrace
 from dqchat.engine.simulation.demonstration import Simulation
 from dqchat.engine.simulation.episode import Outcome
 from dqchat.kb.errors import InputError
-from dqchat.tui.chat.belief_panes import PANES, BeliefPanes
 from dqchat.tui.chat.media_chat import entry_of
+from dqchat.tui.chat.panes.belief import PANES, BeliefPanes
 from dqchat.tui.chat.transcript import Transcript
 from dqchat.tui.drawing import plain, wrap
 from dqchat.tui.pane import Pane

@@ -15,7 +15,7 @@ from dqchat.engine.media.evaluation import Evaluation
 from dqchat.engine.media.policies.loading import ClusterView, clusters_of, learning_curve
 from dqchat.engine.simulation.batches import Progress
 from dqchat.kb.errors import InputError
-from dqchat.tui.chat.frame_trees import tree_lines
+from dqchat.tui.chat.panes.frame_trees import tree_lines
 from dqchat.tui.drawing import BLANK, MUTED, plain, wrap
 from dqchat.tui.job import Job, Monitor, ProgressPane
 from dqchat.tui.media_table import table_one

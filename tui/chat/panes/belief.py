@@ -8,7 +8,7 @@ from textual.containers import Container, Vertical
 from textual.content import Content
 
 from dqchat.engine.media.trace import MediaTrace, Score, Summary
-from dqchat.tui.chat.frame_trees import GROUNDING, belief_lines
+from dqchat.tui.chat.panes.frame_trees import GROUNDING, belief_lines
 from dqchat.tui.drawing import MUTED, gauge, plain, wrap
 from dqchat.tui.pane import Pane
 from dqchat.tui.text import counted
