@@ -156,8 +156,8 @@ class Wording:
 
     def wish(self, key: str, wish: Constraint) -> str:
         if self.columns[key].kind == "flag":
-            wanted = all((*wish.any_of, *wish.all_of)) and not any(wish.none_of)
-            return self.of_column("cell", "flag" if wanted else "no_flag", key)
+            is_wanted = all((*wish.any_of, *wish.all_of)) and not any(wish.none_of)
+            return self.of_column("cell", "flag" if is_wanted else "no_flag", key)
         parts = [self._values(key, wish.any_of, "or"), self._values(key, wish.all_of), self._range(key, wish)]
         phrases = [self._described(key, wanted)] if (wanted := ", ".join(filter(None, parts))) else []
         if wish.none_of:

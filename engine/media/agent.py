@@ -25,6 +25,8 @@ from dqchat.kb.errors import InputError
 class MediaAgent:
     """One dialog. `state` is all that it remembers, and `service` is shared with its forks."""
 
+    state: ChatState
+
     def __init__(
         self, services: Watched[Service], corrections: Path, today: date, seed: int, desk: Desk
     ) -> None:
