@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from dqchat.engine.language.patterns import Grammar
-from dqchat.kb.domain import STAY_SLOTS
+from dqchat.kb.domain import HOTEL, STAY_SLOTS
 from dqchat.kb.files import SHIPPED, read_toml
 
 FOLDER = SHIPPED / "language"
+BLANK = re.compile(r"\{([^{}]+)\}")
 # Each detail that the inference may give a table, and the shared column that speaks of it.
 _DETAILS = {"date": "day", "time": "hour"} | {key: key for key in ("people", *STAY_SLOTS)}
 _SHORTHANDS = {"flags": "feature", "counts": "count"}  # columns that a table lists by their names alone
@@ -45,6 +46,7 @@ def load_phrasebook(lang: str) -> Phrasebook:
     for path in [FOLDER / "turns.toml", *sorted(folder.glob("clauses*.toml"))]:
         for name, patterns in read_toml(path).items():
             rules.setdefault(name, []).extend(patterns.splitlines())
+    rules |= _hotel_rules(lang)
     library = read_toml(folder / "kinds.toml") | read_toml(folder / "columns.toml")
     writing = read_toml(folder / "writing.toml")
     tables = [
@@ -62,6 +64,25 @@ def read_values(text: str) -> dict[str, list[str]]:
     """From "Italian: pizza, pasta; Thai", each value with the other words for it."""
     entries = (entry.partition(": ") for entry in text.replace("\n", ";").split(";"))
     return {name.strip(): words.split(", ") if words else [] for name, _, words in entries if name.strip()}
+
+
+def _hotel_rules(lang: str) -> dict[str, list[str]]:
+    """The hotel tagger's patterns, with their blanks put into this notation."""
+    blanks = read_toml(FOLDER / "hotel_blanks.toml")
+    theirs = read_toml(HOTEL / "patterns.toml") | read_toml(HOTEL / f"patterns_{lang}.toml")
+
+    def translate(blank: re.Match[str]) -> str:
+        concept, _, rule = blank[1].partition("=")
+        ours: str = blanks.get(blank[1]) or blanks.get(concept, "{unfit}")
+        return ours.replace("%", f"<hotel:{rule}>")
+
+    def rename(rule: re.Match[str]) -> str:
+        return f"<hotel:{rule[1]}>" if rule[1] in theirs else "{unfit}"
+
+    return {
+        f"hotel:{name}": BLANK.sub(translate, re.sub(r"<(\w+)>", rename, patterns)).splitlines()
+        for name, patterns in theirs.items()
+    }
 
 
 def _table_sort(raw: Rules, library: dict[str, Rules]) -> TableSort:

@@ -3,6 +3,7 @@
 import random
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cache
 from pathlib import Path
 
 from dqchat.engine.understanding.relations import ROWS
@@ -32,8 +33,9 @@ SHIPPED_SHARE, INFERRED_SHARE = 0.7, 0.6
 
 @dataclass(frozen=True, slots=True, eq=False)
 class MadeUpColumn:
-    key: str
-    tags: frozenset[str]  # what a pattern may call it by
+    key: str  # in the domain
+    name: str  # in the phrasebook
+    tags: frozenset[str]  # what else a pattern may call it by
     rules: Rules
     listed: dict[str, list[str]]  # the values that the table has, each with other words for it
     missing: list[str]
@@ -49,7 +51,7 @@ class MadeUpTable:
 def make_table(sort: TableSort, book: Phrasebook, rng: random.Random) -> MadeUpTable:
     """Its domain is the shipped one, or is declared as a developer would, or is inferred from the cells."""
     if "shipped" in sort.rules and rng.random() < SHIPPED_SHARE:
-        catalog = open_catalog(SHIPPED / "domains" / sort.rules["shipped"]).worded(book.lang)
+        catalog = _shipped(sort.rules["shipped"], book.lang)
         sorts, currency = sort.columns, "€"
     else:
         currency = rng.choice([sign for sign in CURRENCIES if sign in sort.rules])
@@ -68,7 +70,10 @@ def make_table(sort: TableSort, book: Phrasebook, rng: random.Random) -> MadeUpT
         kept = {key: one for key, one in kept.items() if one.rules["kind"] != "date"}
     columns = [_describe(key, one, catalog) for key, one in kept.items()]
     rows = {name: _short_names(name) for name in catalog.names}
-    columns.append(MadeUpColumn(ROWS, frozenset({"row"}), book.row.rules, rows, []))
+    columns.append(MadeUpColumn(ROWS, "row", frozenset(), book.row.rules, rows, []))
+    # A feature that this table happens to lack makes a wish that no column holds.
+    absent = [one for one in sort.columns.values() if "flag" in one.lineage and one not in sorts.values()]
+    columns += [MadeUpColumn("", "", frozenset({"absent"}), one.rules, {}, []) for one in absent]
     return MadeUpTable(catalog, sort.rules | {"money": sort.rules[currency]}, columns)
 
 
@@ -88,6 +93,11 @@ def draw_cell(rules: Rules, rng: random.Random) -> Value:
     return int(number) if number == int(number) else number
 
 
+@cache
+def _shipped(name: str, lang: str) -> Catalog:
+    return open_catalog(SHIPPED / "domains" / name).worded(lang)
+
+
 def _say(patterns: str, book: Phrasebook, rng: random.Random) -> str:
     return book.grammar.expand(rng.choice(patterns.splitlines()), rng)
 
@@ -99,7 +109,7 @@ def _is_detail(sort: ColumnSort) -> bool:
 def _draw_columns(sort: TableSort, book: Phrasebook, rng: random.Random) -> dict[str, ColumnSort]:
     """Some of a sort's columns, each under one of its headers."""
     columns = list(sort.columns.values())
-    drawn = rng.sample(columns, min(len(columns), MAX_COLUMNS))
+    drawn = rng.sample(columns, min(len(columns) - 1, MAX_COLUMNS))
     return {
         _say(one.rules.get("headers") or one.rules["noun"], book, rng).lower().replace(" ", "_"): one
         for one in columns
@@ -159,7 +169,7 @@ def _describe(key: str, sort: ColumnSort, catalog: Catalog) -> MadeUpColumn:
         listed = {level: words for level, words in listed.items() if level in (column.levels or column.bands)}
     place = {"detail": domain.details, "fact": domain.columns, "slot": domain.slots}
     tags = {*sort.lineage, *(tag for tag, columns in place.items() if key in columns)}
-    return MadeUpColumn(key, frozenset(tags), sort.rules, listed, missing)
+    return MadeUpColumn(key, sort.lineage[0], frozenset(tags), sort.rules, listed, missing)
 
 
 def _short_names(name: str) -> list[str]:

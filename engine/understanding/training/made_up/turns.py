@@ -1,4 +1,4 @@
-"""One labelled turn: a pattern whose blanks are filled from a table. docs/training-sentences.md has the notation."""
+"""One labelled turn: a pattern whose blanks are filled, as docs/training-sentences.md describes."""
 
 import random
 import re
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from dqchat.engine.understanding.reading import Act, Context, Prompt
 from dqchat.engine.understanding.relations import Relation
 from dqchat.engine.understanding.training.examples import Example, Label
-from dqchat.engine.understanding.training.made_up.phrasebook import Phrasebook
+from dqchat.engine.understanding.training.made_up.phrasebook import BLANK, Phrasebook
 from dqchat.engine.understanding.training.made_up.tables import TODAY, MadeUpColumn, MadeUpTable, draw_cell
 from dqchat.engine.understanding.training.made_up.writing import (
     mark,
@@ -20,12 +20,13 @@ from dqchat.engine.understanding.training.made_up.writing import (
 from dqchat.kb.query import Constraint, Value
 
 PROMPTS: dict[Prompt, int] = {"open": 27, "question": 22, "offer": 35, "confirm": 12, "booked": 4}
+SHARES_HELD = {"open": 0.03, "question": 0.25, "offer": 0.35, "confirm": 0.5, "booked": 0.5}  # of the slots
 TRIES = 4  # of a blank, before the pattern around it is given up
 OTHER_WORDS = 0.55  # the chance that a value with other words for it is said in one of those
 
-_BLANK = re.compile(r"\{([^{}]+)\}")
 _RULE = re.compile(r"(?:(\w+) )?(?:(\w+)\.)?(\w+)")
-_WORDS = re.compile(r"(\w*)([:=])(.+)")
+_WORDS = re.compile(r"(\w*)(?: (\w+))?([:=])([^→]+)(?:→(.+))?")
+_SHIFTS = {Relation.MORE, Relation.LESS}
 _WISHES = {Relation.IS, Relation.EITHER, Relation.NOT, Relation.AT_LEAST, Relation.AT_MOST, Relation.ABOUT}
 
 
@@ -57,7 +58,7 @@ class _Turn:
     rng: random.Random
     prompt: Prompt
     asked: MadeUpColumn  # if the prompt is a question
-    # All that the blanks have yielded: labels, acts as "@yes" or "?yes", and columns with the tag that chose them
+    # What the blanks have yielded: labels, acts as "@yes" or "?yes", and columns with the tag that chose them
     notes: list[Label | str | tuple[str, MadeUpColumn]] = field(default_factory=list)
 
     def write(self, pattern: str) -> Example:
@@ -78,7 +79,7 @@ class _Turn:
         return Example(text, self.table.catalog, self._context(labels), acts, labels, unknown - acts)
 
     def _fill(self, text: str, scope: _Scope) -> str:
-        return _BLANK.sub(lambda blank: self._retry(lambda: self._blank(blank[1], scope)), text)
+        return BLANK.sub(lambda blank: self._retry(lambda: self._blank(blank[1], scope)), text)
 
     def _retry(self, draw: Callable[[], str]) -> str:
         known = len(self.notes)
@@ -96,10 +97,15 @@ class _Turn:
             self.notes.append(blank)
             return ""
         if words := _WORDS.fullmatch(blank):
-            relation, sign, pattern = words.groups()
+            relation, tag, sign, pattern, value = words.groups()
             text = self.book.grammar.expand(pattern, self.rng)
-            scope = _Scope(scope.column, Relation(relation or scope.relation))
-            return self._label(text, scope, text if sign == "=" else None)
+            if "{" in text:
+                raise _UnfitError
+            column = self._choose(tag, "kind") if tag else scope.column
+            if value and column and value not in column.listed:
+                raise _UnfitError(value)
+            scope = _Scope(column, Relation(relation or scope.relation))
+            return self._label(text, scope, value or text if sign == "=" else None)
         if not (parts := _RULE.fullmatch(blank)):
             raise ValueError(f"{{{blank}}} is not a blank")
         relation, tag, rule = parts.groups()
@@ -112,14 +118,14 @@ class _Turn:
         return text
 
     def _choose(self, tag: str, rule: str) -> MadeUpColumn:
-        """A column that the turn has not yet spoken of."""
-        used = [note[1] for note in self.notes if isinstance(note, tuple) and note[0] != "row"]
+        """The column of this name, or else one with this tag that the turn has not yet spoken of."""
+        used = [note[1] for note in self.notes if isinstance(note, tuple)]
         wanted = {"held": "some"}.get(tag, tag)
         columns = [c for c in self.table.columns if wanted in c.tags and rule in c.rules and c not in used]
         if tag == "asked":
             columns = [self.asked]
-        elif tag == "row":
-            columns = self.table.columns[-1:]
+        elif named := [column for column in self.table.columns if column.name == tag]:
+            columns = named
         if not columns:
             raise _UnfitError(tag)
         column = self.rng.choice(columns)
@@ -163,16 +169,10 @@ class _Turn:
 
     def _context(self, labels: Sequence[Label]) -> Context:
         rng, prompt = self.rng, self.prompt
-        changed = [note[1] for note in self.notes if isinstance(note, tuple) and note[0] in ("held", "asked")]
-        share = {"open": 0.0, "question": 0.25, "offer": 0.35}.get(prompt, 0.5)
-        slots = [c for c in self.table.columns if "slot" in c.tags or c in changed]
-        if prompt == "question":
-            slots.remove(self.asked)
-        wished = {label.column for label in labels if label.relation in _WISHES}
         held = {
             column.key: self._held(column, labels)
-            for column in slots
-            if column in changed or rng.random() < (share / 2 if column.key in wished else share)
+            for column in self.table.columns
+            if "some" in column.tags and rng.random() < self._chance_held(column, labels)
         }
         asked: tuple[str, ...] = (self.asked.key,) if prompt == "question" else ()
         if prompt == "confirm":
@@ -182,6 +182,18 @@ class _Turn:
         if prompt in ("offer", "confirm", "booked"):
             offered = tuple(rng.sample(range(len(self.table.catalog)), rng.choice((1, 2, 3, 5))))
         return Context(TODAY, self.book.lang, prompt, asked, held, offered, offered[-1] if offered else None)
+
+    def _chance_held(self, column: MadeUpColumn, labels: Sequence[Label]) -> float:
+        """What a turn changes or gives up was wished for. "No pool" is a new wish only where it was not."""
+        relations = {label.relation for label in labels if label.column == column.key}
+        is_ruled_out = Relation.NOT in relations and column.rules["kind"] == "flag"
+        if is_ruled_out or (self.prompt == "question" and column is self.asked):
+            return 0
+        if {("held", column), ("asked", column)} & {n for n in self.notes if isinstance(n, tuple)}:
+            return 1
+        if relations & {Relation.ANY, Relation.REOPEN} or ("detail" in column.tags and relations & _SHIFTS):
+            return 0.85
+        return SHARES_HELD[self.prompt] * ("slot" in column.tags) / (2 if relations & _WISHES else 1)
 
     def _held(self, column: MadeUpColumn, labels: Sequence[Label]) -> Constraint:
         """What was wished for before: most likely the value that this turn takes back."""
