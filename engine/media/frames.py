@@ -71,16 +71,22 @@ class Frame:
             else:
                 yield Node((*role, element.name), element.filler, element.grounding)
 
-    def to_networkx(self) -> "nx.DiGraph[int]":
-        """A tree whose nodes have `role`, `label` and `grounding`, and whose edges have `element`."""
-        import networkx as nx
+    def to_node_link(self) -> dict[str, Any]:
+        """A tree whose nodes have `role`, `label` and `grounding`, and whose edges have `element`.
 
-        graph: nx.DiGraph[int] = nx.DiGraph()
+        This is networkx's node-link data, made here since networkx is slow to import.
+        """
+        nodes, edges = [], []
         numbers: dict[Role, int] = {}
         for number, (role, label, grounding) in enumerate(self.nodes()):
             numbers[role] = number
-            attributes: dict[str, Any] = {"role": ".".join(role), "label": label_of(label)}
-            graph.add_node(number, **attributes, grounding=grounding)
+            nodes.append({"role": ".".join(role), "label": label, "grounding": grounding, "id": number})
             if role:
-                graph.add_edge(numbers[role[:-1]], number, element=role[-1])
+                edges.append({"element": role[-1], "source": numbers[role[:-1]], "target": number})
+        return {"directed": True, "multigraph": False, "graph": {}, "nodes": nodes, "edges": edges}
+
+    def to_networkx(self) -> "nx.DiGraph[int]":
+        import networkx as nx
+
+        graph: nx.DiGraph[int] = nx.node_link_graph(self.to_node_link(), edges="edges")
         return graph

@@ -28,9 +28,7 @@ class Hypothesis:
     matches: int  # hotels
 
     def to_json(self) -> dict[str, Any]:
-        import networkx as nx
-
-        graph = nx.node_link_data(self.graph.to_networkx(), edges="edges")
+        graph = self.graph.to_node_link()
         return {"probability": self.probability, "graph": graph, "goal": self.goal, "matches": self.matches}
 
 
