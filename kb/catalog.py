@@ -116,4 +116,4 @@ def _cells(table: Table, column: Column) -> list[str]:
     if column.optional and column.column not in table:
         return [""] * len(table)
     spelled = {bool: lambda c: "yes" if c else "no", int: number_text, float: number_text, tuple: ", ".join}
-    return ["" if c is None else spelled.get(type(c), str)(c) for c in read_column(table, column).cells]  # type: ignore[operator]
+    return ["" if c is None else spelled.get(type(c), str)(c) for c in read_column(table, column).cells]

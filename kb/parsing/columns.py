@@ -204,7 +204,7 @@ def _common_measure(
             if is_odd or _base(said) != _base(chosen):
                 others = "not" if said == chosen else f"{word} {chosen}"
                 raise table.fault(header, text, f"is {word} {said}, and the column is {others}; use one unit")
-    return Measure(**common)
+    return Measure(common["currency"], common["unit"], common["per"])
 
 
 def _base(unit: str) -> str:
