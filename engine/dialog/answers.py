@@ -28,8 +28,6 @@ def fact(words: Wording, row: int, key: str, wish: Constraint | None = None) -> 
         return words("answer.unknown", name=name, label=words.label(key))
     if hours and key in (hours.days, hours.opens, hours.closes):
         told = opening_hours(words, row)
-    elif words.language.shape(column.describe or "") == "place":
-        told = words("fact.place", name=name, value=words.about(row, keys=[key]))
     else:
         told = words.of_column("fact", column.kind, key, name=name, value=words.cell(row, key))
     return _yes_or_no(words, words.catalog.meets(row, key, wish), told, row) if wish else told
@@ -54,7 +52,13 @@ def opening_hours(words: Wording, row: int) -> str:
     if opens or closes:
         key = "hours" if opens and closes else "opens" if opens else "closes"
         parts.append(words(f"grammar.{key}", low=opens, high=closes))
-    return words("answer.open", name=words.name(row), when=", ".join(parts)) if parts else ""
+    return (
+        words(
+            "answer.open" if words.domain.name else "answer.runs", name=words.name(row), when=", ".join(parts)
+        )
+        if parts
+        else ""
+    )
 
 
 def availability(words: Wording, row: int, details: Wishes) -> str:
@@ -68,7 +72,8 @@ def unavailable(words: Wording, row: int) -> str:
     """Why a row cannot be booked on the details given."""
     if words.domain.stay:
         return words("note.full", name=words.name(row))
-    return f"{words('note.closed', name=words.name(row))} {opening_hours(words, row)}"
+    shut = words("note.closed" if words.domain.name else "note.not_running", name=words.name(row))
+    return f"{shut} {opening_hours(words, row)}"
 
 
 def describe(words: Wording, row: int) -> str:
@@ -86,7 +91,9 @@ def count(words: Wording, query: Query) -> str:
 
 def listing(words: Wording, rows: Sequence[int], query: Query, keys: Sequence[str] | None = None) -> Listing:
     """Rows as lines and as a table. Without `keys`, they show what differs among the usual columns."""
-    catalog, named = words.catalog, bool(words.domain.name)
+    catalog = words.catalog
+    names = [catalog.name(row) if words.domain.name else capitalized(words.name(row)) for row in rows]
+    named = words.domain.name or len(set(names)) > 1
     if keys is None:
         usual = {key for row in rows for key in words.telling(row, query)}
         shown = {*_differing(words, rows, list(usual)), words.price} if len(rows) > 1 else usual
@@ -95,13 +102,15 @@ def listing(words: Wording, rows: Sequence[int], query: Query, keys: Sequence[st
         words(
             "answer.listed" if named else "answer.listed_unnamed",
             number=number,
-            name=catalog.name(row),
+            name=name,
             about=words.about(row, keys=keys) or "?",
         )
-        for number, row in enumerate(rows, 1)
+        for number, (row, name) in enumerate(zip(rows, names, strict=True), 1)
     )
     headings = (words("answer.name"), *(capitalized(words.label(key)) for key in keys))
-    cells = tuple((catalog.name(row), *(words.cell(row, key) for key in keys)) for row in rows)
+    cells = tuple(
+        (name, *(words.cell(row, key) for key in keys)) for row, name in zip(rows, names, strict=True)
+    )
     return Listing(headings, tuple(rows), cells, tuple(lines))
 
 
@@ -131,8 +140,12 @@ def values(words: Wording, key: str, query: Query | None = None) -> str:
     if not (counts := catalog.values(key, rest)):
         return words("answer.not_known")
     if column.kind in _ORDERED and len(counts) > 1:
-        low, high = (words.value(key, end) for end in catalog.extent(key, rest) if end is not None)
-        return words.of_column("range", "any", key, low=low, high=high)
+        ends = {
+            name: end
+            for name, end in zip(("low", "high"), catalog.extent(key, rest), strict=True)
+            if end is not None
+        }
+        return words.of_column("range", "any", key, **words.ends(key, ends))
     named = sorted((words.value(key, value) for value in islice(counts, MOST_VALUES)), key=str.casefold)
     if None not in (days := [weekday(name) for name in named]):
         named = [name for _, name in sorted(zip(days, named, strict=True))]

@@ -22,7 +22,7 @@ class Language:
         """The text "section.name", filled in. A `value` of 1 takes the singular, where there is one."""
         section, name = key.split(".")
         texts = self._texts[section]
-        singular = texts.get(f"{name}_one") if fields.get("value") in (1, "1") else None
+        singular = texts.get(f"{name}_one") if is_one(fields.get("value")) else None
         text = self.contracted((singular or texts[name]).format(**fields))
         return text if section in ("grammar", "cell", "user") else capitalized(text)
 
@@ -73,6 +73,11 @@ def language_of(text: str, usual: str) -> str:
     words = set(re.findall(r"\w+", text.lower()))
     counts = {code: len(words & load_language(code).telltales) for code in LANGUAGES}
     return next((code for code in LANGUAGES if counts[code] >= 2 + 2 * counts[usual]), usual)
+
+
+def is_one(value: object) -> bool:
+    """Whether a count, or a bound such as "up to 1", takes the singular."""
+    return str(value).split()[-1:] == ["1"] and not re.search(r"\d.* 1$", str(value))
 
 
 def capitalized(text: str) -> str:

@@ -7,7 +7,7 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from dqchat.engine.dialog.language import load_language
+from dqchat.engine.dialog.language import is_one, load_language
 from dqchat.engine.language.dates import spell_date
 from dqchat.kb.availability import stay_dates
 from dqchat.kb.domain import STAY_SLOTS, Column
@@ -31,10 +31,7 @@ class Wording:
         self.listing = language.listing
         self.catalog = catalog
         self.domain = domain = catalog.domain.worded(lang)
-        self.columns = {
-            key: replace(column, label=language.inflect("spoken", column.label))
-            for key, column in (domain.columns | domain.details).items()
-        }
+        self.columns = {key: self._spoken(column) for key, column in domain.columns.items()} | domain.details
         prices = [
             key
             for key, c in domain.columns.items()
@@ -53,10 +50,10 @@ class Wording:
 
     def of_column(self, section: str, kind: str, key: str, **fields: object) -> str:
         """The text of a section that best suits a column's kind and the shape of its label."""
-        language, shape, label = self.language, self._shapes[key], self.label(key)
+        language, shapes, label = self.language, self._shapes[key], self.label(key)
         names = [key] if key in STAY_SLOTS and self.domain.stay else []
-        names += [f"{kind}_{shape}", kind, f"any_{shape}", "any"]
-        counted = language.inflect("singular", label) if fields.get("value") == "1" else label
+        names += [f"{stem}{shape}" for stem in (kind, "any") for shape in (*(f"_{s}" for s in shapes), "")]
+        counted = language.inflect("singular", label) if is_one(fields.get("value")) else label
         forms = {
             "a_label": self.a_label(key),
             "do": language.inflect("infinitive", label),
@@ -70,7 +67,7 @@ class Wording:
     def a_label(self, key: str) -> str:
         """With an article, if it takes one."""
         label = self.columns[key].label
-        return self.language.inflect("indefinite", label) if self._shapes[key] == "noun" else label
+        return self.language.inflect("indefinite", label) if "noun" in self._shapes[key] else label
 
     def value(self, key: str, value: Value) -> str:
         """With its unit or currency."""
@@ -123,11 +120,7 @@ class Wording:
     def telling(self, row: int, query: Query) -> list[str]:
         """The columns that say most of a row and those of the query, but for what its name says."""
         keys = [key for key in self.domain.columns if not self._in_name(row, key)]
-        plain = [
-            k
-            for k in keys
-            if k in self.domain.search and self.columns[k].kind not in ("flag", "list", "people")
-        ]
+        plain = [k for k in keys if self._is_plain(k)]
         spoken = [
             key for key, wish in query.constraints.items() if wish and self.columns[key].kind != "people"
         ]
@@ -181,6 +174,16 @@ class Wording:
         others = Query({k: wish for k, wish in query.constraints.items() if k != key}) if query else None
         return [str(value) for value in list(self.catalog.values(key, others))[: FEW_CHOICES + 1]]
 
+    def ends(self, key: str, ends: Mapping[str, Value]) -> dict[str, str]:
+        """The `low` and `high` of a range in words. "€60 to €140 a night" says its unit once."""
+        words = {name: self.value(key, end) for name, end in ends.items()}
+        if len(words) == 2:
+            low, high = words["low"].split(" "), words["high"].split(" ")
+            while len(low) > 1 and low[-1] == high.pop():
+                low.pop()
+            words["low"] = " ".join(low)
+        return words
+
     def _had(self, key: str, wish: Constraint, phrase: str) -> list[str]:
         """The things that a phrase such as "with a pool" asks for, so that one "with" can serve them all."""
         is_flag = self.columns[key].kind == "flag"
@@ -194,15 +197,9 @@ class Wording:
         ends = {name: end for name, end in (("low", wish.low), ("high", wish.high)) if end is not None}
         if len(set(ends.values())) < len(ends) or not ends:
             return self._values(key, set(ends.values()))
-        words = {name: self.value(key, end) for name, end in ends.items()}
-        if len(words) == 2:  # "€60 to €140 a night" says its unit once
-            low, high = (text.split(" ") for text in words.values())
-            while len(low) > 1 and low[-1] == high.pop():
-                low.pop()
-            words["low"] = " ".join(low)
-        when = "when_" if self.columns[key].kind in ("date", "time") or self._shapes[key] == "year" else ""
+        when = "when_" if self.columns[key].kind in ("date", "time") or "year" in self._shapes[key] else ""
         bound = "between" if len(ends) == 2 else "at_least" if "low" in ends else "at_most"
-        return self(f"grammar.{when}{bound}", **words)
+        return self(f"grammar.{when}{bound}", **self.ends(key, ends))
 
     def _described(self, key: str, value: str) -> str:
         column = self.columns[key]
@@ -213,20 +210,36 @@ class Wording:
         is_bare = key == self.price and not column.currency
         return self.of_column("cell", "labelled" if is_terse or is_bare else column.kind, key, value=value)
 
-    def _shape(self, column: Column) -> str:
-        if column.key == self.price:
-            return "money"
-        if column.unit and column.unit.removesuffix("s") in " ".join(
-            [column.label, column.key, *column.nouns]
-        ):
-            return "unit"
-        shape = self.language.shape(column.label)
-        return (
-            "noun"
-            if shape == "plural" and column.kind == "number" and column.unit + column.currency
-            else shape
+    def _spoken(self, column: Column) -> Column:
+        """A header's capitals stay in "RAM" and "GB", and "pets allowed" becomes "allows pets"."""
+        header = (
+            "" if all(other.column.isupper() for other in self.domain.columns.values()) else column.column
         )
+        capitals = {word.lower(): word for word in re.findall(r"\b[A-Z]{2,}\b", header)}
+        label = " ".join(
+            capitals.get(word, word) for word in self.language.inflect("spoken", column.label).split()
+        )
+        return replace(column, label=label, unit=capitals.get(column.unit, column.unit))
+
+    def _shape(self, column: Column) -> tuple[str, ...]:
+        """What a column is like, the most telling first."""
+        label = self.language.shape(column.label)
+        english = (self.catalog.domain.columns | self.catalog.domain.details)[column.key].label
+        is_unit = len(column.unit) > 3 and column.unit.removesuffix("s") in english  # "stars", "mileage"
+        is_count = (
+            label != "plural" or column.kind != "number" or is_unit or not column.unit + column.currency
+        )
+        shapes = {
+            "money": column.key == self.price,
+            self.language.shape(column.describe or ""): column.describe and column.kind == "category",
+            "unit": is_unit,
+        }
+        return (*(shape for shape, holds in shapes.items() if holds), label if is_count else "noun")
+
+    def _is_plain(self, key: str) -> bool:
+        kind = self.columns[key].kind
+        is_timetable = kind == "time" and not self.domain.name
+        return is_timetable or (key in self.domain.search and kind not in ("flag", "list", "people"))
 
     def _in_name(self, row: int, key: str) -> bool:
-        cell = self.catalog.cell(row, key)
-        return bool(self.domain.name) and f" {fold(str(cell))} " in f" {fold(self.catalog.name(row))} "
+        return f" {fold(str(self.catalog.cell(row, key)))} " in f" {fold(self.name(row))} "

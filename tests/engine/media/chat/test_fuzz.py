@@ -53,7 +53,9 @@ def random_turn(catalog, random):
         words = [random_word(catalog, random) for _ in range(random.choice([1, 1, 2, 3]))]
         return " ".join({re.split("[=<>!]", word)[0]: word for word in words}.values())  # one wish a column
 
-    return random.choice(["yes", "yes", reading(), reading(), reading(), f"{reading()} @0.6 / {reading()} @0.3"])
+    return random.choice(
+        ["yes", "yes", reading(), reading(), reading(), f"{reading()} @0.6 / {reading()} @0.3"]
+    )
 
 
 def meets(cell, wish):
