@@ -7,6 +7,7 @@ from rapidfuzz import fuzz
 
 from dqchat.engine.understanding.glossary import CLOSE_SPELLING, content_words
 from dqchat.engine.understanding.training.examples import Example
+from dqchat.engine.understanding.training.made_up.synonyms import listed_synonyms
 from dqchat.kb.search import Catalog
 
 LEAST_COUNT = 2
@@ -37,7 +38,9 @@ def aliases_in(examples: Iterable[Example]) -> dict[str, list[str]]:
                 if not label.end and not set(value) & set(words):
                     unexplained[name].append(said)
                     homes[name].add(example.catalog)
-    aliases = {}
+    aliases: dict[str, set[str]] = defaultdict(set)
+    for spelling, others in listed_synonyms().items():
+        aliases[" ".join(content_words(spelling))] |= others
     for name, counts in labelled.items():
         found: list[Phrase] = []
         for phrase, count in counts.most_common():
@@ -50,8 +53,8 @@ def aliases_in(examples: Iterable[Example]) -> dict[str, list[str]]:
                 found.append(phrase)
         turns = [said for said in unexplained[name] if said.isdisjoint(found)]
         if found := found + list(_explanations(turns, [usage[home] for home in homes[name]])):
-            aliases[name] = sorted(map(" ".join, found))
-    return aliases
+            aliases[name] |= set(map(" ".join, found))
+    return {name: sorted(others) for name, others in aliases.items()}
 
 
 def _explanations(turns: list[set[Phrase]], usage: list[Counter[Phrase]]) -> Iterator[Phrase]:
