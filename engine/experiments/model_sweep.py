@@ -17,7 +17,7 @@ from dqchat.engine.experiments.sweep import Cell, Grid, Sweep
 from dqchat.engine.restaurant.babi.comparison import Named, runs_of
 from dqchat.engine.restaurant.babi.files import SPLITS, official_name
 from dqchat.engine.restaurant.babi.layouts import title_of
-from dqchat.engine.restaurant.babi.repliers import Predictions
+from dqchat.engine.restaurant.baselines.repliers import Predictions
 from dqchat.engine.restaurant.corpora import HOW_TO_GET, Corpus
 from dqchat.engine.restaurant.experiments import Record, evaluate
 from dqchat.engine.restaurant.runs import Run

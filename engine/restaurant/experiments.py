@@ -10,7 +10,7 @@ from typing import Any
 from dqchat.engine.restaurant.babi.acts import act_of
 from dqchat.engine.restaurant.babi.published import Accuracy as Published
 from dqchat.engine.restaurant.babi.published import published
-from dqchat.engine.restaurant.babi.repliers import FunctionModel, Predictions, Verbatim, plain_step
+from dqchat.engine.restaurant.baselines.repliers import FunctionModel, Predictions, Verbatim, plain_step
 from dqchat.engine.restaurant.checkpoints import Checkpoint, load_checkpoint
 from dqchat.engine.restaurant.corpora import Corpus
 from dqchat.engine.restaurant.entities import Sentence
@@ -103,8 +103,8 @@ def evaluate(
     observer: Observer = unobserved,
 ) -> Result:
     """Score a checkpoint of your own, or else the run's model, which is trained first if need be."""
-    if oov and not run.has_oov:
-        raise InputError(f"task {run.task} has no OOV split here", run.corpus.folder)
+    if oov:
+        run.require_oov()
     use_one_thread()
     if checkpoint := checkpoint or run.checkpoint:
         run = run_of(load_checkpoint(checkpoint, run.plugin), run.corpus, run.task)

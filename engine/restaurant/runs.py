@@ -15,9 +15,10 @@ import torch
 from platformdirs import user_cache_path
 
 from dqchat.engine.registry import Plugin
-from dqchat.engine.restaurant.babi.corpus import BabiTask, train_on_babi
+from dqchat.engine.restaurant.babi.corpus import BabiTask
 from dqchat.engine.restaurant.babi.delexicalizer import entity_types
 from dqchat.engine.restaurant.babi.dialogs import TASK_NAMES
+from dqchat.engine.restaurant.babi.learning import train_on_babi
 from dqchat.engine.restaurant.checkpoints import load_checkpoint
 from dqchat.engine.restaurant.corpora import HOW_TO_GET, Corpus
 from dqchat.engine.restaurant.header import Architecture, Card
@@ -120,6 +121,10 @@ class Run:
     def has_oov(self) -> bool:
         return self.corpus.name == "builtin" or self.source.find("tst-OOV") is not None
 
+    def require_oov(self) -> None:
+        if not self.has_oov:
+            raise InputError(f"task {self.task} has no OOV split here", self.corpus.folder)
+
     @property
     def source(self) -> BabiTask:
         assert self.corpus.folder is not None
@@ -166,12 +171,14 @@ class Run:
                 "on the built-in corpus, train with another seed first and give its --checkpoint"
             )
         source, shipped = self.source, CHECKPOINTS / f"babi-task{self.task}.safetensors"
-        if self._is_standard and self.seed == 0 and self.corpus.name == "babi":
-            same_dialogs = source.is_official("trn", "dev")
-            if same_dialogs and (
-                source.is_official("kb") or source.reads_as_trained(load_checkpoint(shipped))
-            ):
-                return shipped
+        if (
+            self._is_standard
+            and (self.seed, self.corpus.name) == (0, "babi")
+            and source.is_official("trn")
+            and not source.differs("dev")
+            and (not source.differs("kb") or source.reads_as_trained(load_checkpoint(shipped)))
+        ):
+            return shipped
         # Nothing tells whether an object's code has changed, so its weights last only as long as the process.
         code = [] if self.plugin.is_builtin else [self.plugin.version or id(self.network)]
         folder = (

@@ -28,7 +28,7 @@ def figures():
     epoch(random.Random(0).sample(episodes, 32))  # warms torch up
     singly = "the same network on padded batches of 16 responses"
     yield Figure(
-        "An epoch of task 5", epoch(episodes), singly, epoch(episodes, whole_dialogs=False), target="15× less"
+        "An epoch of task 5", epoch(episodes), singly, epoch(episodes, whole_dialogs=False), target="20× less"
     )
     yield Figure("An epoch of 10,000 dialogs", epoch(10 * episodes), "1,000", epoch(episodes))
 

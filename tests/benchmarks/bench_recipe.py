@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness import Figure, public_data
 
-from dqchat.engine.restaurant.babi.corpus import train_on_babi
+from dqchat.engine.restaurant.babi.learning import train_on_babi
 from dqchat.engine.restaurant.corpora import Corpus
 from dqchat.engine.restaurant.experiments import evaluate
 from dqchat.engine.restaurant.header import Recipe

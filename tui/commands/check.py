@@ -11,7 +11,7 @@ from dqchat.tui.text import printable
 
 # A check takes the name, yields each thing that it has found to hold, and raises InputError at a fault.
 CHECKS: dict[str, str] = {
-    "model": "dqchat.engine.restaurant.babi.conformance:check_model",
+    "model": "dqchat.engine.restaurant.baselines.conformance:check_model",
     "reader": "dqchat.engine.understanding.conformance:check_reader",
 }
 

@@ -12,7 +12,7 @@ from dqchat.engine.restaurant.babi.corpus import BabiTask
 from dqchat.engine.restaurant.babi.delexicalizer import Delexicalizer, entity_types
 from dqchat.engine.restaurant.babi.dialogs import API_CALL, NO_RESULT, SILENCE, Dialog, Exchange, Fact
 from dqchat.engine.restaurant.babi.files import find_file
-from dqchat.engine.restaurant.babi.repliers import FunctionModel, Verbatim
+from dqchat.engine.restaurant.baselines.repliers import FunctionModel, Verbatim
 from dqchat.engine.restaurant.checkpoints import load_checkpoint
 from dqchat.engine.restaurant.corpora import find_corpus
 from dqchat.engine.restaurant.episodes import Decision, Episode

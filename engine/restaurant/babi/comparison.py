@@ -12,7 +12,7 @@ from scipy.special import stdtrit
 from dqchat.engine.experiments.tables import ResultTable
 from dqchat.engine.registry import Plugin, split_names
 from dqchat.engine.restaurant.babi.layouts import COLUMNS, Cell, by_model, by_task, title_of
-from dqchat.engine.restaurant.babi.repliers import PREDICTION_SUFFIXES, read_predictions
+from dqchat.engine.restaurant.baselines.repliers import PREDICTION_SUFFIXES, read_predictions
 from dqchat.engine.restaurant.checkpoints import load_checkpoint
 from dqchat.engine.restaurant.corpora import HOW_TO_GET, Corpus
 from dqchat.engine.restaurant.experiments import Record, Result, evaluate, run_of
@@ -151,6 +151,8 @@ def make_plan(
     if "hops" in given and not any(run.hops for run in systems):
         raise InputError(f"--hops is for memory networks, and {systems[0].system} has none")
     runs = [replace(run, task=each) for each in corpus.tasks for run in systems] if every_task else systems
+    for run in runs if oov else ():
+        run.require_oov()
     both = "all" in (task, model) and not oov
     cells = [
         Cell(run, split) for run in runs for split in ((False, True) if both and run.has_oov else (oov,))

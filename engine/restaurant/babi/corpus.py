@@ -1,9 +1,8 @@
-"""The paper's experiment: training and scoring on a folder of files in bAbI's format."""
+"""A folder of files in bAbI's format, as each kind of model reads it."""
 
-import random
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,6 @@ import torch
 
 from dqchat.engine.language.tokens import split_words
 from dqchat.engine.registry import Plugin
-from dqchat.engine.restaurant.babi.augmentation import rating_scale, vary_results
 from dqchat.engine.restaurant.babi.delexicalizer import (
     Delexicalizer,
     ParsedDialog,
@@ -21,6 +19,7 @@ from dqchat.engine.restaurant.babi.delexicalizer import (
 )
 from dqchat.engine.restaurant.babi.dialogs import (
     API_CALL,
+    NO_RESULT,
     Dialog,
     Exchange,
     Fact,
@@ -31,14 +30,13 @@ from dqchat.engine.restaurant.babi.dialogs import (
 from dqchat.engine.restaurant.babi.files import SPLITS, find_file, official_name, require_file
 from dqchat.engine.restaurant.babi.published import is_official
 from dqchat.engine.restaurant.baselines.tracker import Tracker
-from dqchat.engine.restaurant.checkpoints import Checkpoint, save_checkpoint
+from dqchat.engine.restaurant.checkpoints import Checkpoint
 from dqchat.engine.restaurant.entities import LATER, PLACEHOLDER, placeholder
 from dqchat.engine.restaurant.episodes import Episode, Template, templates_of
 from dqchat.engine.restaurant.header import Architecture, Card
-from dqchat.engine.restaurant.model import CPU, MODELS, Model, network_of
+from dqchat.engine.restaurant.model import CPU, Model, network_of
 from dqchat.engine.restaurant.network import Network
 from dqchat.engine.restaurant.scoring import EvalDialog, Question
-from dqchat.engine.restaurant.training import DevScore, OnProgress, fit
 from dqchat.engine.restaurant.vocabulary import Vocabulary
 from dqchat.kb.errors import InputError
 from dqchat.kb.files import read_text
@@ -69,22 +67,25 @@ class BabiTask:
         return read_text(self.find(part) or require_file(self.folder, self.task, part))
 
     def is_official(self, *parts: str) -> bool:
-        """Whether those of these files that are here are Bordes et al.'s own."""
-        present = [part for part in parts if self.find(part)]
-        return all(is_official(official_name(self.task, part), self.text(part)) for part in present)
+        """Whether these files are all here, and are Bordes et al.'s own."""
+        return all(self.find(p) and is_official(official_name(self.task, p), self.text(p)) for p in parts)
+
+    def differs(self, part: str) -> bool:
+        """Whether this file is here, and is not the official one."""
+        return bool(self.find(part)) and not self.is_official(part)
 
     def dialogs(self, split: str) -> list[Dialog]:
         path = require_file(self.folder, self.task, split)
-        return read_dialogs(path, () if self.is_official("kb") else {fact.attribute for fact in self.kb()})
+        return read_dialogs(path, {fact.attribute for fact in self.kb()} if self.differs("kb") else ())
 
     def kb(self) -> list[Fact]:
-        """Where there is no KB file, as in the permuted corpus, the training split's results stand for it."""
-        if path := self.find("kb"):
-            return read_facts(path)
+        """Where a corpus has no KB file, as the permuted one, the training split's results stand for it."""
+        if self.find("kb") or (self.task != 6 and self.is_official("trn")):
+            return read_facts(self.find("kb") or require_file(self.folder, self.task, "kb"))
         dialogs = self.dialogs("trn")
         if not self.permuted and any(ALTERNATIVES in line.system for line in _exchanges(dialogs)):
             raise InputError("these files list several replies a turn; add --corpus permuted", self.folder)
-        return _facts(dialogs) or read_facts(require_file(self.folder, self.task, "kb"))
+        return [fact for fact in _facts(dialogs) if fact != NO_RESULT]
 
     def delexicalizer(self, tags: Mapping[str, str], network: type[Network] = Network) -> Delexicalizer:
         """What turns this corpus's dialogs into the network's episodes."""
@@ -99,7 +100,7 @@ class BabiTask:
             cuisines |= {
                 found[found.lastindex or 0] for found in map(_ASKED_CUISINE.search, replies) if found
             }
-        words = [Fact(kb[0].name, CUISINE, cuisine) for cuisine in sorted(cuisines - {CUISINE})]
+        words = [Fact(kb[0].name, CUISINE, cuisine) for cuisine in sorted(cuisines - {CUISINE}) if kb]
         return (
             Tracker(tags, kb, words, training) if network.tracks_entities else Delexicalizer(tags, kb, words)
         )
@@ -218,56 +219,3 @@ def reply_values(dialogs: Sequence[ParsedDialog], tags: Mapping[str, str]) -> di
         attribute: sorted(e.value for e in said if e.tag == tag and e.value not in supplied)
         for attribute, tag in tags.items()
     }
-
-
-def train_on_babi(
-    source: BabiTask,
-    architecture: Architecture,
-    card: Card,
-    out: Path,
-    *,
-    plugin: Plugin[Any] | None = None,
-    with_templates: bool = True,
-    device: torch.device = CPU,
-    on_progress: OnProgress = lambda progress: None,
-) -> DevScore:
-    """Train as the card says, and keep the best checkpoint so far at `out`."""
-    plugin = plugin or MODELS.builtin(architecture.model)
-    delexicalizer = source.delexicalizer(card.tags, network_of(plugin) or Network)
-    training, dev = (
-        [delexicalizer.parse(dialog, source.separator) for dialog in source.dialogs(split)]
-        for split in ("trn", "dev")
-    )
-    scale = rating_scale(training)
-    plain = [delexicalizer.episode(dialog) for dialog in training]
-    if card.tags and not any(decision.at_hand for episode in plain for decision in episode.decisions):
-        cause = "no value of the KB is in the training dialogs, so nothing can be delexicalized; add --no-rdl"
-        raise InputError(cause, source.folder)
-    if source.permuted and not any(len(d.right) > 1 for episode in plain for d in episode.decisions):
-        raise InputError(
-            "these files give one reply a turn, so they are not the permuted corpus", source.folder
-        )
-
-    def varied(dialogs: Sequence[ParsedDialog], rng: random.Random) -> list[Episode]:
-        return [delexicalizer.episode(vary_results(dialog, scale, rng)) for dialog in dialogs]
-
-    augment = card.recipe.augment and bool(scale)
-    dev_episodes = [delexicalizer.episode(dialog) for dialog in dev]
-    if augment:
-        # The dev split shares the training split's few lists of ratings, so alone it rewards rote learning.
-        dev_episodes += varied(dev, random.Random(card.seed))
-    torch.manual_seed(card.seed)
-    model = new_model(
-        architecture, plain, device, None if card.tags else source.candidate_templates(), plugin
-    )
-    card = replace(card, values=reply_values(training, card.tags))
-
-    def keep(score: DevScore) -> None:
-        save_checkpoint(out, model, replace(card, scores=asdict(score)), with_templates=with_templates)
-
-    def draw(rng: random.Random) -> list[Episode]:
-        return varied(training, rng) if augment else plain
-
-    return fit(
-        model, draw, [[episode] for episode in dev_episodes], card.recipe, card.seed, keep, on_progress
-    )

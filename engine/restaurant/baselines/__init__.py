@@ -1,1 +1,1 @@
-"""The models that the DQMemNN paper compares with."""
+"""The models that DQMemNN is compared with: the paper's rivals, and the user's own."""

@@ -22,6 +22,7 @@ from dqchat.engine.restaurant.corpora import Corpus
 from dqchat.engine.restaurant.experiments import evaluate, paper_figure
 from dqchat.engine.restaurant.runs import Run
 from dqchat.engine.storage import CHECKPOINTS
+from dqchat.kb.errors import InputError
 from dqchat.tui.cli import app
 
 
@@ -80,6 +81,17 @@ def test_a_shipped_model_goes_only_with_the_files_it_was_trained_on(
     run = Run(Corpus("babi", tmp_path), 1)
     assert run.checkpoint_path().is_relative_to(CHECKPOINTS) == is_shipped
     assert bool(paper_figure(run, oov=False)) == has_paper
+
+
+def test_only_task_6_does_without_its_kb(official, tmp_path):
+    for path in official.glob("*task[56]*"):
+        if "kb" not in path.name:
+            shutil.copy(path, tmp_path)
+    result = evaluate(Run(Corpus("babi", tmp_path), 6))
+    assert result.record["checkpoint"] == "babi-task6.safetensors"
+    assert result.marks.per_response >= 48
+    with pytest.raises(InputError, match=KB_FILE):
+        evaluate(Run(Corpus("babi", tmp_path), 5))
 
 
 def test_restaurant_chats_with_a_babi_network_over_its_kb(official):

@@ -131,7 +131,12 @@ def test_a_cluster_that_loses_a_worker_gives_what_one_process_gives(
     address, workers = cluster
     monkeypatch.chdir(tmp_path)
     corpus = Corpus("babi", tiny_corpus.relative_to(tmp_path))
-    sweep = restaurant_sweep(corpus, [5], ["memnn", "gmemnn"], 3, rdl=False, recipe="plain")
+    plugin = Path("mine.py")  # which the workers never see
+    plugin.write_text(
+        "from dqchat.engine.restaurant.baselines import memnn\nclass Net(memnn.GatedMemNN): ..."
+    )
+    sweep = restaurant_sweep(corpus, [5], ["memnn", "mine.py:Net"], 3, rdl=False, recipe="plain")
+    plugin.unlink()
 
     def kill_one(done, total):
         if done == 1:

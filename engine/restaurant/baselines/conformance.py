@@ -12,7 +12,7 @@ from dqchat.engine.registry import Plugin
 from dqchat.engine.restaurant.babi.corpus import BabiTask, new_model
 from dqchat.engine.restaurant.babi.delexicalizer import BABI_TAGS
 from dqchat.engine.restaurant.babi.dialogs import SILENCE, Dialog, Exchange, Fact, write_dialogs
-from dqchat.engine.restaurant.babi.repliers import FunctionModel, Verbatim
+from dqchat.engine.restaurant.baselines.repliers import FunctionModel, Verbatim
 from dqchat.engine.restaurant.episodes import Episode
 from dqchat.engine.restaurant.header import Architecture, Recipe
 from dqchat.engine.restaurant.layers.batches import Batch
