@@ -1,46 +1,25 @@
 """A domain for a bare table: what each column holds, which to ask about, and what a booking needs."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import msgspec
 
-from dqchat.kb.domain import FORMAT, MAX_SECTION, RESERVED_KEYS, STAY_SLOTS, Column, Kind
+from dqchat.kb.domain import FORMAT, MAX_SECTION, STAY_SLOTS
 from dqchat.kb.errors import InputError
-from dqchat.kb.parsing.columns import filled, kind_of, read_column
-from dqchat.kb.parsing.headers import LANGUAGES, Sort, label_of, measure_of, sort_of, vocabulary
-from dqchat.kb.parsing.moments import parse_serial, parse_times
+from dqchat.kb.parsing.guesses import Guess, guess_columns, in_context
+from dqchat.kb.parsing.headers import LANGUAGES, Sort, is_among, label_of, measure_of, vocabulary
 from dqchat.kb.table import Table
 
 MOST_ASKED = 8
-_SAMPLE_ROWS = 1_500
+_SAMPLE_ROWS = 2_000
 _FEW_ROWS = 12  # in a table this short, a category's values need not recur
 _NAME_WORDS = ("name", "title", "nom", "titre", "intitulé")
-_CONTACT = re.compile(r"https?://\S+|www\.\S+|\S+@\S+\.\w+|[+(0][\d ().-]{7,}|\d{3}[ .-]\d{3}[ .-]\d{4}")
 _WORTH_BY_KIND = {"category": 1, "date": 3.2, "time": 0.5, "flag": -2.5, "text": -9}
 
 Settings = dict[str, Any]  # as in a domain file
-
-
-@dataclass
-class Guess:
-    """What is made of one column."""
-
-    header: str
-    key: str
-    kind: Kind
-    sort: Sort
-    counts: Counter[str]  # its cells, in a sample of the rows
-    label: str
-    per: str = ""
-
-    @property
-    def variety(self) -> float:
-        """1 where no cell recurs."""
-        return len(self.counts) / (self.counts.total() or 1)
 
 
 def infer_domain(
@@ -55,20 +34,17 @@ def infer_domain(
     spelled = {table.header(column): column for column in search or []}
     if len(spelled) < len(search or []) or (name and table.header(name) in spelled):
         raise InputError("--name and --search must all be different columns")
-    step = -(-len(table) // _SAMPLE_ROWS)
+    step = len(table) // _SAMPLE_ROWS + 1
     sample = replace(table, lines=table.lines[::step], rows=table.rows[::step])
-    notes: list[str] = []
-    guesses: list[Guess] = []
-    for header in dict.fromkeys(map(table.header, table.columns)):
-        key = _unused_key(spelled.get(header, header), guesses)
-        guesses.append(_guess(sample, header, key, notes, searched=header in spelled))
+    guesses = guess_columns(sample, spelled)
+    notes = [guess.note for guess in guesses if guess.note]
     thing = thing or _thing(table, guesses)
     if name is None:
         name = _name_column([g for g in guesses if g.header not in spelled], thing, len(sample))
     guesses = [
         g for g in guesses if g.header != table.header(name or "?") and (g.counts or g.header in spelled)
     ]
-    guesses = _in_context(guesses, thing)
+    guesses = in_context(guesses, thing)
     by_header = {guess.header: guess for guess in reversed(guesses)}
     asked = [by_header[header] for header in spelled] or _worth_asking(guesses, sample)
     if not asked:
@@ -95,62 +71,6 @@ def infer_domain(
         "wording": {lang: _wording(lang, thing, guesses, collected) for lang in LANGUAGES},
     }
     return domain, notes
-
-
-def _guess(table: Table, header: str, key: str, notes: list[str], *, searched: bool) -> Guess:
-    counts = filled(table.texts(header))
-    kind = kind_of(counts)
-    if kind == "flag" and counts.keys() <= {"0", "1"} and not re.match("(has|is)[_ A-Z]", header):
-        kind = "number" if sort_of(header, "number").key else kind  # such as the stops of a flight
-    if kind == "number" and "date" in label_of(header).split() and all(map(parse_serial, counts)):
-        kind = "date"
-    if kind == "time" and re.search("duration|durée|length|runtime", label_of(header)):
-        kind = "category" if any(":" in text for text in counts) else "number"  # 3:45 may be hours or minutes
-    sort = sort_of(header, kind)
-    kind, per = sort.becomes or kind, ""
-    if kind in ("number", "people"):
-        try:
-            read = read_column(table, Column(kind=kind, column=header))
-            kind, per = (
-                kind if any(cell is not None for cell in read.cells) or sort.key else "category",
-                read.column.per,
-            )
-        except InputError as error:
-            if sort.key == "price" or searched:
-                raise
-            notes.append(f"{error}. Until then it is text")
-            kind = "text"
-    is_prose = sum(len(text.split()) for text in counts) > (6 if kind == "category" else 25) * len(counts)
-    if kind in ("category", "list") and (
-        is_prose or 2 * len([*filter(_CONTACT.fullmatch, counts)]) > len(counts)
-    ):
-        kind = "text"
-    return Guess(
-        header, key, "category" if searched and kind == "text" else kind, sort, counts, label_of(header), per
-    )
-
-
-def _in_context(guesses: Sequence[Guess], thing: str) -> list[Guess]:
-    """Correct the guesses that depend on the rest of the table, and part the columns that hold two things."""
-    sorts = vocabulary().sorts
-    has_origin = any(guess.sort.key == "origin" for guess in guesses)
-    has_destination = any(guess.sort.key == "destination" for guess in guesses)
-    corrected: list[Guess] = []
-    for guess in guesses:
-        corrected.append(guess)
-        times = [parse_times(text) for text in guess.counts] if guess.kind in ("date", "time") else []
-        if guess.sort.key in ("origin", "destination") and not (has_origin and has_destination):
-            guess.sort = sorts["city"] if has_destination else Sort()
-        elif guess.sort.key == "seats" and _is(thing, "seating"):
-            guess.kind, guess.sort = "people", sorts["people"]
-        elif guess.kind == "date" and len({time for found in times for time in found}) > 1:
-            key = _unused_key(f"{guess.key} time", [*guesses, *corrected])
-            corrected.append(replace(guess, key=key, kind="time", label=f"{guess.label} time"))
-        elif guess.sort.key in ("hours", "opens") and any(len(found) == 2 for found in times):
-            guess.sort, guess.label = sorts["opens"], "opening time"
-            key = _unused_key("closes", [*guesses, *corrected])
-            corrected.append(replace(guess, key=key, sort=sorts["closes"], label="closing time"))
-    return corrected
 
 
 def _name_column(guesses: Sequence[Guess], thing: str, rows: int) -> str:
@@ -208,23 +128,23 @@ def _worth_asking(guesses: Sequence[Guess], table: Table) -> list[Guess]:
 def _hours(guesses: Sequence[Guess], thing: str) -> dict[str, str]:
     hours = {g.sort.key: g.key for g in reversed(guesses) if g.sort.key in ("days", "opens", "closes")}
     travels = any(guess.sort.key == "origin" for guess in guesses)
-    return hours if travels or _is(thing, "visited") or {"opens", "closes"} <= hours.keys() else {}
+    return hours if travels or is_among(thing, "visited") or {"opens", "closes"} <= hours.keys() else {}
 
 
 def _details(guesses: Sequence[Guess], thing: str, has_hours: bool) -> dict[str, bool]:
     """The kinds of detail that a booking holds beyond the table's columns, and whether each is needed."""
     taken = {guess.key for guess in guesses}
     held = {g.kind for g in guesses if g.sort.key not in ("opens", "closes", "secondary", "available")}
-    is_visited = has_hours or _is(thing, "visited")
+    is_visited = has_hours or is_among(thing, "visited")
     if (
-        (_nightly_price(guesses) or _is(thing, "lodging"))
+        (_nightly_price(guesses) or is_among(thing, "lodging"))
         and "date" not in held
         and taken.isdisjoint([*STAY_SLOTS, "stay"])
     ):
         needs = {"stay": True, "people": False}
     else:
         needed = is_visited and "date" not in held
-        needs = {"date": needed, "time": needed, "people": needed and _is(thing, "seating")}
+        needs = {"date": needed, "time": needed, "people": needed and is_among(thing, "seating")}
     return {kind: needed for kind, needed in needs.items() if kind not in held | taken}
 
 
@@ -289,13 +209,13 @@ def _wording(lang: str, thing: str, guesses: Sequence[Guess], details: Mapping[s
 def _thing(table: Table, guesses: Sequence[Guess]) -> str:
     """What a row is, from the name of the sheet or the file, or from a header such as "hotel_name"."""
     titled = label_of(f"{table.sheet} {table.path.stem}".replace("_", " ")).split()
-    words = [word for word in re.findall(r"[^\W\d]{3,}", " ".join(titled)) if not _is(word, "vague")]
+    words = [word for word in re.findall(r"[^\W\d]{3,}", " ".join(titled)) if not is_among(word, "vague")]
     owners = [
         g.label.split()[0] for g in guesses if re.fullmatch(r"\w+ (name|title)", g.label) and not g.sort.key
     ]
     owners = [owner for owner in owners if owner not in ("first", "last", "full", "display", "contact")]
     plurals = [singular for word in words if (singular := _singular(word)) != word]
-    known = [word for word in (*words, *(g.label for g in guesses[:1])) if _is(word, "visited")]
+    known = [word for word in (*words, *(g.label for g in guesses[:1])) if is_among(word, "visited")]
     travels = {"origin", "destination"} <= {guess.sort.key for guess in guesses}
     agreed = [owner for owner in owners if owner in plurals]
     return next(iter([*agreed, *owners[: len(owners) == 1], *plurals, *known, *["trip"] * travels]), "option")
@@ -307,16 +227,5 @@ def _singular(word: str) -> str:
     return next((one for many, one in irregular.items() if word.endswith(many)), regular)
 
 
-def _is(word: str, group: str) -> bool:
-    return any(word in getattr(vocabulary(lang).things, group).split() for lang in LANGUAGES)
-
-
 def _given(words: object) -> Settings:
     return {name: value for name, value in msgspec.to_builtins(words).items() if value}
-
-
-def _unused_key(header: str, guesses: Sequence[Guess]) -> str:
-    key = " ".join(re.sub(r"[{}<>=;|\[\]]", " ", header).split()) or "column"
-    while key in (*RESERVED_KEYS, *(guess.key for guess in guesses)):
-        key += "_column"
-    return key

@@ -198,7 +198,7 @@ def _widest(top: Sequence[Record]) -> int:
 def _is_total(row: Sequence[str]) -> bool:
     label, *rest = (fold(cell) for cell in row if cell.strip())
     label = re.sub(r" general| ?[:(].*", "", label)
-    return bool(_TOTALS.fullmatch(label)) and all(map(parse_number, rest))
+    return bool(_TOTALS.fullmatch(label)) and all(parse_number(c) or c in ("-", "n/a") for c in rest)
 
 
 def _is_footnote(row: Sequence[str], *, after_gap: bool) -> bool:

@@ -120,3 +120,8 @@ def _words(header: str) -> list[str]:
 @cache
 def _compounds() -> dict[str, str]:
     return {m.replace(" ", ""): m for sort in vocabulary().sorts.values() for m in sort.headers if " " in m}
+
+
+def is_among(word: str, group: str) -> bool:
+    """Whether a word is in one of the groups of `Things`, in any language."""
+    return any(word in getattr(vocabulary(lang).things, group).split() for lang in LANGUAGES)

@@ -80,15 +80,9 @@ def parse_times(cell: str) -> list[str]:
             return []
         hour = int(clock[1]) % 12 + 12 * (clock[3] == "p") if clock[3] else int(clock[1])
         times.append(f"{hour:02}:{clock[2] or '00'}")
-    if (
-        len(times) == 2
-        and "05:00" <= times[0] < "12:00"
-        and "01:00" <= times[1] < times[0]
-        and "m" not in text
-    ):
-        times[1] = (
-            f"{int(times[1][:2]) + 12 * ('-0' not in text.replace(' ', '')):02}{times[1][2:]}"  # "9:00-5:30"
-        )
+    # "9:00-5:30" ends in the afternoon, and "09:00-02:00" at night.
+    if len(times) == 2 and times[1] < times[0] < "12:00" and re.search(r"- ?[1-9](:\d\d)?$", text):
+        times[1] = f"{int(times[1][:2]) + 12}{times[1][2:]}"
     return times if all(time <= "24:00" and time[3:] < "60" for time in times) else []
 
 

@@ -5,9 +5,16 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
+from dqchat.kb.files import SHIPPED, read_toml
 from dqchat.kb.text import fold
 
-MONEY = "€$£¥₹₩₽₺₪฿"
+_MEASURES = read_toml(SHIPPED / "language" / "measures.toml")
+MONEY: str = _MEASURES["signs"]
+_CURRENCIES, UNITS, _PERIODS = (
+    {str(word): str(name) for name, words in _MEASURES[part].items() for word in words.split()}
+    for part in ("currencies", "units", "periods")
+)
+_CURRENCIES |= {sign: sign for sign in MONEY}
 # Each unit that can be converted: its base unit, and how many of those it makes.
 MULTIPLES = {
     "hour": ("minute", 60),
@@ -16,50 +23,6 @@ MULTIPLES = {
     "l": ("ml", 1000),
     "tb": ("gb", 1000),
 }
-
-
-def _by_spelling(spellings: dict[str, str]) -> dict[str, str]:
-    return {word: meaning for meaning, words in spellings.items() for word in words.split()}
-
-
-_CURRENCIES = _by_spelling(
-    {
-        "€": "eur euro euros",
-        "$": "usd us$ dollar dollars",
-        "£": "gbp",
-        "¥": "jpy yen 円",
-        "₹": "inr rs",
-        "R$": "r$",
-    }
-    | {"CAD": "cad c$ ca$", "AUD": "aud a$ au$", "PLN": "pln zl", "CZK": "czk kc", "kr": "kr"}
-    | {code.upper(): code for code in "chf nzd sek nok dkk huf cny brl mxn zar aed sgd hkd".split()}  # noqa: SIM905
-) | {sign: sign for sign in MONEY}
-UNITS = _by_spelling(
-    {
-        "minute": "minute minutes min mins mn",
-        "hour": "hour hours h hr hrs heure heures",
-        "year": "year years yr yrs an ans annum",
-    }
-    | {
-        "day": "day days jour jours",
-        "week": "week weeks wk wks semaine semaines",
-        "month": "month months mo mth mois",
-    }
-    | {"night": "night nights nuit nuits", "person": "person people persons pax head personne personnes"}
-    | {
-        "mile": "mile miles mi",
-        "km": "km kms",
-        "m": "m metres meters",
-        "inch": "inch inches",
-        "star": "star stars etoile etoiles * ★ ⭐",
-    }
-    | {"m²": "m2 sqm", "sq ft": "sqft ft2", "l": "l litre litres liter liters", "%": "% percent pct"}
-    | {unit: unit for unit in "cm mm kg g lb ml gb tb mpg kw kwh hp kcal".split()}  # noqa: SIM905
-)
-_PERIODS = _by_spelling(
-    {"night": "pn nightly", "day": "pd daily", "week": "pw weekly", "month": "pcm pm monthly"}
-    | {"year": "pa yearly annually", "hour": "ph hourly", "person": "pp"}
-)
 _SCALES = {"k": 1e3, "thousand": 1e3, "mil": 1e6, "million": 1e6, "millions": 1e6, "bn": 1e9, "billion": 1e9}
 
 _CURRENCY = "|".join(map(re.escape, sorted(_CURRENCIES, key=len, reverse=True)))

@@ -68,7 +68,7 @@ def assert_is_the_clean_table(catalog):
         CLEAN.encode("cp1252"),
         CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
         b"\xfe\xff" + CLEAN.encode("utf-16-be"),
-        "```csv\nname,price,sea_view\n\x1b[32mLe Phare\x1b[0m,120.5,yes\nÉcume,80,no\nTotal:,200.5,\n```\n",
+        "```csv\nname,price,sea_view\n\x1b[32mLe Phare\x1b[0m,120.5,yes\nÉcume,80,no\nTotal:,200.5,-\n```\n",
         "\ufeffName;PRICE;Sea view\r\nLe Phare;120,5;oui\r\nÉcume;80;non\r\n",
         "name\tprice\tsea-view\rLe Phare\t120,50 €\tx\rE\u0301cume\t80 euros\t0",
         "sep=;\nName, price;;\n;;\n name ; Price (€) ;sea_view\n\nLe  Phare ;120.5;1\n;;\nÉcume;80;0\n",
