@@ -1,6 +1,7 @@
 """The one rule by which both agents book: the whole turn agrees, with no condition, to what was read back."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from dqchat.engine.understanding.reading import Act, Mention, Reading, Role
 from dqchat.kb.query import Constraint
@@ -29,10 +30,13 @@ def wants_cancelled(readings: Sequence[Reading], *, asked: bool) -> bool:
 def agrees(reading: Reading, catalog: Catalog, row: int, terms: Mapping[str, Constraint]) -> bool:
     # "Book it" agrees. "The first one" only picks a row, though it may be the one on offer.
     says_yes = Act.YES in reading.acts or (Act.SELECT in reading.acts and not reading.having(Role.ROW))
-    return (
-        says_yes
-        and reading.acts <= _HARMLESS
-        and all(_restates(mention, catalog, row, terms) for mention in reading.mentions)
+    return says_yes and reading.acts <= _HARMLESS and not news_in(reading, catalog, row, terms).mentions
+
+
+def news_in(reading: Reading, catalog: Catalog, row: int, terms: Mapping[str, Constraint]) -> Reading:
+    """Without the mentions that only say again what the row and the terms are."""
+    return replace(
+        reading, mentions=tuple(m for m in reading.mentions if not _restates(m, catalog, row, terms))
     )
 
 

@@ -45,13 +45,13 @@ def as_meant(reading: Reading, dialog: Dialog, offers: Offers, words: Wording) -
     return Meant(reading, [*notes, answers.unavailable(words, row)])
 
 
-def for_manager(reading: Reading, dialog: Dialog, has_offers: bool) -> Reading:
+def for_manager(reading: Reading, dialog: Dialog, offers: Offers) -> Reading:
     """The turn is not consent, so a yes to a read-back is at most a choice of its row."""
     action, acts, mentions = dialog.action, reading.acts, reading.mentions
     if is_question(reading):
         # Asking about a row does not choose it, and "which is cheaper?" does not sort the table.
         ignored = {Role.ASKED, Role.ROW}
-        if Act.COMPARE in acts and has_offers:
+        if Act.COMPARE in acts and offers.counted:
             ignored |= {Role.SORT, Role.WISH}
         mentions = tuple(mention for mention in mentions if mention.role not in ignored)
         acts -= _AGREEING if action.row is not None or not action.confirms else set()
@@ -60,6 +60,13 @@ def for_manager(reading: Reading, dialog: Dialog, has_offers: bool) -> Reading:
         acts -= _AGREEING
     elif Act.YES in acts and (action.final or action.form == "book"):
         acts = acts - _AGREEING | ({Act.SELECT} if reading.having(*EDITS) else set())
+    if (
+        Act.SELECT in acts
+        and action.row is None
+        and offers.current is not None
+        and not reading.having(Role.ROW)
+    ):
+        mentions += (Mention(0, 0, Role.ROW, row=offers.current),)
     if action.form == "book":
         acts -= {Act.YES, Act.NO, Act.ANY, Act.REST_ANY}
     elif action.form == "greet":  # Nothing was asked.

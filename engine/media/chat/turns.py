@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dqchat.engine.dialog import answers
 from dqchat.engine.dialog.bookings import Booking, Desk, Receipt
-from dqchat.engine.dialog.consent import consents, wants_cancelled
+from dqchat.engine.dialog.consent import consents, news_in, wants_cancelled
 from dqchat.engine.dialog.offers import Offers
 from dqchat.engine.dialog.outcome import Listing
 from dqchat.engine.dialog.terms import booking_in_words, booking_of, receipt_in_words
@@ -16,7 +16,7 @@ from dqchat.engine.dialog.wording import Wording
 from dqchat.engine.media.actions import GREET
 from dqchat.engine.media.acts import YES
 from dqchat.engine.media.belief import NBest
-from dqchat.engine.media.chat.answering import Answer, is_question
+from dqchat.engine.media.chat.answering import QUESTIONS, Answer, is_question
 from dqchat.engine.media.chat.hearing import held_in
 from dqchat.engine.media.chat.replies import Replies, noted
 from dqchat.engine.media.chat.steering import EDITS, as_meant, for_manager
@@ -85,21 +85,22 @@ class Move:
             explain(fault, text, words, self._today) for fault in screened[0].faults
         )
         readings = [entry.reading for entry in screened]
+        if (booked := self.state.booked) and (was_cancelling or Act.CANCEL in readings[0].acts):
+            terms = held_in(booked.dialog)  # "cancel Friday's" only says which booking is meant
+            readings = [news_in(reading, words.catalog, booked.booking.row, terms) for reading in readings]
         top = readings[0]
         self.replies += [words(key) for act, key in _COURTESIES.items() if act in top.acts]
-        acts = frozenset() if top.having(*EDITS) or is_question(top) else top.acts  # where they are all
+        acts = frozenset() if top.having(*EDITS, Role.ASKED) else top.acts  # where they are all of the turn
         if was_cancelling and wants_cancelled(readings, asked=True):
             self._cancel()
         elif self._consents(readings):
             self._accept()
         elif Act.CANCEL in acts and not (was_cancelling and Act.NO in acts):
             self._consider_cancelling(readings)
-        elif Act.BYE in acts and not acts & {Act.SELECT, Act.ANOTHER}:
+        elif Act.BYE in acts and not acts & {Act.SELECT, Act.ANOTHER, *QUESTIONS}:
             self._part()
         elif (
-            self.state.booked
-            and acts & {Act.NO, Act.ANOTHER} == {Act.NO}
-            and (was_cancelling or self._action.final)
+            booked and acts - {Act.THANKS, Act.CANCEL} == {Act.NO} and (was_cancelling or self._action.final)
         ):
             self._keep_booking()
         else:
@@ -204,9 +205,7 @@ class Move:
         meant = [as_meant(reading, before, offers, self._words) for reading in readings]
         top, notes = meant[0]
         self.replies += notes
-        self.heard = self._concepts(
-            [for_manager(reading, before, bool(offers.counted)) for reading, _ in meant]
-        )
+        self.heard = self._concepts([for_manager(reading, before, offers) for reading, _ in meant])
         has_news = bool(self.heard[0][0])
         if has_news:
             self._step(self.heard, prompt)
@@ -245,9 +244,8 @@ class Move:
         if self.state.booked or (row is not None and row == action.row):
             return
         is_free = action.row is None and (action.form == "greet" or row != dialog.situation.top.deal.row)
-        fits = row is not None and self._manager.search.mask(
-            dialog.situation.top.values
-        ) & self._words.catalog.only(row)
+        matching = self._manager.search.mask(dialog.situation.top.values)
+        fits = row is not None and matching & self._words.catalog.only(row)
         if fits and (is_free or reading.acts & {Act.DESCRIBE, Act.COMPARE, Act.LIST}):
             # With nothing else on the table, the row that the user is asking about is the one to offer.
             pick = Reading(mentions=(Mention(0, 0, Role.ROW, row=row),))

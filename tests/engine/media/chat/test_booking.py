@@ -81,8 +81,13 @@ def test_a_change_that_is_dropped_leaves_the_booking(offered, turns):
     assert offered("yes")["booking"] == booking and offered.goal["guests"] == 2
 
 
-def test_a_doubtful_cancellation_is_checked(offered):
-    assert offered("yes", "cancel @0.6")["asks"] == "confirm" and offered.answer["booking"]
+def test_a_cancellation_may_say_which_booking_it_means(offered):
+    assert offered("yes", "cancel row:=0 arrival=2027-05-03")["event"]["kind"] == "cancelled"
+
+
+@pytest.mark.parametrize("turn", ["cancel @0.6", "cancel ask", "cancel hedge"])
+def test_a_doubtful_cancellation_is_checked(offered, turn):
+    assert offered("yes", turn)["asks"] == "confirm" and offered.answer["booking"]
     assert offered("yes")["event"]["kind"] == "cancelled"
 
 
