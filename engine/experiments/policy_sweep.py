@@ -2,17 +2,24 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from itertools import product
+from pathlib import Path
 
-from dqchat.engine.experiments.policy_cell import check_cell, run_cell
 from dqchat.engine.experiments.sweep import Cell, Grid, Record, Sweep
-from dqchat.engine.media.policies.recipes import POLICIES, recipe_for
-from dqchat.engine.storage import CHECKPOINTS
+from dqchat.engine.media.evaluation import Evaluation
+from dqchat.engine.media.manager import Policy
+from dqchat.engine.media.policies.loading import find_policy, load_policy
+from dqchat.engine.media.policies.recipes import Recipe, recipe_for
+from dqchat.engine.media.policies.training import train
+from dqchat.engine.media.summaries.learned import Clustered, ConfidenceSummarizer
+from dqchat.engine.simulation.batches import World, evaluation_seeds, hotels, play
 from dqchat.kb.errors import InputError
 
 NOTE = "The simulator and its data are ours, so only the order of the policies compares with the paper's."
+CLUSTERED = ("cluster", "careful", "best")
 
 
 def media_sweep(
@@ -22,40 +29,57 @@ def media_sweep(
     dialogs: int,
     clusters: Sequence[int] = (),
     distances: Sequence[str] = (),
+    world: World | None = None,
 ) -> Sweep:
-    """A policy that has clusters or a distance is trained afresh with each. The others are as shipped."""
-    if unknown := [policy for policy in policies if policy not in POLICIES]:
-        raise InputError(f"there is no policy {unknown[0]!r}; choose from {', '.join(POLICIES)}")
+    """A policy that has clusters or a distance is trained afresh with each. The others are as they are."""
+    world = world or World()
     if not all(0 <= noise <= 1 for noise in noises):
         raise InputError("the noise is a chance from 0 to 1")
-    if (clusters and not {"cluster", "best"} & set(policies)) or (distances and "cluster" not in policies):
-        raise InputError("--clusters needs the policy cluster or best, and --distance needs cluster")
+    if (clusters and not set(CLUSTERED) & set(policies)) or (distances and "cluster" not in policies):
+        raise InputError("--clusters needs the policy cluster or careful, and --distance needs cluster")
+    table = world.catalog
+    setting = [table.domain.fingerprint, table.cells, world.user.version, world.errors.version]
+    own_world = (
+        []
+        if setting == [hotels().domain.fingerprint, hotels().cells, "dqchat", "dqchat"]
+        else [_digest(setting)]
+    )
+    met = {"user": world.user.name, "errors": world.errors.name}
+    met = {key: name for key, name in met.items() if name not in ("agenda", "concepts")}
     cells, works = [], []
-    for policy in policies:
-        own_clusters: Sequence[int | None] = clusters if policy in ("cluster", "best") else ()
-        own_distances: Sequence[str | None] = distances if policy == "cluster" else ()
-        for distance, count in product(own_distances or [None], own_clusters or [None]):
-            check_cell(policy, count, distance)
-            fingerprint = _fingerprint(policy, count, distance)
-            for noise, seed in product(noises, range(seeds)):
-                settings = {"policy": policy, "distance": distance, "clusters": count, "noise": noise}
-                given = {name: value for name, value in settings.items() if value is not None}
-                cells.append(Cell(given, seed, f"{dialogs} {fingerprint}"))
-                works.append(partial(_score, policy, noise, seed, dialogs, count, distance))
-    title = f"Hotel policies, on {dialogs:,} simulated dialogs a seed"
+    for name in policies:
+        own_clusters: Sequence[int | None] = clusters if name in CLUSTERED else ()
+        own_distances: Sequence[str | None] = distances if name == "cluster" else ()
+        for distance, count, noise in product(own_distances or [None], own_clusters or [None], noises):
+            policy: Policy | Recipe
+            if count is None and distance is None:
+                # The loaded policy travels with the work, so that a worker needs no copy of its file.
+                plugin = find_policy(name, table)
+                policy = load_policy(plugin, noise, catalog=table)
+                code = b"" if plugin.is_builtin else plugin.version
+                source: object = plugin.target.read_bytes() if isinstance(plugin.target, Path) else code
+            else:
+                source = policy = recipe_for(name, clusters=count, distance=distance)
+            settings = {"policy": name, "distance": distance, "clusters": count, "noise": noise, **met}
+            given = {key: value for key, value in settings.items() if value is not None}
+            fingerprint = " ".join([str(dialogs), version("dqchat"), _digest(source), *own_world])
+            cells += [Cell(given, seed, fingerprint) for seed in range(seeds)]
+            works += [partial(_score, name, policy, noise, seed, dialogs, world) for seed in range(seeds)]
+    title = f"{table.domain.thing.capitalize()} policies, on {dialogs:,} simulated dialogs a seed"
     return Sweep(Grid(title, ["completion", "reward", "turns"], cells, [NOTE]), works)
 
 
 def _score(
-    policy: str, noise: float, seed: int, dialogs: int, clusters: int | None, distance: str | None
+    name: str, policy: Policy | Recipe, noise: float, seed: int, dialogs: int, world: World
 ) -> list[Record]:
-    return [run_cell(policy, noise, seed, dialogs, clusters, distance)]
+    learned = {}
+    if isinstance(policy, Recipe):
+        policy = train(replace(policy, seed=seed), world=world).policy
+        assert isinstance(policy.summarizer, Clustered | ConfidenceSummarizer)
+        learned["clusters_learned"] = len(policy.summarizer.states.clusters)
+    outcomes = play(policy, noise, evaluation_seeds(seed, dialogs), world=world)
+    return [Evaluation(name, noise, seed, outcomes, policy, world).to_json() | learned]
 
 
-def _fingerprint(policy: str, clusters: int | None, distance: str | None) -> str:
-    if clusters is not None or distance is not None:
-        source = repr(recipe_for(policy, clusters=clusters, distance=distance)).encode()
-    else:
-        shipped = CHECKPOINTS / "media" / f"{policy}.safetensors"
-        source = shipped.read_bytes() if shipped.exists() else b""
-    return f"{version('dqchat')} {hashlib.sha256(source).hexdigest()}"
+def _digest(content: object) -> str:
+    return hashlib.sha256(content if isinstance(content, bytes) else repr(content).encode()).hexdigest()

@@ -5,7 +5,10 @@ import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
+
+from dqchat.kb.files import write_atomically
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~]")
@@ -37,6 +40,10 @@ class ResultTable:
         lines = ["| " + " | ".join(map(escaped, row)) + " |" for row in (self.columns, *self.rows)]
         lines.insert(1, "|---" * len(self.columns) + "|")
         return "\n\n".join([f"### {escaped(self.title)}", "\n".join(lines), *map(escaped, self.notes)]) + "\n"
+
+    def export(self, path: Path) -> None:
+        """As CSV if the file's name says so, or else as Markdown."""
+        write_atomically(path, self.to_csv() if path.suffix.lower() == ".csv" else self.to_markdown())
 
     def to_csv(self) -> str:
         """A row for each record, with numbers in full; or, if there are no records, the cells as shown."""

@@ -47,7 +47,11 @@ class BeliefFeatures(NamedTuple):
     clarity: float  # the probability of the top entry of the last n-best list
     length: int  # that entry's number of concepts
     heard: NBest
-    ontology: Ontology
+    search: Search
+
+    @property
+    def ontology(self) -> Ontology:
+        return self.search.ontology
 
 
 class Rules:
@@ -93,7 +97,7 @@ class Rules:
         missing = self.questioner.missing(top, asked)
         clarity, length = heard[0][1], len(heard[0][0])
         return BeliefFeatures(
-            belief, top, confidence, consent, doubt, missing, turn, clarity, length, heard, self.ontology
+            belief, top, confidence, consent, doubt, missing, turn, clarity, length, heard, self.search
         )
 
     def legal_actions(self, situation: BeliefFeatures, asked: Mapping[str, int]) -> list[Option]:

@@ -141,7 +141,10 @@ def load_agent(
     def load() -> Service:
         catalog = source.open()
         manager = Manager(
-            catalog, load_policy(policy, noise, catalog=catalog), bare_product=bare_product, chat=True
+            catalog,
+            load_policy(policy, noise, catalog=catalog, chat=True),
+            bare_product=bare_product,
+            chat=True,
         )
         return Service(manager, _load_reader(reader, source, corrections), lang, noise)
 

@@ -38,6 +38,9 @@ class Evaluation:
                 causes[outcome.fault].append(outcome)
         return dict(sorted(causes.items(), key=lambda entry: -len(entry[1])))
 
+    def dialogs(self) -> list[dict[str, Any]]:
+        return [{"policy": self.policy, **one._asdict(), "reward": one.reward} for one in self.outcomes]
+
     def to_json(self) -> dict[str, Any]:
         dialogs = len(self.outcomes)
         successes = sum(outcome.fault is None for outcome in self.outcomes)

@@ -1,8 +1,9 @@
-"""More for a policy to decide than the paper gives it: when to offer, and whether to do two things at once."""
+"""More to decide than in the paper: when to offer, and whether to do two things at once."""
 
 from collections.abc import Mapping, Sequence
 
 from dqchat.engine.media.actions import BeliefFeatures, Option, Rules
+from dqchat.engine.media.goal import stay_is_impossible
 from dqchat.engine.media.negotiation import ACCEPTED, TAKEN
 from dqchat.engine.media.ontology import Ontology, Pairs, Question
 from dqchat.engine.media.questions import open_questions, out_of_patience
@@ -27,14 +28,6 @@ def move_of(action: Action, ontology: Ontology) -> int:
     return _NUMBERS.get(kind, 0)
 
 
-def moves_of(options: Sequence[Option], ontology: Ontology) -> dict[int, int]:
-    """For each legal move, the place of the first option that makes it."""
-    moves: dict[int, int] = {}
-    for place, (action, _) in enumerate(options):
-        moves.setdefault(move_of(action, ontology), place)
-    return moves
-
-
 def _is_wish(question: Question | None) -> bool:
     return question is not None and question.narrows and question.optional
 
@@ -49,7 +42,8 @@ class WideRules(Rules):
         options = self._onward(situation, said, asked)
         onward = options[0][0]
         checks = self._checks(situation, said, onward)
-        added = [] if onward.form in ("query", "relax") else self._added(situation, said, asked, checks)
+        stuck = not top.matches or stay_is_impossible(top.values, self.ontology)
+        added = [] if stuck else self._added(situation, said, asked, checks)
         options = [*options, *checks, *[(action, ADDED) for action in added]]
         if topics := top.deal.questions:
             return [(action._replace(topics=topics), q) for action, q in options if action.form != "book"]

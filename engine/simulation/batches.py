@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import pairwise
 from math import ceil
 from pathlib import Path
 from typing import TypeVar
@@ -76,6 +77,11 @@ def training_seeds(seed: int, first: int, dialogs: int) -> range:
     return range(start, start + dialogs)
 
 
+def shared_among(worlds: Sequence[World], seeds: range) -> list[tuple[World, range]]:
+    ends = [number * len(seeds) // len(worlds) for number in range(len(worlds) + 1)]
+    return [(world, seeds[start:end]) for world, (start, end) in zip(worlds, pairwise(ends), strict=True)]
+
+
 def play(
     policy: Policy,
     noise: float,
@@ -98,7 +104,7 @@ def run(
 ) -> Iterator[Result]:
     """The results of `work` on one batch of seeds after another."""
     batches = [seeds[start : start + BATCH] for start in range(0, len(seeds), BATCH)]
-    if jobs == 1 or len(batches) == 1:
+    if jobs == 1 or len(batches) <= 1:
         yield from map(partial(work, world.manager(policy)), batches)
         return
     size = ceil(len(batches) / (SHARES * jobs))

@@ -14,13 +14,12 @@ from dqchat.engine.media.chat.hearing import held_in
 from dqchat.engine.media.chat.replies import Replies, welcome
 from dqchat.engine.media.chat.source import Source, hotel_source
 from dqchat.engine.media.chat.tracing import trace_of
-from dqchat.engine.media.frames import ANY, Concept
 from dqchat.engine.media.manager import Manager
 from dqchat.engine.media.policies.loading import load_policy
-from dqchat.engine.media.state import Concepts
 from dqchat.engine.media.trace import MediaTrace
 from dqchat.engine.simulation.episode import Episode
 from dqchat.engine.simulation.errors import DEFAULT_NOISE
+from dqchat.engine.simulation.sentences import in_words
 
 
 class Simulation:
@@ -72,7 +71,8 @@ class Simulation:
         trace = trace_of(dialog, heard, said, self._manager, words)
         if action.form == "book" and action.row is not None:
             trace = replace(trace, booking=booking_of(words.catalog, action.row, held_in(dialog)).to_json())
-        return self._in_words(said), Turn((*facts, Replies(words, dialog).act(before.row)), trace)
+        turn = Turn((*facts, Replies(words, dialog).act(before.row)), trace)
+        return in_words(said, self._manager.ontology, words), turn
 
     def undo(self) -> None:
         turns = self._episode.dialog.situation.turn
@@ -83,18 +83,6 @@ class Simulation:
     def reset(self, seed: int | None = None) -> None:
         self._seed = self._seed if seed is None else seed
         self._episode = self._episode_of(self._seed)
-
-    def _in_words(self, said: Concepts) -> str:
-        given = [concept for concept in said if concept.act == "inform" and concept.value != ANY]
-        wishes = self._manager.ontology.wishes((slot, value) for _, slot, value in given)
-        others = [self._phrase(concept) for concept in said if concept not in given]
-        return ", ".join(filter(None, (*others, self._words.wishes(wishes))))
-
-    def _phrase(self, concept: Concept) -> str:
-        words, key = self._words, self._manager.ontology.column_of(concept.slot)
-        if key in words.columns:
-            return words("user.ask" if concept.act == "ask" else "user.withdraw", label=words.label(key))
-        return words(words.language.choose("user", concept.slot, "skip"))
 
 
 def load_simulation(

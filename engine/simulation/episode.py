@@ -62,7 +62,7 @@ class Episode:
         self.dialog = self.dialog._replace(action=self.dialog.options[option][0])
 
     def advance(self) -> tuple[float, bool]:
-        """The reward for the action just chosen, and whether it ended the dialog. If not, the user replies."""
+        """The reward for the chosen action, and whether it ended the dialog. If not, the user replies."""
         if not self.over:
             self.step()
             return TURN_REWARD, False

@@ -126,4 +126,6 @@ class ErrorModel:
 
 
 NewErrors = Callable[[float, Search, date], Errors]
-ERRORS: Registry[NewErrors] = Registry("errors", {"concepts": ErrorModel})
+ERRORS: Registry[NewErrors] = Registry(
+    "errors", {"concepts": ErrorModel, "sentences": "dqchat.engine.simulation.sentences:Sentences"}
+)

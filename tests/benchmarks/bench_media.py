@@ -3,7 +3,6 @@
 import math
 import random
 import time
-from dataclasses import replace
 from datetime import date
 
 import networkx as nx
@@ -17,10 +16,9 @@ from dqchat.engine.media.policies.loading import load_policy
 from dqchat.engine.media.policies.rules import Baseline
 from dqchat.engine.media.state import state_graph
 from dqchat.engine.media.summaries.learned import Space, learn_partition, mixture
-from dqchat.engine.simulation.batches import play
+from dqchat.engine.simulation.batches import hotels, play
 from dqchat.engine.simulation.episode import Episode
 from dqchat.engine.simulation.errors import DEFAULT_NOISE
-from dqchat.kb.hotels import Hotels, load_hotels
 
 GRAPHS, PAIRS, CLUSTERS, DIALOGS = 10_000, 20, 100, 10_000
 
@@ -35,7 +33,7 @@ def figures():
 
 
 def collect_beliefs():
-    manager, beliefs, seed = Manager(load_hotels(), Baseline()), [], 0
+    manager, beliefs, seed = Manager(hotels(), Baseline()), [], 0
     while len(beliefs) < GRAPHS:
         episode, seed = Episode(manager, DEFAULT_NOISE, seed), seed + 1
         while not episode.over:
@@ -86,7 +84,7 @@ def all_distances(beliefs):
 
 def clustering(beliefs):
     """The large set is the small one ten times over, with each copy's probabilities disturbed."""
-    small, draw = [mixture(belief) for belief in beliefs], random.Random(0)
+    small, draw = [mixture(belief, hotel_ontology()) for belief in beliefs], random.Random(0)
 
     def disturbed(belief):
         weights = [q * draw.uniform(0.5, 2) for _, q in belief]
@@ -95,7 +93,7 @@ def clustering(beliefs):
         )
 
     def cluster(data):
-        return lambda: learn_partition(data, CLUSTERS, Space(load_costs("weighted")), 0)
+        return lambda: learn_partition(data, CLUSTERS, Space(load_costs("weighted"), hotel_ontology()), 0)
 
     large = [disturbed(belief) for belief in small * 10]
     work, against = f"Clustering {len(large):,} beliefs into {CLUSTERS}", f"{len(small):,}"
@@ -106,16 +104,12 @@ def clustering(beliefs):
 
 
 def larger_kb():
-    rows = load_hotels().rows
-    many = [
-        replace(hotel, name=f"{hotel.name} {copy}", price=hotel.price + copy)
-        for hotel in rows
-        for copy in range(10)
-    ]
+    rows = range(len(hotels()))
+    many = [*rows] * 10
 
-    def run(hotels, count):
+    def run(rows, count):
         def work():
-            manager = Manager(Hotels(hotels), Baseline())
+            manager = Manager(hotels().subset(rows), Baseline())
             return [Episode(manager, DEFAULT_NOISE, seed).play() for seed in range(count)]
 
         return work
@@ -128,7 +122,7 @@ def larger_kb():
 
 
 def longer_nbest():
-    agent, cities = load_media(today=date(2027, 3, 1)), load_hotels().cities
+    agent, cities = load_media(today=date(2027, 3, 1)), list(hotels().values("city"))
 
     def turns(length):
         def work():
@@ -155,5 +149,7 @@ def dialogs():
         return time.perf_counter() - wall, time.process_time() - cpu
 
     (alone, cpu), (shared, _) = timed(1), timed(2)
-    yield Figure("A simulated dialog with best", 1e3 * cpu / DIALOGS, "500 a second", 2, "ms", "no more")
+    yield Figure(
+        "A simulated dialog with best", 1e3 * cpu / DIALOGS, "940 a second", 1e3 / 940, "ms", "no more"
+    )
     yield Figure(f"{DIALOGS:,} dialogs with 2 jobs, by the clock", shared, "1 job", alone, target="1.7× less")

@@ -13,6 +13,9 @@ from dqchat.tui.text import printable
 CHECKS: dict[str, str] = {
     "model": "dqchat.engine.restaurant.baselines.conformance:check_model",
     "reader": "dqchat.engine.understanding.conformance:check_reader",
+    "policy": "dqchat.engine.simulation.checks:check_policy",
+    "user": "dqchat.engine.simulation.checks:check_user",
+    "errors": "dqchat.engine.simulation.checks:check_errors",
 }
 
 

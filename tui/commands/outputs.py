@@ -9,6 +9,8 @@ import typer
 
 from dqchat.kb.errors import InputError
 
+EXPORT_SUFFIXES = (".csv", ".md", ".jsonl")
+
 Force = Annotated[bool, typer.Option("--force", help="Replace an output file that exists.")]
 
 
@@ -24,6 +26,12 @@ def claim(path: Path, force: bool) -> Path:
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise InputError("cannot write there", path)
     return path
+
+
+def claim_export(path: Path, force: bool) -> Path:
+    if path.suffix.lower() not in EXPORT_SUFFIXES:
+        raise InputError(f"an export must end in one of {', '.join(EXPORT_SUFFIXES)}", path)
+    return claim(path, force)
 
 
 def claim_weights(out: Path | None, stem: str, force: bool) -> Path:

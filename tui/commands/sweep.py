@@ -10,6 +10,7 @@ import typer
 
 from dqchat.kb.errors import InputError
 from dqchat.tui.commands.babi_options import AsJson, CorpusName, DataFolder, NoRdl, RecipeName
+from dqchat.tui.commands.evaluate.media import ErrorsName, Hotels, UserName, open_table
 from dqchat.tui.commands.groups import app
 
 T = TypeVar("T")
@@ -30,7 +31,13 @@ def sweep(
     recipe: RecipeName = None,
     corpus: CorpusName = None,
     data: DataFolder = None,
-    policy: Annotated[str, typer.Option(help="Hotel policies, such as tuned,best, or all.")] = "",
+    policy: Annotated[str, typer.Option(help="Policies, such as tuned,best,mine.py:act, or all.")] = "",
+    table: Annotated[
+        Path | None, typer.Option(help="A table for the policies, in place of the hotels.")
+    ] = None,
+    kb: Hotels = None,
+    user: UserName = "agenda",
+    errors: ErrorsName = "concepts",
     noise: Annotated[str, typer.Option(help="Noise levels, such as 0,0.2,0.35.")] = "",
     clusters: Annotated[str, typer.Option(help="Cluster counts to train with, such as 14,100.")] = "",
     distance: Annotated[str, typer.Option(help="Distances between beliefs to train with: d2,d3.")] = "",
@@ -51,12 +58,15 @@ def sweep(
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
     from dqchat.engine.experiments.sweep import run_sweep
+    from dqchat.engine.registry import split_names
 
-    for_media = any([policy, noise, clusters, distance, dialogs])
+    for_media = any(
+        [policy, noise, clusters, distance, dialogs, table, kb, user != "agenda", errors != "concepts"]
+    )
     for_babi = any([task, model, hops, dim, no_rdl, recipe, corpus, data])
     if for_media == for_babi:
         raise InputError(
-            "sweep either networks (--task, --model) or hotel policies (--policy, --noise, --clusters)"
+            "sweep either networks (--task, --model) or policies (--policy, --noise, --clusters)"
         )
     if scheduler and jobs > 1:
         raise InputError("give --jobs or --scheduler, not both")
@@ -71,21 +81,23 @@ def sweep(
     if for_media:
         from dqchat.engine.experiments.policy_sweep import media_sweep
         from dqchat.engine.media.evaluation import DIALOGS
-        from dqchat.engine.media.policies.recipes import POLICIES
+        from dqchat.engine.media.policies.loading import compared_on
+        from dqchat.engine.simulation.batches import world_of
         from dqchat.engine.simulation.errors import DEFAULT_NOISE
 
         policy = policy or ("cluster" if clusters or distance else "all")
+        world = world_of(open_table(table, kb), user, errors)
         grid = media_sweep(
-            list(POLICIES) if policy == "all" else _listed(policy, str, "--policy"),
+            compared_on(world.catalog) if policy == "all" else split_names(policy),
             _listed(noise, float, "--noise") or [DEFAULT_NOISE],
             seeds,
             dialogs or DIALOGS,
             _listed(clusters, int, "--clusters"),
             _listed(distance, str, "--distance"),
+            world,
         )
     else:
         from dqchat.engine.experiments.model_sweep import restaurant_sweep
-        from dqchat.engine.registry import split_names
         from dqchat.engine.restaurant.corpora import find_corpus
         from dqchat.engine.restaurant.model import MODELS
 
@@ -108,11 +120,11 @@ def sweep(
                 if not console.is_terminal:
                     typer.echo(f"{done} of {total} cells", err=True)
 
-            table = run_sweep(grid, out, jobs=jobs, scheduler=scheduler, on_progress=show)
+            means = run_sweep(grid, out, jobs=jobs, scheduler=scheduler, on_progress=show)
     except KeyboardInterrupt:
         typer.echo(f"Stopped. The finished cells are in {out}; run the same command to resume.", err=True)
         raise typer.Exit(INTERRUPTED) from None
-    typer.echo(json.dumps(table.records) if as_json else table.to_text())
+    typer.echo(json.dumps(means.records) if as_json else means.to_text())
     typer.echo(f"To see the curves and export the table: dqchat eval sweep {out}", err=True)
 
 

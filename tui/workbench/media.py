@@ -12,6 +12,7 @@ from textual.widgets import TabbedContent, TabPane
 from dqchat.engine.experiments.tables import ResultTable
 from dqchat.engine.media.evaluation import Evaluation
 from dqchat.engine.simulation.episode import Outcome
+from dqchat.kb.search import Catalog
 from dqchat.tui.drawing import gauge, plain
 from dqchat.tui.job import Monitor
 from dqchat.tui.media_table import table_one
@@ -43,14 +44,25 @@ class MediaBench(ReportScreen):
         Binding("4", "tab('clusters')", show=False),
     ]
 
-    def __init__(self, policies: Sequence[str], noise: float, dialogs: int, evaluate: Evaluate) -> None:
+    def __init__(
+        self,
+        policies: Sequence[str],
+        noise: float,
+        dialogs: int,
+        evaluate: Evaluate,
+        catalog: Catalog | None = None,
+    ) -> None:
         super().__init__("MEDIA workbench")
         self._policies, self._noise, self._dialogs, self._evaluate = policies, noise, dialogs, evaluate
         self._results: list[Evaluation] = []
         self._selected: Evaluation | None = None
         self._failures: Menu[Group] = Menu("Failures", "No policy is scored yet.", _describe, id="failures")
         self._tabs = TabbedContent()
-        self._others = [LearningTab(policies), NoiseTab(policies, dialogs, evaluate), ClusterTab(policies)]
+        self._others = [
+            LearningTab(policies, catalog),
+            NoiseTab(policies, dialogs, evaluate),
+            ClusterTab(policies, catalog),
+        ]
 
     def compose_body(self) -> ComposeResult:
         with self._tabs:

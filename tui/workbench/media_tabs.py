@@ -15,6 +15,7 @@ from dqchat.engine.media.evaluation import Evaluation
 from dqchat.engine.media.policies.loading import ClusterView, clusters_of, learning_curve
 from dqchat.engine.simulation.batches import Progress
 from dqchat.kb.errors import InputError
+from dqchat.kb.search import Catalog
 from dqchat.tui.chat.panes.frame_trees import tree_lines
 from dqchat.tui.drawing import BLANK, MUTED, plain, wrap
 from dqchat.tui.job import Job, Monitor, ProgressPane
@@ -70,15 +71,18 @@ def _plain_table(title: str, rows: Sequence[dict[str, object]]) -> ResultTable |
 class LearningTab(Tab):
     """The paper's Figures 1 and 2, from the curves that the policy files carry."""
 
-    def __init__(self, policies: Sequence[str]) -> None:
+    def __init__(self, policies: Sequence[str], catalog: Catalog | None) -> None:
         super().__init__("2 Learning", policies, id="learning")
+        self._catalog = catalog
 
     def compose(self) -> ComposeResult:
         yield LiveCurves(self.job.monitor, POLICY_CHARTS, "No points.")
         yield self.progress
 
     def perform(self, monitor: Monitor) -> None:
-        epochs = [(policy, epoch) for policy in self.policies for epoch in learning_curve(policy)]
+        epochs = [
+            (policy, epoch) for policy in self.policies for epoch in learning_curve(policy, self._catalog)
+        ]
         for policy, (iteration, completion, reward) in epochs:
             monitor.points += [
                 (REWARD, policy, iteration, reward),
@@ -116,11 +120,12 @@ class NoiseTab(Tab):
 
 
 class ClusterTab(Tab):
-    def __init__(self, policies: Sequence[str]) -> None:
+    def __init__(self, policies: Sequence[str], catalog: Catalog | None) -> None:
         super().__init__("4 Clusters", policies, id="clusters")
+        self._catalog = catalog
         self._clusters: list[tuple[str, ClusterView]] = []
         self._menu = Menu(
-            "Clusters", "Only cluster and best have clusters.", _describe, id="members", lines_each=2
+            "Clusters", "Only cluster and careful have clusters.", _describe, id="members", lines_each=2
         )
         self._detail = Pane("Typical graph", "Select a cluster.", id="typical")
 
@@ -129,7 +134,9 @@ class ClusterTab(Tab):
         yield self.progress
 
     def perform(self, monitor: Monitor) -> None:
-        self._clusters = [(policy, cluster) for policy in self.policies for cluster in clusters_of(policy)]
+        self._clusters = [
+            (policy, cluster) for policy in self.policies for cluster in clusters_of(policy, self._catalog)
+        ]
         rows: list[dict[str, object]] = [
             {
                 "policy": name,

@@ -13,7 +13,6 @@ from textual.widgets import DataTable, Footer, Static
 
 from dqchat.engine.experiments.tables import ResultTable
 from dqchat.kb.errors import InputError
-from dqchat.kb.files import write_atomically
 from dqchat.tui.dialogs import SHARED_KEYS, FilePrompt, help_window
 from dqchat.tui.drawing import MUTED, plain, wrap
 from dqchat.tui.job import REFRESH_SECONDS, Job, Monitor, ProgressPane, Stopped
@@ -116,5 +115,5 @@ class ReportScreen(Page):
             raise InputError("there are no results yet")
         if path.suffix.lower() not in (".csv", ".md"):
             raise InputError(f"Choose another ending. {self.EXPORT_HINT}")
-        write_atomically(path, table.to_csv() if path.suffix.lower() == ".csv" else table.to_markdown())
+        table.export(path)
         return None

@@ -17,7 +17,6 @@ from dqchat.engine.media.chat.turns import ChatState, Move
 from dqchat.engine.media.manager import Manager
 from dqchat.engine.media.state import Action
 from dqchat.engine.media.trace import MediaTrace
-from dqchat.engine.simulation.errors import ErrorModel
 from dqchat.engine.understanding.reading import Context, Reader, Reading, Role
 
 MOST_TRACED = 5  # readings
@@ -50,6 +49,8 @@ class Service:
         state = replace(state, lang=spoken)
         words, mishear = self.words(state.lang), None
         if self._noise:
+            from dqchat.engine.simulation.errors import ErrorModel
+
             errors = ErrorModel(self._noise, self.manager.search, today)
             mishear = partial(errors.hear, random=Random(f"{seed} {state.turns + 1}"))
         move = Move(state, self.manager, words, today, desk, mishear)

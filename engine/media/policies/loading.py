@@ -1,12 +1,14 @@
 """Policies by name, from a file or from a plug-in, and what the learned ones can show of themselves."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from dqchat.engine.media.frames import Frame
 from dqchat.engine.media.manager import Policy
 from dqchat.engine.media.ontology import Ontology, hotel_ontology
+from dqchat.engine.media.policies.plugins import PluginPolicy
 from dqchat.engine.media.policies.rules import Baseline, Thresholds, Tuned
 from dqchat.engine.media.policies.store import FORMAT, KIND, Epoch, checking, write_policy
 from dqchat.engine.registry import Plugin, Registry
@@ -16,13 +18,24 @@ from dqchat.kb.search import Catalog
 
 if TYPE_CHECKING:
     from dqchat.engine.media.policies.files import Learned
+    from dqchat.engine.media.policies.network import Fitted
 
 Levels = Mapping[float, Thresholds]  # the policy `tuned`, by noise
 
-_SHIPPED = {
-    name: CHECKPOINTS / "media" / f"{name}.safetensors" for name in ("tuned", "hc", "cluster", "best")
-}
-POLICIES: Registry[object] = Registry("policy", {"baseline": Baseline, **_SHIPPED}, saved="a policy file")
+COMPARED = ("baseline", "tuned", "hc", "cluster", "best")
+
+
+def _shipped(name: str) -> Path:
+    return CHECKPOINTS / "media" / f"{name}.safetensors"
+
+
+POLICIES: Registry[object] = Registry(
+    "policy",
+    {"baseline": Baseline(), **{name: _shipped(name) for name in (*COMPARED[1:], "careful")}},
+    saved="a policy file",
+)
+# What the names stand for on any table but the hotels'. None of these knows a column.
+_GENERAL = {"tuned": _shipped("general-tuned"), "best": _shipped("general"), "careful": Tuned(Thresholds())}
 
 
 class ClusterView(NamedTuple):
@@ -33,44 +46,64 @@ class ClusterView(NamedTuple):
     favoured: str | None  # None where the last iteration of training never came here
 
 
+def compared_on(catalog: Catalog) -> list[str]:
+    """The policies to score where none is named. The clusters of `cluster` are of the hotels' slots."""
+    return [name for name in COMPARED if catalog.domain.ontology or name != "cluster"]
+
+
+def checked_noise(noise: float) -> float:
+    if not 0 <= noise <= 1:
+        raise InputError(f"the noise is a chance from 0 to 1, not {noise}")
+    return noise
+
+
 def find_policy(name: object, catalog: Catalog | None = None) -> Plugin[object]:
     """What a name, a path or an object stands for. A stored policy's target is its path."""
-    if name == "best" and catalog and not catalog.domain.ontology:
-        return Plugin("best", _SHIPPED["tuned"], version="dqchat", is_builtin=True)
-    if isinstance(name, str) and name not in POLICIES and (Path(name).exists() or not name.isalpha()):
+    if isinstance(name, str) and name not in POLICIES and (Path(name).exists() or not name.isidentifier()):
         name = Path(name)
-    return Plugin(str(name), name) if isinstance(name, Path) else POLICIES.find(name)
+    plugin = Plugin[object](str(name), name) if isinstance(name, Path) else POLICIES.find(name)
+    if plugin.is_builtin and catalog is not None and not catalog.domain.ontology:
+        return replace(plugin, target=_GENERAL.get(plugin.name, plugin.target))
+    return plugin
 
 
 def load_policy(
-    name: object, noise: float, mix: float | None = None, *, catalog: Catalog | None = None
+    name: object,
+    noise: float,
+    mix: float | None = None,
+    *,
+    catalog: Catalog | None = None,
+    chat: bool = False,
 ) -> Policy:
-    """A policy for a catalog, by default the hotels. `tuned` alone is told the noise; `mix` overrides λ."""
-    if not 0 <= noise <= 1:
-        raise InputError(f"the noise is a chance from 0 to 1, not {noise}")
+    """A policy for a catalog, by default the hotels. `tuned` alone is told the noise; `mix` overrides λ.
+
+    A wrong booking costs a person more than the simulator's reward says, so in a `chat` best is `careful`.
+    """
+    checked_noise(noise)
     if mix is not None and not 0 <= mix <= 1:
         raise InputError(f"λ goes from 0 to 1, and cannot be {mix}")
-    plugin = find_policy(name, catalog)
+    plugin = find_policy("careful" if chat and name == "best" else name, catalog)
     trained = _read(plugin, catalog)
-    if trained is None:
-        policy: Policy = Baseline()
-    elif isinstance(trained, Mapping):
-        policy = Tuned(trained[min(trained, key=lambda level: abs(level - noise))])
-    else:
+    if trained is not None and not isinstance(trained, Mapping):
         trained.policy.mix = trained.policy.mix if mix is None else mix
         return trained.policy
     if mix is not None:
-        raise InputError(f"{plugin.name} was not learned here, so it has no λ")
-    return policy
+        raise InputError(f"{plugin.name} is made of rules or is a plug-in, so it has no λ")
+    if trained:
+        return Tuned(trained[min(trained, key=lambda level: abs(level - noise))])
+    return cast(Policy, plugin.load()) if plugin.is_builtin else PluginPolicy(plugin)
 
 
-def save_policy(trained: "Learned | Levels", path: Path) -> None:
+def save_policy(trained: "Learned | Fitted | Levels", path: Path) -> None:
+    from dqchat.engine.media.policies.files import save_pomdp
+    from dqchat.engine.media.policies.network import Fitted, save_network
+
     if isinstance(trained, Mapping):
         levels = [{"noise": noise, **limits._asdict()} for noise, limits in trained.items()]
         write_policy(path, {}, {"thresholds": levels})
+    elif isinstance(trained, Fitted):
+        save_network(trained, path)
     else:
-        from dqchat.engine.media.policies.files import save_pomdp
-
         save_pomdp(trained, path)
 
 
@@ -99,7 +132,7 @@ def clusters_of(name: object, catalog: Catalog | None = None) -> list[ClusterVie
     return sorted(views, key=lambda view: -view.size)
 
 
-def _read(plugin: Plugin[object], catalog: Catalog | None) -> "Learned | Levels | None":
+def _read(plugin: Plugin[object], catalog: Catalog | None) -> "Learned | Fitted | Levels | None":
     """What a policy's file holds, if it has one."""
     if not isinstance(path := plugin.target, Path):
         return None
@@ -110,6 +143,10 @@ def _read(plugin: Plugin[object], catalog: Catalog | None) -> "Learned | Levels 
             if not levels:
                 raise ValueError("it has no thresholds")
             return {level.pop("noise"): Thresholds(**level) for level in levels}
+        if "network" in header:
+            from dqchat.engine.media.policies.network import read_network
+
+            return read_network(arrays, header)
         from dqchat.engine.media.policies.files import read_pomdp
 
         return read_pomdp(arrays, header, Ontology(catalog.domain) if catalog else hotel_ontology())

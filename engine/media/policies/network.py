@@ -1,7 +1,7 @@
 """`best`: a small Q-network over the observation and the legal moves. It runs in numpy."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,25 +11,12 @@ from numpy.typing import NDArray
 from dqchat.engine.media.actions import BeliefFeatures, Option
 from dqchat.engine.media.manager import Decision, Dialog
 from dqchat.engine.media.policies.observation import FEATURES, Observer, observe
+from dqchat.engine.media.policies.recipes import NetworkRecipe
 from dqchat.engine.media.policies.store import Arrays, Epoch, write_policy
-from dqchat.engine.media.wide import MOVES, move_of
-from dqchat.engine.simulation.errors import DEFAULT_NOISE
+from dqchat.engine.media.wide import MOVES
 
 Floats = NDArray[np.float32]
 Layers = Sequence[tuple[Floats, Floats]]  # weights (inputs, outputs) and biases, with a ReLU between layers
-
-
-@dataclass(frozen=True)
-class NetworkRecipe:
-    mix: float = 1.0  # λ
-    discount: float = 1.0
-    iterations: int = 20
-    dialogs: int = 10_000  # in each iteration
-    exploration: float = 0.1  # ε
-    noises: tuple[float, ...] = (0.0, 0.1, *[DEFAULT_NOISE] * 6, 0.35, 0.35)  # dialogs take them in turn
-    width: int = 96
-    trace: float = 0.5  # how far a return is followed before the network's own estimate takes over
-    seed: int = 0
 
 
 class NetworkPolicy(Observer):
@@ -47,7 +34,7 @@ class NetworkPolicy(Observer):
     def decide(self, situation: BeliefFeatures, options: Sequence[Option], before: Dialog) -> Decision:
         memory = observe(situation, options, before)
         q = self.q_values(np.concatenate([memory.observation, memory.mask])).tolist()
-        values = [q[move_of(action, situation.ontology)] for action, _ in options]
+        values = [q[move] for move in memory.moves]
         mixed = [
             self.mix * value + (1 - self.mix) * rule for value, (_, rule) in zip(values, options, strict=True)
         ]

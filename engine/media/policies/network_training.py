@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 from torch import nn
 
 from dqchat.engine.media.manager import Manager, Policy
-from dqchat.engine.media.policies.network import Fitted, Floats, NetworkPolicy, NetworkRecipe
+from dqchat.engine.media.policies.network import Fitted, Floats, NetworkPolicy
 from dqchat.engine.media.policies.observation import FEATURES, Memory, Observer
-from dqchat.engine.media.policies.store import Epoch, epoch_of
+from dqchat.engine.media.policies.recipes import NetworkRecipe
+from dqchat.engine.media.policies.store import Epoch
+from dqchat.engine.media.policies.training import epoch_of
 from dqchat.engine.media.wide import MOVES, move_of
-from dqchat.engine.simulation.batches import World, run, training_seeds
+from dqchat.engine.simulation.batches import World, run, shared_among, training_seeds
 from dqchat.engine.simulation.episode import MAX_TURNS, SUCCESS_REWARD, Outcome
 
 FIRST_EXPLORATION = 0.5  # around the baseline, which never tries most moves
@@ -56,9 +58,8 @@ def fit(
         exploration = recipe.exploration if iteration else FIRST_EXPLORATION
         seeds = training_seeds(recipe.seed, iteration * recipe.dialogs, recipe.dialogs)
         batches = []
-        for number, world in enumerate(worlds[: len(seeds)]):
+        for world, share in shared_among(worlds, seeds):
             work = partial(_play, world=world, recipe=recipe, exploration=exploration)
-            share = seeds[number * len(seeds) // len(worlds) : (number + 1) * len(seeds) // len(worlds)]
             batches += run(work, policy, share, jobs, world)
         recent.append(_joined([turns for turns, _ in batches]))
         curve.append(epoch_of(iteration, [outcome for _, outcomes in batches for outcome in outcomes]))
@@ -82,11 +83,11 @@ def _play(
         while True:
             memory: Memory = episode.dialog.decision.memory
             if random.random() < exploration:
-                episode.choose(random.choice(list(memory.moves.values())))
+                episode.choose(memory.option_for(random.choice(sorted(set(memory.moves)))))
             inputs.append(np.concatenate([memory.observation, memory.mask]))
             moves.append(move_of(episode.dialog.action, manager.ontology))
             reward, over = episode.advance()
-            rewards.append(reward)
+            rewards.append(reward - recipe.caution * (over and reward < 0))
             ends.append(over)
             if over:
                 break

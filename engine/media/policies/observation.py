@@ -14,7 +14,7 @@ from dqchat.engine.media.manager import Decision, Dialog
 from dqchat.engine.media.negotiation import ACCEPTED, DISPUTED, OFFERED, TAKEN
 from dqchat.engine.media.policies.rules import Baseline
 from dqchat.engine.media.questions import open_questions
-from dqchat.engine.media.wide import MOVES, move_of, moves_of
+from dqchat.engine.media.wide import MOVES, move_of
 
 # Each is from 0 to 1. A doubt is a confidence on a log scale, on which 0.999 is 0 and none at all is 1.
 FEATURES = (
@@ -24,7 +24,7 @@ FEATURES = (
     *("offered", "accepted", "disputed", "taken", "has_offered", "refused", "question", "offers_are_final"),
     *("exact_values", "loose_values", "declined"),
     *("exact_unchecked", "exact_risk", "exact_log_risk", "worst_risk", "loose_unchecked", "loose_risk"),
-    *("missed_risk", "missed_log_risk", "repeats"),
+    *("missed_risk", "missed_log_risk", "repeats", "wrong_row", "wrong_details"),
     *(f"last_{move}" for move in MOVES),
 )
 RESTATED = 0.1  # what is left of a value's risk once it has been heard again
@@ -45,21 +45,25 @@ class Evidence(NamedTuple):
 
 class Memory(NamedTuple):
     observation: Observation
-    moves: dict[int, int]  # the legal ones, each with the place of its option
+    moves: list[int]  # of the options
     evidence: dict[str, Evidence]
     total_doubt: float = 0.0
     missed: tuple[float, float] = (0.0, 0.0)  # the risk of a wish that was said and never heard
     last: int = 0
     repeats: int = 0
 
+    def option_for(self, move: int) -> int:
+        """In place of an illegal move, the baseline's is made."""
+        return self.moves.index(move) if move in self.moves else 0
+
     @property
     def mask(self) -> Mask:
         mask = np.zeros(len(MOVES), np.int8)
-        mask[list(self.moves)] = 1
+        mask.put(self.moves, 1)
         return mask
 
 
-_BLANK = Memory(np.zeros(len(FEATURES), np.float32), {}, {})
+_BLANK = Memory(np.zeros(len(FEATURES), np.float32), [], {})
 _LAST = [tuple(float(move == other) for other in MOVES) for move in MOVES]
 
 
@@ -110,12 +114,12 @@ def observe(situation: BeliefFeatures, options: Sequence[Option], before: Dialog
         ),
         *(sqrt(max(risks, default=0)), sum([e.unchecked for e in loose]) / 6),
         *(sum([e.unchecked * e.doubt for e in loose]) / 4, missed[0] / 2, missed[1] / 4, repeats / 4),
+        *_booking_risks(situation),
         *_LAST[last],
     )
-    observation = np.array(features, np.float32)
-    np.minimum(observation, 1, out=observation)
-    moves = moves_of(options, ontology)
-    return Memory(np.abs(observation), moves, evidence, past.total_doubt + turn_doubt, missed, last, repeats)
+    observation = np.abs(np.minimum(np.fromiter(features, np.float32, len(FEATURES)), 1))  # -0.0000001 occurs
+    moves = [move_of(option, ontology) for option, _ in options]
+    return Memory(observation, moves, evidence, past.total_doubt + turn_doubt, missed, last, repeats)
 
 
 def _weigh(
@@ -136,6 +140,20 @@ def _weigh(
             entry = Evidence(value, entry.exact, entry.doubt, entry.unchecked * overlooked)
         evidence[slot] = entry
     return evidence, added, replaced
+
+
+def _booking_risks(situation: BeliefFeatures) -> tuple[float, float]:
+    """As doubts: that the accepted row fails the goal, and that a detail of its booking is wrong."""
+    search, top = situation.search, situation.top
+    if top.deal.status != ACCEPTED or top.deal.row is None:
+        return 0.0, 0.0
+    row, index = search.catalog.only(top.deal.row), search.ontology.index
+    details = [index[slot] for slot in search.catalog.domain.details]
+    fits = agrees = 1.0
+    for state, q in situation.belief[1:]:
+        fits -= q * (top.deal.row in state.deal.refused or not search.mask(state.values) & row)
+        agrees -= q * any(state.values[slot] != top.values[slot] for slot in details)
+    return _doubt(fits), _doubt(agrees)
 
 
 def _doubt(confidence: float) -> float:

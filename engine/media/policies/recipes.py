@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from dqchat.engine.simulation.errors import DEFAULT_NOISE
 from dqchat.kb.errors import InputError
 
-POLICIES = ("baseline", "tuned", "hc", "cluster", "best")
 DISTANCES = ("d3", "d2")
 MAX_CLUSTERS = 1_000
 
@@ -32,10 +32,26 @@ class Recipe:
     seed: int = 0
 
 
+@dataclass(frozen=True)
+class NetworkRecipe:
+    mix: float = 1.0  # λ
+    discount: float = 1.0
+    iterations: int = 20
+    dialogs: int = 12_000  # in each iteration
+    exploration: float = 0.1  # ε
+    noises: tuple[float, ...] = (0.0, 0.1, *[DEFAULT_NOISE] * 6, 0.35, 0.35)  # dialogs take them in turn
+    caution: float = 5.0  # what training takes off for a failure, besides the reward that it forgoes
+    width: int = 96
+    trace: float = 0.5  # how far a return is followed before the network's own estimate takes over
+    seed: int = 0
+
+
+AnyRecipe = TypeVar("AnyRecipe", Recipe, NetworkRecipe)
+
 RECIPES = {
     "hc": Recipe("handmade"),
     "cluster": Recipe("clustered"),
-    "best": Recipe(
+    "careful": Recipe(
         "crossed",
         mix=0.99,
         discount=0.999,
@@ -57,13 +73,12 @@ def recipe_for(
     clusters: int | None = None,
     distance: str | None = None,
     costs: str | None = None,
-    noise: float | None = None,
     **settings: float | None,
 ) -> Recipe:
     """A policy's recipe, with the settings that are not None in place of its own."""
+    policy = "careful" if policy == "best" else policy  # the best of those that have clusters
     if policy not in RECIPES:
-        fault = f"{policy} is made of rules" if policy in POLICIES else f"there is no policy {policy!r}"
-        raise InputError(f"{fault}; the summary POMDPs are {', '.join(RECIPES)}")
+        raise InputError(f"{policy} is no summary POMDP; those are {', '.join(RECIPES)}")
     recipe = RECIPES[policy]
     if recipe.summary == "handmade" and (clusters or distance or costs):
         raise InputError(f"{policy} has no clusters, so it takes no cluster count, distance or costs")
@@ -77,6 +92,11 @@ def recipe_for(
     if clusters:
         # In the paper's proportion of 10 observation clusters to 14 state clusters.
         changes["observation_clusters"] = round(clusters * recipe.observation_clusters / Recipe.clusters)
+    return revised(recipe, **changes)
+
+
+def revised(recipe: AnyRecipe, noise: object = None, **changes: object) -> AnyRecipe:
+    """With the settings that are not None in place of its own."""
     if noise is not None:
         changes["noises"] = (noise,)
     recipe = replace(recipe, **{name: value for name, value in changes.items() if value is not None})  # type: ignore[arg-type]

@@ -10,7 +10,7 @@ from dqchat.engine.media.manager import Decision, Dialog
 from dqchat.engine.media.state import ECHOED, REPEATED, STATED, Action
 from dqchat.engine.media.summaries.handmade import HandMade
 from dqchat.engine.media.trace import Summary, SummaryState
-from dqchat.engine.media.wide import MOVES, moves_of
+from dqchat.engine.media.wide import MOVES, move_of
 
 URGENT = 11.0  # above every fixed priority
 
@@ -66,7 +66,9 @@ class Tuned(Baseline):
         self.wide = bool(thresholds.wide)
 
     def decide(self, situation: BeliefFeatures, options: Sequence[Option], before: Dialog) -> Decision:
-        moves = {MOVES[move]: place for move, place in moves_of(options, situation.ontology).items()}
+        moves = {
+            MOVES[move_of(options[at][0], situation.ontology)]: at for at in reversed(range(len(options)))
+        }
         onward = next((moves[move] for move in self._onward(situation, options[0][0]) if move in moves), 0)
         wanted = [moves[move] for move in self._checks(situation, options[onward][0].form) if move in moves]
         scores = [score for _, score in options]

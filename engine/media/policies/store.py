@@ -1,15 +1,13 @@
 """What all policy files share. It is quick to import, so that rules and networks load without scipy."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
-from statistics import fmean
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from dqchat.engine.simulation.episode import Outcome
 from dqchat.engine.storage import save_arrays
 from dqchat.kb.errors import InputError
 
@@ -24,11 +22,6 @@ class Epoch(NamedTuple):
     iteration: int
     completion: float
     reward: float
-
-
-def epoch_of(iteration: int, outcomes: Sequence[Outcome]) -> Epoch:
-    completion = 100 * fmean(outcome.fault is None for outcome in outcomes)
-    return Epoch(iteration, completion, fmean(outcome.reward for outcome in outcomes))
 
 
 def write_policy(path: Path, arrays: Arrays, header: Mapping[str, Any]) -> None:

@@ -1,8 +1,9 @@
 """The training loop of §5.2: count the tables, solve them, play new dialogs, and start again."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from statistics import fmean
 
 from dqchat.engine.media.actions import SUMMARY_ACTIONS
 from dqchat.engine.media.ged import load_costs
@@ -13,7 +14,7 @@ from dqchat.engine.media.policies.files import Learned
 from dqchat.engine.media.policies.pomdp import PomdpPolicy
 from dqchat.engine.media.policies.recipes import Recipe
 from dqchat.engine.media.policies.rules import Baseline
-from dqchat.engine.media.policies.store import Epoch, epoch_of
+from dqchat.engine.media.policies.store import Epoch
 from dqchat.engine.media.policies.tables import Counts, estimate
 from dqchat.engine.media.summaries.handmade import HandMade
 from dqchat.engine.media.summaries.learned import (
@@ -25,6 +26,7 @@ from dqchat.engine.media.summaries.learned import (
 )
 from dqchat.engine.pomdp.perseus import perseus
 from dqchat.engine.simulation.batches import World, run, training_seeds
+from dqchat.engine.simulation.episode import Outcome
 
 GRAPHS = 10_000  # that the clusters are learned from
 TURNS = 8  # fewer than a sampled dialog has on average
@@ -52,6 +54,11 @@ def train(
         if on_epoch:
             on_epoch(curve[-1])
     return Learned(solved, recipe, curve, _favoured(latest, summarizer))
+
+
+def epoch_of(iteration: int, outcomes: Sequence[Outcome]) -> Epoch:
+    completion = 100 * fmean(outcome.fault is None for outcome in outcomes)
+    return Epoch(iteration, completion, fmean(outcome.reward for outcome in outcomes))
 
 
 def solve(counts: Counts, summarizer: Summarizer, recipe: Recipe) -> PomdpPolicy:

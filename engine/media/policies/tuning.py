@@ -1,49 +1,82 @@
 """Tuning the thresholds of `tuned` for each noise level, by hill climbing on training dialogs."""
 
-from functools import cache
-from statistics import fmean
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from math import sqrt
+from operator import sub
+from statistics import fmean, pstdev
 
 from dqchat.engine.media.policies.rules import Thresholds, Tuned
-from dqchat.engine.simulation.batches import World, play, training_seeds
+from dqchat.engine.simulation.batches import World, play, shared_among, training_seeds
 from dqchat.engine.simulation.errors import DEFAULT_NOISE
 
-NOISES = (0.0, 0.1, DEFAULT_NOISE, 0.35)
-DIALOGS = 2_000  # for each set of thresholds tried
+NOISES = (DEFAULT_NOISE, 0.35, 0.1, 0.0)  # the others start from the thresholds of the first
+DIALOGS = 4_000  # for each set of thresholds tried, at most
+LOTS = 10  # in which they are played
 PASSES = 2
 LEAST_GAIN = 0.02  # smaller gains are luck
+DIP = 0.06  # a smaller loss may lie on the way to a gain
 
-_CONFIDENCES = (0.0, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 1.01)
-STEPS = dict.fromkeys(Thresholds._fields, _CONFIDENCES) | {"repeat": (0.0, 0.7), "deadline": (16, 19, 22, 25)}
+START = Thresholds(
+    before_offer=0, again=0, before_booking=0.8, wide=1, few=1e6, in_offer=1.01, ask_two=1, check_in_offer=1
+)
+_CONFIDENCES = (0.0, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 1.01)
+STEPS: dict[str, Sequence[float]] = {
+    "few": (0, 3, 10, 30, 100, 1e6),
+    **dict.fromkeys(("ask_two", "ask_first", "check_in_offer"), (0, 1)),
+    **dict.fromkeys(("before_booking", "consent", "in_offer", "before_offer", "before_relax"), _CONFIDENCES),
+    **dict.fromkeys(("early", "late", "again"), _CONFIDENCES),
+    "confirm_ask": (0, 1),
+    "repeat": (0.0, 0.7),
+    "deadline": (12, 16, 22),
+}
 
 
 def tune(
-    noise: float,
+    noises: Sequence[float] = NOISES,
     dialogs: int = DIALOGS,
     passes: int = PASSES,
     seed: int = 0,
     jobs: int = 1,
-    world: World | None = None,
-) -> Thresholds:
-    """Move one threshold at a time, step by step, for as long as the same dialogs earn more."""
+    worlds: Sequence[World] = (),
+) -> Iterator[tuple[float, Thresholds]]:
+    """Move one threshold at a time to where the same dialogs earn most."""
+    seeds = training_seeds(seed, 0, dialogs)
 
     @cache
-    def reward(thresholds: Thresholds) -> float:
-        outcomes = play(Tuned(thresholds), noise, training_seeds(seed, 0, dialogs), jobs, world=world)
-        return fmean(outcome.reward for outcome in outcomes)
+    def rewards(noise: float, thresholds: Thresholds, lot: int) -> list[float]:
+        shares = shared_among(worlds or [World()], seeds[lot::LOTS])
+        played = (play(Tuned(thresholds), noise, share, jobs, world=world) for world, share in shares)
+        return [outcome.reward for outcomes in played for outcome in outcomes]
 
-    best = Thresholds()
-    # Without noise every confidence is 1, and there is nothing to tune.
-    for _ in range(passes if noise else 0):
-        for name, steps in STEPS.items():
-            if name == "repeat" and not (best.early or best.late):
-                continue
-            for direction in (1, -1):
-                start = best
-                while 0 <= (at := steps.index(getattr(best, name)) + direction) < len(steps):
-                    trial = best._replace(**{name: steps[at]})
-                    if reward(trial) < reward(best) + LEAST_GAIN:
-                        break
-                    best = trial
-                if best != start:
-                    break
+    def gain(noise: float, trial: Thresholds, best: Thresholds) -> float:
+        """Dialog by dialog. The trial is given up as soon as it is clear that it will not gain enough."""
+        gains: list[float] = []
+        for lot in range(LOTS):
+            gains += map(sub, rewards(noise, trial, lot), rewards(noise, best, lot))
+            if fmean(gains) + pstdev(gains) / sqrt(len(gains)) < LEAST_GAIN:
+                break
+        return fmean(gains)
+
+    first = None
+    for noise in noises:
+        best = first or START
+        for _ in range(min(passes, 1) if first else passes):
+            # Without noise every confidence is 1.
+            for name in STEPS if noise else ("few", "ask_two", "ask_first"):
+                best = _best_step(best, name, partial(gain, noise))
+        first = first or best
+        yield noise, best
+
+
+def _best_step(start: Thresholds, name: str, gain: Callable[[Thresholds, Thresholds], float]) -> Thresholds:
+    steps, best = STEPS[name], start
+    at = steps.index(getattr(start, name))
+    for side in (steps[at + 1 :], steps[:at][::-1]):
+        for value in side:
+            trial = start._replace(**{name: value})
+            if (gained := gain(trial, best)) >= LEAST_GAIN:
+                best = trial
+            elif gained < -DIP:
+                break
     return best

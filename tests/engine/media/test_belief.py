@@ -3,16 +3,19 @@ import pytest
 from dqchat.engine.media.actions import GREET
 from dqchat.engine.media.acts import NO, YES, deny, inform
 from dqchat.engine.media.belief import update_belief
-from dqchat.engine.media.goal import CITY, Search
+from dqchat.engine.media.goal import Search
+from dqchat.engine.media.manager import Manager
 from dqchat.engine.media.ontology import Likelihood, hotel_ontology
+from dqchat.engine.media.policies.rules import Baseline
 from dqchat.engine.media.state import Action, Updater
-from dqchat.kb.hotels import load_hotels
+from dqchat.engine.simulation.batches import hotels
 
+CITY = hotel_ontology().index["city"]
 NICE = (("city", "Nice"),)
 
 
-def updater(likelihood=None):
-    return Updater(hotel_ontology(), Search(load_hotels()).count, likelihood)
+def updater(likelihood=None, wide=False):
+    return Updater(hotel_ontology(), Search(hotels()).count, likelihood, wide=wide)
 
 
 def cities_after(lists, likelihood=None, keep=6):
@@ -30,10 +33,21 @@ def test_a_close_second_twice_overtakes_two_firsts_but_not_by_the_bare_product()
     assert cities_after(lists, Likelihood()) == pytest.approx({"Paris": 0.55, "Nice": 0.45})
 
 
-def test_the_same_holds_when_the_agent_echoes_the_first_city(talk):
-    talk.hear(([inform("city", "Lyon")], 0.6), ([inform("city", "Nice")], 0.4))
-    talk.hear(([inform("city", "Nîmes")], 0.6), ([inform("city", "Nice")], 0.4))
-    assert talk.goal["city"] == "Nice"
+def test_the_same_holds_when_the_agent_echoes_the_first_city():
+    manager = Manager(hotels(), Baseline())
+    dialog = manager.start
+    for first in ("Lyon", "Nîmes"):
+        dialog = manager.step(dialog, [((inform("city", first),), 0.6), ((inform("city", "Nice"),), 0.4)])
+    assert dialog.situation.top.values[CITY] == "Nice"
+
+
+@pytest.mark.parametrize("wide", [False, True])
+def test_silence_on_a_value_that_was_said_back_is_evidence_for_a_wide_policy(wide):
+    update = updater(wide=wide)
+    heard = [((inform("city", "Nice"),), 0.5), ((inform("city", "Lyon"),), 0.5)]
+    belief = update_belief(((update.start, 1.0),), heard, GREET, update)
+    belief = update_belief(belief, [((inform("guests", 2),), 1.0)], Action("ask", "guests", NICE), update)
+    assert (belief[0][0].values[CITY], belief[0][1] > 0.5) == ("Nice", wide)
 
 
 def test_a_clear_change_of_mind_wins():
@@ -63,7 +77,7 @@ def test_grounding(action, said, city, mark):
     update = updater()
     state = update.update(update.update(update.start, (inform("city", "Nice"),), GREET), (said,), action)
     assert (state.values[CITY], state.marks[CITY]) == (city, mark)
-    assert state.matches == sum(city in (None, hotel.city) for hotel in load_hotels().rows)
+    assert state.matches == sum(city in (None, own) for own in hotels().cells["city"])
 
 
 def test_a_no_to_the_likeliest_value_promotes_its_rival():

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from dqchat.engine.media.frames import Element, Frame
 from dqchat.engine.media.ged import Costs, Embedding, NodeCosts, distances, edit_distance, load_costs
+from dqchat.engine.media.ontology import hotel_ontology
 from dqchat.engine.media.summaries.clustering import Medoids, Points, d2, d3, k_means, k_medoids
 from dqchat.engine.media.summaries.shapes import Shape, describe
 
@@ -90,5 +91,8 @@ def test_the_pruned_search_finds_the_nearest_medoid():
 
 
 def test_a_cluster_is_described_by_what_most_members_share():
-    members = {Shape("stated", matches="one"): 6, Shape("confirmed", guests="stated", matches="none"): 4}
-    assert describe(members) == "knows city; lacks budget, facilities, arrival, departure"
+    members = {
+        Shape(("stated", *[None] * 5), matches="one"): 6,
+        Shape(("confirmed", *[None] * 4, "stated"), matches="none"): 4,
+    }
+    assert describe(members, hotel_ontology()) == "knows city; lacks price, facilities, arrival, departure"

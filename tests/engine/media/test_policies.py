@@ -1,25 +1,27 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from dqchat.engine.media.actions import SUMMARY_ACTIONS
-from dqchat.engine.media.evaluation import evaluate
+from dqchat.engine.media.evaluation import compare, evaluate
 from dqchat.engine.media.manager import Manager
 from dqchat.engine.media.policies import training
-from dqchat.engine.media.policies.files import FORMAT, KIND, read_policy, save_policy
-from dqchat.engine.media.policies.loading import clusters_of, learning_curve, load_policy
+from dqchat.engine.media.policies.loading import clusters_of, learning_curve, load_policy, save_policy
 from dqchat.engine.media.policies.lookahead import SLACK
 from dqchat.engine.media.policies.pomdp import ACTION_NUMBERS, PomdpPolicy
-from dqchat.engine.media.policies.recipes import recipe_for
+from dqchat.engine.media.policies.recipes import NetworkRecipe, recipe_for
 from dqchat.engine.media.policies.rules import Baseline
+from dqchat.engine.media.policies.store import FORMAT, KIND
 from dqchat.engine.media.policies.tables import BOOK, END, START, Counts, estimate
 from dqchat.engine.pomdp.values import Lookahead
-from dqchat.engine.simulation.batches import play
+from dqchat.engine.simulation.batches import hotels, play
 from dqchat.engine.simulation.episode import Episode
 from dqchat.engine.storage import CHECKPOINTS, load_arrays, save_arrays
 from dqchat.kb.errors import InputError
-from dqchat.kb.hotels import load_hotels
+
+FIXTURES = Path(__file__).parents[2] / "fixtures"
 
 
 def test_the_shipped_policies_beat_the_baseline():
@@ -30,12 +32,46 @@ def test_the_shipped_policies_beat_the_baseline():
         assert record["completion"] > baseline["completion"] + 5 and record["reward"] > baseline["reward"]
 
 
+@pytest.mark.slow
+def test_the_network_beats_the_tuned_rules_on_the_hotels_and_on_a_table_that_it_never_saw():
+    for table in (None, FIXTURES / "tables" / "cars.csv"):
+        _, best = compare([evaluate(name, dialogs=3_000, table=table) for name in ("tuned", "best")])
+        assert best["reward_gain_ci"][0] > 0
+
+
+def test_rules_stored_before_the_added_actions_play_without_them():
+    policy = load_policy(FIXTURES / "tuned-format1.safetensors", 0.2)
+    assert not policy.wide
+    # The release scores 10.36 over 3,000 dialogs.
+    low, high = evaluate(FIXTURES / "tuned-format1.safetensors", dialogs=400).to_json()["reward_ci"]
+    assert low < 10.36 < high
+
+
+def test_a_person_gets_the_careful_policy():
+    assert isinstance(load_policy("best", 0.0, chat=True), PomdpPolicy)
+
+
+def test_clusters_of_the_hotels_slots_serve_no_other_table():
+    with pytest.raises(InputError, match="serves no other table"):
+        evaluate("cluster", dialogs=1, table=FIXTURES / "tables" / "cars.csv")
+
+
+@pytest.mark.slow
+def test_a_network_learns_and_acts_the_same_from_its_file(tmp_path):
+    from dqchat.engine.media.policies.network_training import fit
+
+    fitted = fit(NetworkRecipe(iterations=2, dialogs=500))
+    assert fitted.curve[-1].reward > fitted.curve[0].reward + 1
+    save_policy(fitted, tmp_path / "own")
+    assert play(load_policy(tmp_path / "own", 0.2), 0.2, range(50)) == play(fitted.policy, 0.2, range(50))
+
+
 def test_with_lambda_0_a_pomdp_policy_is_the_baseline():
     assert play(load_policy("hc", 0.2, mix=0.0), 0.2, range(50)) == play(Baseline(), 0.2, range(50))
 
 
 @pytest.mark.parametrize("slack", [0, SLACK])
-@pytest.mark.parametrize("name", ["hc", "best"])
+@pytest.mark.parametrize("name", ["hc", "careful"])
 def test_the_fast_belief_update_and_lookahead_equal_the_models(name, slack, monkeypatch):
     monkeypatch.setattr("dqchat.engine.media.policies.lookahead.SLACK", slack)
     shipped = load_policy(name, 0.2)
@@ -43,7 +79,7 @@ def test_the_fast_belief_update_and_lookahead_equal_the_models(name, slack, monk
     model, states, observations = policy.tables
     lookahead, episode, belief = (
         Lookahead(model, policy.values),
-        Episode(Manager(load_hotels(), policy), 0.2, 3),
+        Episode(Manager(hotels(), policy), 0.2, 3),
         model.start,
     )
     while not episode.over:
@@ -92,8 +128,7 @@ def test_a_trained_policy_acts_the_same_from_its_file(tmp_path, monkeypatch, set
     assert sum(view.size for view in views) == 200
     assert {view.favoured for view in views} <= {*SUMMARY_ACTIONS, None}
     episodes = [
-        Episode(Manager(load_hotels(), policy), 0.2, 1)
-        for policy in (trained.policy, read_policy(path).policy)
+        Episode(Manager(hotels(), policy), 0.2, 1) for policy in (trained.policy, load_policy(path, 0.2))
     ]
     for _ in range(3):
         for episode in episodes:
@@ -102,6 +137,7 @@ def test_a_trained_policy_acts_the_same_from_its_file(tmp_path, monkeypatch, set
         assert loaded.observation == own.observation and loaded.scores == pytest.approx(own.scores, abs=0.05)
 
 
+@pytest.mark.slow
 def test_results_do_not_depend_on_the_number_of_workers():
     recipe = replace(recipe_for("hc"), iterations=1, dialogs=260)
     alone, shared = (training.train(recipe, jobs) for jobs in (1, 2))

@@ -1,4 +1,4 @@
-"""`dqchat eval media` and `dqchat eval tracker`."""
+"""`dqchat eval media`, `dqchat eval policies` and `dqchat eval tracker`."""
 
 import json
 import sys
@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from dqchat.kb.errors import InputError
+from dqchat.kb.files import write_atomically
 from dqchat.tui.commands.babi_options import Plain
 from dqchat.tui.commands.groups import evaluate
+from dqchat.tui.commands.outputs import Force, claim_export
 from dqchat.tui.media_table import interval, table_one
 from dqchat.tui.terminal import on_terminal
 from dqchat.tui.text import one_line
@@ -17,20 +20,38 @@ from dqchat.tui.text import one_line
 if TYPE_CHECKING:
     from dqchat.engine.media.evaluation import Evaluation
     from dqchat.engine.simulation.batches import Progress
+    from dqchat.kb.search import Catalog
 
 Jobs = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Processes. The results are the same.")]
 Seed = Annotated[int, typer.Option(min=0, max=10**9, metavar="N", help="Picks the dialogs.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Hotels = Annotated[Path | None, typer.Option(metavar="FILE", help="Your own hotels.")]
+UserName = Annotated[
+    str, typer.Option(metavar="NAME", help="The simulated user: agenda, impatient, terse or a plug-in.")
+]
+ErrorsName = Annotated[
+    str, typer.Option(metavar="NAME", help="The error model: concepts, sentences or a plug-in.")
+]
 
 
-@evaluate.command("media")
-def eval_media(
+@evaluate.command("media", help="Score the hotel manager's policies on dialogs with a simulated user.")
+@evaluate.command("policies", help="Score policies on simulated dialogs about any table.")
+def eval_policies(
+    table: Annotated[
+        Path | None,
+        typer.Argument(metavar="[TABLE]", help="A table or a domain's folder. Default: the hotels."),
+    ] = None,
     policy: Annotated[
-        str | None,
+        list[str] | None,
         typer.Option(
-            metavar="NAME", help="baseline, tuned, hc, cluster, best or a policy file. Default: all five."
+            metavar="A,B,...",
+            help="baseline, tuned, hc, cluster, best, careful, policy files or plug-ins. "
+            "Each is compared with the first.",
         ),
     ] = None,
+    user: UserName = "agenda",
+    errors: ErrorsName = "concepts",
+    kb: Hotels = None,
     dialogs: Annotated[int, typer.Option(min=1, max=10**7, metavar="N", help="For each policy.")] = 10_000,
     noise: Annotated[
         float | None,
@@ -40,36 +61,72 @@ def eval_media(
     jobs: Jobs = 1,
     mix: Annotated[
         float | None,
-        typer.Option("--lambda", min=0, max=1, metavar="λ", help="The POMDP's share in the mixed score."),
+        typer.Option("--lambda", min=0, max=1, metavar="λ", help="What was learned: its share in the score."),
     ] = None,
     bare_product: Annotated[
         bool, typer.Option("--bare-product", help="Update the belief by q·p alone, as the paper does.")
     ] = False,
+    export: Annotated[
+        list[Path] | None,
+        typer.Option(help="Also write the table (.csv, .md), or each dialog's outcome (.jsonl)."),
+    ] = None,
+    force: Force = False,
     plain: Plain = False,
     as_json: AsJson = False,
 ) -> None:
-    """Score the hotel manager's policies on dialogs with the simulated user."""
     from dqchat.engine.media import evaluation
-    from dqchat.engine.media.policies.recipes import POLICIES, RECIPES
+    from dqchat.engine.media.policies.loading import compared_on, load_policy
+    from dqchat.engine.registry import split_names
     from dqchat.engine.simulation.errors import DEFAULT_NOISE
 
+    exports = [claim_export(path, force) for path in export or []]
+    catalog = open_table(table, kb)
     noise = DEFAULT_NOISE if noise is None else noise
-    names = list(POLICIES) if policy is None else [policy]
+    names = split_names(*policy or []) or compared_on(catalog)
+    # All are loaded first, so that a wrong name stops nothing halfway.
+    learned = [name for name in names if hasattr(load_policy(name, noise, catalog=catalog), "mix")]
 
     def score(name: str, noise: float, dialogs: int, progress: "Progress") -> "Evaluation":
-        own_mix = mix if policy or name in RECIPES else None
+        own_mix = mix if name in learned or not learned else None
         return evaluation.evaluate(
-            name, noise, dialogs, seed, jobs, progress, mix=own_mix, bare_product=bare_product
+            *(name, noise, dialogs, seed, jobs, progress),
+            mix=own_mix,
+            bare_product=bare_product,
+            table=catalog,
+            user=user,
+            errors=errors,
         )
 
-    if on_terminal() and not (plain or as_json):
+    if on_terminal() and not (plain or as_json or exports):
         from dqchat.tui.workbench.launch import open_workbench
         from dqchat.tui.workbench.media import MediaBench
 
-        open_workbench(MediaBench(names, noise, dialogs, score))
+        open_workbench(MediaBench(names, noise, dialogs, score, catalog))
         return
-    table = table_one([score(name, noise, dialogs, partial(_count, name)) for name in names])
-    typer.echo(json.dumps(table.records[0] if policy else table.records) if as_json else table.to_text())
+    results = [score(name, noise, dialogs, partial(_count, name)) for name in names]
+    scores = table_one(results)
+    typer.echo(
+        json.dumps(scores.records if names[1:] else scores.records[0]) if as_json else scores.to_text()
+    )
+    for path in exports:
+        if path.suffix.lower() == ".jsonl":
+            write_atomically(
+                path, "".join(json.dumps(line) + "\n" for run in results for line in run.dialogs())
+            )
+        else:
+            scores.export(path)
+
+
+def open_table(table: Path | None, kb: Path | None) -> "Catalog":
+    """Any table, or else the user's hotels, or else the shipped ones."""
+    from dqchat.engine.media.chat.source import Source, hotel_source
+
+    if table and kb:
+        raise InputError("give a table, or hotels with --kb, but not both")
+    catalog = (Source(table) if table else hotel_source(kb)).open()
+    for note in catalog.notes:
+        typer.echo(one_line(note), err=True)
+    return catalog
 
 
 def _count(name: str, done: int, total: int) -> None:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from dqchat.kb.errors import InputError
-from dqchat.kb.files import write_atomically
 from dqchat.tui.commands.babi_options import (
     MAX_SEED,
     AsJson,
@@ -20,13 +19,11 @@ from dqchat.tui.commands.babi_options import (
     RecipeName,
 )
 from dqchat.tui.commands.groups import evaluate
-from dqchat.tui.commands.outputs import Force, claim
+from dqchat.tui.commands.outputs import Force, claim_export
 from dqchat.tui.terminal import on_terminal
 
 if TYPE_CHECKING:
     from dqchat.engine.restaurant.babi.comparison import Plan
-
-EXPORT_SUFFIXES = (".csv", ".md", ".jsonl")
 
 
 @evaluate.callback(invoke_without_command=True)
@@ -89,9 +86,7 @@ def eval_restaurant(
         fillable_only=not all_templates,
     )
     for path in export or []:
-        claim(path, force)
-        if path.suffix.lower() not in EXPORT_SUFFIXES:
-            raise InputError(f"an export must end in one of {', '.join(EXPORT_SUFFIXES)}", path)
+        claim_export(path, force)
         if path.suffix.lower() == ".jsonl" and len(plan.cells) > 1:
             raise InputError("predictions are exported for one task and one model at a time", path)
     if on_terminal() and not (plain or as_json or export):
@@ -123,4 +118,4 @@ def _print_scores(plan: "Plan", exports: list[Path], *, as_json: bool, as_list: 
             with progress_bar() as observer:
                 export_predictions(result, path, observer=observer)
         else:
-            write_atomically(path, table.to_csv() if path.suffix.lower() == ".csv" else table.to_markdown())
+            table.export(path)
