@@ -41,7 +41,8 @@ def unseen_queries():
 def figures():
     with tempfile.TemporaryDirectory() as folder:
         small, large = (write_cars(Path(folder, f"{rows}.csv"), rows) for rows in (1_000, ROWS))
-        yield f"Reading 1,000 rows and inferring their domain: {1000 * cpu_seconds(lambda: open_catalog(small)):.0f} ms"
+        seconds = cpu_seconds(lambda: open_catalog(small))
+        yield f"Reading 1,000 rows and inferring their domain, imports included: {1000 * seconds:.0f} ms"
         opened = []
         yield f"The same for {ROWS:,} rows: {cpu_seconds(lambda: opened.append(open_catalog(large))):.1f} s"
     (cars,), queries = opened, unseen_queries()
