@@ -39,6 +39,7 @@ class MadeUpColumn:
     rules: Rules
     listed: dict[str, list[str]]  # the values that the table has, each with other words for it
     missing: list[str]
+    weight: float = 1  # how often it is spoken of
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,10 +119,12 @@ def _draw_columns(sort: TableSort, book: Phrasebook, rng: random.Random) -> dict
 
 
 def _draw_cells(rules: Rules, rng: random.Random) -> list[Cell]:
-    if rules["kind"] not in ("category", "list"):
+    if "values" not in rules or rules["kind"] == "number":
         return [draw_cell(rules, rng) for _ in range(ROW_COUNT)]
     # Some values are left out, so that the same words are at times a value and at times a lacking one.
     values = list(read_values(rules["values"]))
+    if rules["kind"] == "text":
+        return [rules["prose"].format(values[row % len(values)]) for row in range(ROW_COUNT)]
     if len(values) > 4:
         values = rng.sample(values, min(MAX_VALUES, len(values) * 4 // 5))
     if rng.random() < 0.3:
@@ -164,12 +167,13 @@ def _describe(key: str, sort: ColumnSort, catalog: Catalog) -> MadeUpColumn:
         present = {str(value).lower(): str(value) for value in catalog.values(key)}
         missing = [value for value in listed if value.lower() not in present]
         listed = {value: words.get(lowered, []) for lowered, value in present.items()}
-    elif listed:  # levels such as "cheap", which the domain may not have
+    elif sort.rules["kind"] == "number":  # levels such as "cheap", which the domain may not have
         column = (domain.slots | domain.facts)[key]
         listed = {level: words for level, words in listed.items() if level in (column.levels or column.bands)}
+    weight = 0.3 if key in domain.details and domain.details[key].optional else 1
     place = {"detail": domain.details, "fact": domain.columns, "slot": domain.slots}
     tags = {*sort.lineage, *(tag for tag, columns in place.items() if key in columns)}
-    return MadeUpColumn(key, sort.lineage[0], frozenset(tags), sort.rules, listed, missing)
+    return MadeUpColumn(key, sort.lineage[0], frozenset(tags), sort.rules, listed, missing, weight)
 
 
 def _short_names(name: str) -> list[str]:

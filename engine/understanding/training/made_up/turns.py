@@ -128,7 +128,7 @@ class _Turn:
             columns = named
         if not columns:
             raise _UnfitError(tag)
-        column = self.rng.choice(columns)
+        (column,) = self.rng.choices(columns, [column.weight for column in columns])
         self.notes.append((tag, column))
         return column
 
