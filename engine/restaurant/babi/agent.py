@@ -13,6 +13,7 @@ from dqchat.engine.restaurant.babi.delexicalizer import Delexicalizer, entity_ty
 from dqchat.engine.restaurant.babi.dialogs import API_CALL, NO_RESULT, SILENCE, Dialog, Exchange, Fact
 from dqchat.engine.restaurant.babi.files import find_file
 from dqchat.engine.restaurant.baselines.repliers import FunctionModel, Verbatim
+from dqchat.engine.restaurant.baselines.tracker import Tracker
 from dqchat.engine.restaurant.checkpoints import load_checkpoint
 from dqchat.engine.restaurant.corpora import find_corpus
 from dqchat.engine.restaurant.episodes import Decision, Episode
@@ -38,10 +39,9 @@ class BabiAgent:
     ) -> None:
         """`dialogs` show when the corpus's users stay silent, and whether its API calls bring results."""
         self.title = f"bAbI task {source.task}"
-        self.welcome = (
-            "This model knows only the corpus's words."
-            + " The earlier replies are the file's." * bool(script)
-        )
+        self.welcome = "This model knows only the corpus's words."
+        if script:
+            self.welcome += " The earlier replies are the file's."
         first_turns = [
             line.user for line in dialogs[0] if isinstance(line, Exchange) and line.user != SILENCE
         ]
@@ -66,10 +66,12 @@ class BabiAgent:
 
     def reset(self) -> None:
         self._history: list[Dialog] = [_results_at(self._script, 0)]
+        self._places: list[list[tuple[Episode, Decision]]] = []  # of each turn's steps
 
     def undo(self) -> None:
         if len(self._history) > 1:
             self._history.pop()
+            self._places.pop()
 
     def respond(self, text: str) -> Turn[MemoryTrace]:
         check_length(text)
@@ -92,10 +94,26 @@ class BabiAgent:
                 break
             user = SILENCE
         self._history.append(dialog)
+        self._places.append(places)
         query, entities = places[0][1].query, episode.known_entities(episode.decisions[-1])
         seen = self._model.vocabulary.as_seen(query) if isinstance(self._model, Model) else " ".join(query)
-        trace = MemoryTrace(seen, entities, tuple(steps), {})
-        return Turn(tuple(replies), trace)
+        found = {line.name for line in dialog if isinstance(line, Fact)}
+        offer = next((e.value for e in self._entities.read(replies[-1]).entities if e.value in found), None)
+        return Turn(tuple(replies), MemoryTrace(seen, entities, tuple(steps), {}, offer=offer))
+
+    def decide_without(self, turn: int, step: int, memory: int) -> Step:
+        """One step of one turn, decided again with one memory switched off. All three count from 0."""
+        episode, decision = self._places[turn][step]
+        if isinstance(self._reader, Tracker | Verbatim) or not 0 <= memory < decision.visible:
+            raise InputError("this model has no such memory to switch off")
+        kept = episode.memories[:memory] + episode.memories[memory + 1 :]
+        replies = [slot - (slot > memory) for slot in episode.replies if slot != memory]
+        shorter = decision._replace(visible=decision.visible - 1)
+        _, again = self._model.explain(Episode(kept, [shorter], episode.table, replies), shorter)
+        attention = tuple((*hop[:memory], 0.0, *hop[memory:]) for hop in again.attention)
+        return replace(
+            again, memories=self._model.explain(episode, decision)[1].memories, attention=attention
+        )
 
     def _scripted(self, dialog: Dialog, user: str) -> Exchange | None:
         if len(dialog) < len(self._script) and dialog == self._script[: len(dialog)]:

@@ -8,6 +8,7 @@ from itertools import groupby
 import pytest
 from typer.testing import CliRunner
 
+from dqchat.engine.restaurant.babi.agent import load_babi_agent
 from dqchat.engine.restaurant.babi.dialogs import (
     KB_FILE,
     Fact,
@@ -106,7 +107,19 @@ def test_restaurant_chats_with_a_babi_network_over_its_kb(official):
         if fact.attribute == "R_rating" and fact.name in last["entities"].values()
     }
     assert len(ratings) > 1
-    assert max(ratings, key=ratings.get) in last["replies"][-1]
+    assert max(ratings, key=ratings.get) == last["offer"]
+
+
+def test_without_the_best_rating_in_memory_another_restaurant_is_offered(official):
+    agent = load_babi_agent(official, CHECKPOINTS / "babi-task5.safetensors")
+    agent.respond("hello")
+    steps = agent.respond(
+        "book a table in paris with french food for four in a cheap price range"
+    ).trace.steps
+    best = next(slot for slot, memory in enumerate(steps[-1].memories) if memory.endswith("R_rating 8"))
+    again = agent.decide_without(1, len(steps) - 1, best)
+    assert again.template != steps[-1].template and again.memories == steps[-1].memories
+    assert [hop[best] for hop in again.attention] == [0, 0, 0]
 
 
 def test_task_6_keeps_its_score(official):
