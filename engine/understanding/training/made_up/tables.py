@@ -124,7 +124,7 @@ def _draw_cells(rules: Rules, rng: random.Random) -> list[Cell]:
     # Some values are left out, so that the same words are at times a value and at times a lacking one.
     values = list(read_values(rules["values"]))
     if rules["kind"] == "text":
-        return [rules["prose"].format(values[row % len(values)]) for row in range(ROW_COUNT)]
+        return [f"{rules['prose']} {values[row % len(values)]}" for row in range(ROW_COUNT)]
     if len(values) > 4:
         values = rng.sample(values, min(MAX_VALUES, len(values) * 4 // 5))
     if rng.random() < 0.3:
@@ -136,7 +136,9 @@ def _draw_cells(rules: Rules, rng: random.Random) -> list[Cell]:
 def _declare(thing: str, sorts: dict[str, ColumnSort], currency: str) -> Domain:
     sections: dict[str, Rules] = {"search": {}, "details": {}, "facts": {}}
     for key, sort in sorts.items():
-        entry = {name: sort.rules[name] for name in ("kind", "match", "unit", "per") if name in sort.rules}
+        entry: Rules = {
+            name: sort.rules[name] for name in ("kind", "match", "unit", "per") if name in sort.rules
+        }
         if "money" in sort.lineage:
             entry["currency"] = currency
         if {"price", "ordered"} & {*sort.lineage[1:]}:
