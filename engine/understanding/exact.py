@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
-from dqchat.engine.understanding.glossary import Likeness, Taught, content_words
+from dqchat.engine.understanding.glossary import Taught, content_words
 from dqchat.engine.understanding.meaning import Claim, mentions_of
-from dqchat.engine.understanding.proposals import TABLES_KEPT, Proposal, Table, Turn
+from dqchat.engine.understanding.proposals import TABLES_KEPT, Table, Turn
 from dqchat.engine.understanding.reading import Act, Context, Reading
 from dqchat.engine.understanding.relations import ROWS, Relation
 from dqchat.kb.search import Catalog
@@ -20,10 +20,7 @@ class ExactReader:
     def read(self, text: str, catalog: Catalog, context: Context) -> Sequence[Reading]:
         table = self._table(catalog, context.lang)
         turn, slots = Turn(text, table, context), table.domain.slots
-        found = [
-            Proposal(start, end, entry.column, entry.value, Likeness(entry, start, end, 1, 1, 0, 1))
-            for entry, start, end in table.glossary.exact(turn.words)
-        ]
+        found = turn.spelled()
         found += [
             p for p in turn.measures() if p.column in context.asked or not (p.quantity and p.quantity.bare)
         ]

@@ -258,4 +258,4 @@ def _values(catalog: Catalog, column: Column) -> Iterable[Value]:
         texts = [content_words(str(text)) for text in catalog.values(column.key)]
         if sum(map(len, texts)) >= PROSE_WORDS * len(texts) and not any(t[0].isdecimal() for t in texts if t):
             return sorted({word for text in texts for word in text if len(word) > 3 and word.isalpha()})
-    return column.levels
+    return column.levels or column.bands

@@ -1,4 +1,4 @@
-"""The reader that both managers use: finders propose, a small encoder judges, and the verdicts are composed."""
+"""The reader of both managers: finders propose, a small encoder judges, and the verdicts are composed."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
@@ -38,8 +38,7 @@ class JudgeReader:
         if not turn.words:
             return [Reading()]
         packed = pack(turn, self._vocabulary)
-        arrays = packed.vectors, packed.positions, packed.features, packed.links.astype(np.int64)
-        feed = {name: array[None] for name, array in zip(INPUTS, arrays, strict=True)}
+                feed = {name: getattr(packed, name)[None] for name in INPUTS}
         acts, relations, pointers = (logits[0] for logits in self._session.run(None, feed))
         chances = dict(zip(Act, _sigmoid(acts).tolist(), strict=True))
         return compose(turn, chances, list(filter(None, _verdicts(turn, packed, relations, pointers))))

@@ -191,9 +191,8 @@ class _Resolver:
             if not (arrival and departure and departure > arrival):
                 return self.said(Role.UNPLACED)
             value = plain(round(float(value or 0) / (departure - arrival).days, 2))
-        low, high = column.limits or (1, float("inf")) if column.kind == "people" else column.limits or (0, 0)
-        if value is None or (high and isinstance(value, int | float) and not low <= value <= high):
-            return self.said(Role.INVALID, Constraint.of(*quantity.values[:1]), fault="impossible")
+        if value is None:
+            return self.said(Role.INVALID, fault="impossible")
         if self.is_detail and column.kind == "date" and str(value) < self.context.today.isoformat():
             return self.said(Role.INVALID, Constraint.of(value), fault="past")
         last = quantity.values[-1] if quantity.kind is Kind.PERIOD else value
@@ -295,10 +294,10 @@ def _moved_stay(turn: Turn, claims: Sequence[Claim], mentions: Sequence[Mention]
     ]
     arrival, departure = stay_dates(turn.context.held) if turn.table.domain.stay else (None, None)
     moves = [m for m in mentions if m.column in (ARRIVAL, DEPARTURE)]
-    if arrival and departure and {Kind.CHANGE, Kind.PERIOD} & set(kinds) and len(moves) == 1:
-        if (day := moves[0].constraint.single) and moves[0].role is Role.WISH:
-            leaving = date.fromisoformat(str(day)) + (departure - arrival)
-            yield replace(moves[0], column=DEPARTURE, constraint=Constraint.of(leaving.isoformat()))
+    day = moves[0].constraint.single if len(moves) == 1 and moves[0].role is Role.WISH else None
+    if day and arrival and departure and {Kind.CHANGE, Kind.PERIOD} & set(kinds):
+        leaving = date.fromisoformat(str(day)) + (departure - arrival)
+        yield replace(moves[0], column=DEPARTURE, constraint=Constraint.of(leaving.isoformat()))
 
 
 def _unplaced(turn: Turn, acts: frozenset[Act], claims: Sequence[Claim]) -> Iterator[Mention]:

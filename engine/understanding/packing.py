@@ -40,13 +40,15 @@ class Link(IntEnum):
     OWN_PROPOSAL = auto()
     SAME_SPAN = auto()
     SAME_COLUMN = auto()
-    NAMED = auto()  # from a word to a column's marker, plus its step of naming
-    NAMING = NAMED + len(NAMING_STEPS) + 1  # the other way round
-    NEAR = NAMING + len(NAMING_STEPS) + 1  # from a proposal to a word, by its distance and its naming
 
 
-LINKS = Link.NEAR + (len(DISTANCE_STEPS) + 1) * (len(NAMING_STEPS) + 1)
-IN_SPAN = Link.NEAR + (DISTANCE_STEPS.index(0) + 1) * (len(NAMING_STEPS) + 1)  # and the steps of naming
+# The other links come in fours, one for each step of how nearly a word names the column.
+STEPS = len(NAMING_STEPS) + 1
+NAMED = len(Link)  # from a word to a column's marker
+NAMING = NAMED + STEPS  # the other way round
+NEAR = NAMING + STEPS  # from a proposal to a word, by its distance
+IN_SPAN = NEAR + (DISTANCE_STEPS.index(0) + 1) * STEPS
+LINKS = NEAR + (len(DISTANCE_STEPS) + 1) * STEPS
 _COLUMN_KINDS = ("category", "flag", "number", "people", "date", "time", "list", "text")
 FEATURES = {
     name: place
@@ -84,7 +86,7 @@ class Packed:
     vectors: Floats  # [places, size]
     positions: NDArray[np.int64]  # [places]
     features: Floats  # [places, features]
-    links: NDArray[np.uint8]  # [places, places]
+    links: NDArray[np.int64]  # [places, places]
     words: NDArray[np.intp]  # the place of each word's first piece
     columns: dict[str, int]  # the place of each column's marker
     proposals: list[tuple[Proposal, int]]
@@ -151,7 +153,7 @@ def pack(turn: Turn, vocabulary: Vocabulary) -> Packed:
         value = [[piece] for piece in pieces_of(str(one.value))] if is_guess else []
         segments.append(slice(marker, sequence.add(value, after + 1, {"value": 1}).stop))
 
-    links = np.zeros((len(sequence.pieces),) * 2, np.uint8)
+    links = np.zeros((len(sequence.pieces),) * 2, np.int64)
     markers, proposed = [name.start for name in names.values()], [segment.start for segment in segments]
     steps = {key: np.digitize(named, NAMING_STEPS)[word_of] for key, named in naming.items()}
     links[:after, :after] = Link.PLAIN
@@ -160,16 +162,16 @@ def pack(turn: Turn, vocabulary: Vocabulary) -> Packed:
     links[[*markers, *proposed], 0] = Link.PLAIN
     for key, name in names.items():
         links[name, name] = Link.OWN_COLUMN
-        links[name, words] = Link.NAMING + steps[key]
-        links[words, name.start] = Link.NAMED + steps[key]
+        links[name, words] = NAMING + steps[key]
+        links[words, name.start] = NAMED + steps[key]
     for one, segment in zip(proposals, segments, strict=True):
         marker = segment.start
         distances = np.minimum(word_of - one.start, 0) + np.maximum(word_of - one.end + 1, 0)
-        near = np.digitize(distances, DISTANCE_STEPS) * (len(NAMING_STEPS) + 1) + steps[one.column]
+        near = np.digitize(distances, DISTANCE_STEPS) * STEPS + steps[one.column]
         for other, place in zip(proposals, proposed, strict=True):
             if other.column == one.column or other.overlaps(one.start, one.end):
                 links[marker, place] = Link.SAME_COLUMN if other.column == one.column else Link.SAME_SPAN
-        links[segment, words] = Link.NEAR + near
+        links[segment, words] = NEAR + near
         links[segment, names[one.column]] = Link.OWN_COLUMN
         links[segment, segment] = Link.OWN_VALUE
         links[[names[one.column].start, *(1 + np.flatnonzero(distances == 0))], marker] = Link.OWN_PROPOSAL

@@ -116,6 +116,11 @@ class Turn:
         proposals.sort(key=lambda proposal: -promise[proposal.column] - self._strength(proposal))
         return {key: naming[key] for key in kept}, proposals[:MAX_PROPOSALS]
 
+    def spelled(self) -> list[Proposal]:
+        """The values that the turn spells out, those in taught words first."""
+        found = sorted(self.table.glossary.exact(self.words), key=lambda place: place[0].source != "taught")
+        return [Proposal(i, j, one.column, one.value, Likeness(one, i, j, 1, 1, 0, 1)) for one, i, j in found]
+
     def measures(self) -> Iterator[Proposal]:
         """Each quantity with each column that could hold it. A range is proposed by its ends."""
         seen = set()

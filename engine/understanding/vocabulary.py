@@ -45,7 +45,7 @@ class Vocabulary:
         return self._tokenizer.encode(word, add_special_tokens=False).ids[:MAX_PIECES] or [0]
 
     def special(self, token: str) -> int:
-        return int(self._tokenizer.token_to_id(token))
+        return self._tokenizer.token_to_id(token) or 0
 
     def inputs(self, rows: Sequence[int]) -> Floats:
         return self._look_up("inputs", rows)

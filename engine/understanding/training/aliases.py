@@ -31,7 +31,7 @@ def aliases_in(examples: Iterable[Example]) -> dict[str, list[str]]:
             if (
                 column
                 and isinstance(label.value, str)
-                and (column.kind in ("category", "list") or label.value in column.levels)
+                and (column.kind in ("category", "list") or label.value in column.bands)
             ):
                 name = " ".join(value)
                 labelled[name].update([content_words(example.text[label.start : label.end])])

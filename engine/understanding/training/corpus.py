@@ -38,7 +38,7 @@ _HINTS = {
     Act.LIST: r"\b(list|options)\b",
     Act.YES: r"^(ye|ok|sure|great|good|alright)",
     Act.NO: r"^no\b",
-    Act.ANY: r"\b(matter|care|preference|mind|whatever|either|picky|any\w* (\w+ ){0,3}(is|will|would|works))\b",
+    Act.ANY: r"\b(matter|care|preference|mind|whatever|either|any\w* (\w+ ){0,3}(is|will|would|works))\b",
 }
 _BOUND = r"least|most|\bmin|\bmax|more|above|over|higher|better|less|under|around|about|\bup\b"
 # For each of the corpus's acts: ours, and those that it leaves open.

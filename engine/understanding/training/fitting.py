@@ -1,5 +1,6 @@
 """Training the judge and writing a reader's folder."""
 
+import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
@@ -40,6 +41,7 @@ ALIAS_TURNS = 60_000
 CALIBRATION_TURNS = 1500  # made-up ones, beside the held-out services
 
 Arrays = tuple[np.ndarray[Any, Any], ...]  # a turn's INPUTS, then its targets
+PLACE_AXES = (1, 1, 1, 2, 0, 1, 1, 2)  # how many of each array's axes run over the places
 Report = Callable[[str], None]
 
 
@@ -88,7 +90,7 @@ def preparer(vocabulary: Vocabulary, random: Random) -> Callable[[Example], Arra
         turn = Turn(example.text, table(example.catalog, example.context.lang), example.context)
         packed = pack(turn, vocabulary)
         wanted = targets_of(example, turn, packed)
-        inputs = packed.vectors, packed.positions, packed.features, packed.links.astype(np.int64)
+        inputs = (getattr(packed, name) for name in INPUTS)
         return *inputs, wanted.acts, wanted.possible, wanted.right, wanted.pointers - UNKNOWN
 
     return prepare
@@ -99,7 +101,13 @@ def batches(turns: Iterable[Arrays], random: Random) -> Iterator[list[Tensor]]:
     while pool := sorted(islice(stream, POOL), key=lambda arrays: len(arrays[0])):
         starts = range(0, len(pool), BATCH)
         for start in random.sample(starts, len(starts)):
-            yield [_padded(arrays) for arrays in zip(*pool[start : start + BATCH], strict=True)]
+            batch = pool[start : start + BATCH]
+            # A few lengths, so that the kernels compiled for each stay cached.
+            length = math.ceil(len(batch[-1][0]) / 4) * 4
+            yield [
+                _padded(arrays, length, axes)
+                for arrays, axes in zip(zip(*batch, strict=True), PLACE_AXES, strict=True)
+            ]
 
 
 def fit(network: JudgeNetwork, turns: Iterable[Arrays], count: int, random: Random, report: Report) -> None:
@@ -139,7 +147,7 @@ def calibrate(network: JudgeNetwork, unseen: Iterable[list[Tensor]], report: Rep
         loss, best = losses[:, place].min(dim=0)
         report(f"Unseen turns, {head}: loss {loss:.1f} at temperature {TEMPERATURES[best]}")
         for weight in network.new.get_submodule(head).parameters():
-            weight /= TEMPERATURES[best]
+            weight.div_(TEMPERATURES[best])
 
 
 def export(network: JudgeNetwork, sample: Arrays, path: Path) -> None:
@@ -173,8 +181,8 @@ def _losses(logits: Sequence[Tensor], batch: Sequence[Tensor]) -> Tensor:
     return torch.stack(parts) / len(acts)
 
 
-def _padded(arrays: Arrays) -> Tensor:
-    padded = np.zeros((len(arrays), *np.max([array.shape for array in arrays], axis=0)), arrays[0].dtype)
+def _padded(arrays: Arrays, length: int, axes: int) -> Tensor:
+    padded = np.zeros((len(arrays), *[length] * axes, *arrays[0].shape[axes:]), arrays[0].dtype)
     for row, array in zip(padded, arrays, strict=True):
         row[tuple(map(slice, array.shape))] = array
     return torch.from_numpy(padded)

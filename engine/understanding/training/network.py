@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import gelu
 
-from dqchat.engine.understanding.packing import FEATURES, IN_SPAN, LINKS, NAMING_STEPS, Link
+from dqchat.engine.understanding.packing import FEATURES, IN_SPAN, LINKS, NAMED, NAMING, STEPS, Link
 from dqchat.engine.understanding.reading import Act
 from dqchat.engine.understanding.relations import Relation
 
@@ -59,7 +59,7 @@ class JudgeNetwork(nn.Module):
         bias = bias.permute(0, 3, 1, 2).to(self.new["features"](features[:1, :1]).dtype).contiguous()
         for layer in self.layers:
             x = layer(x, bias)
-        span = _mean(x, (links >= int(IN_SPAN)) & (links <= IN_SPAN + len(NAMING_STEPS)))
+        span = _mean(x, (links >= IN_SPAN) & (links < IN_SPAN + STEPS))
         column = _mean(x, links == int(Link.OWN_COLUMN))
         hidden = gelu(self.new["hidden"](torch.cat([x, span, span * column, features], dim=2)))
         turn = _mean(x, links[:, :1] == int(Link.PLAIN))[:, 0]
@@ -92,10 +92,8 @@ class JudgeNetwork(nn.Module):
         links = state["new.links.weight"].normal_(std=0.3)
         links[Link.PLAIN] = 0
         links[[Link.COLUMN, Link.PROPOSAL, Link.OWN_PROPOSAL]] -= 1.5
-        links[Link.NAMED : Link.NAMING] -= 2.5
-        links[Link.NAMED :, ::2] += (
-            0.6 * (torch.arange(LINKS - Link.NAMED) % (len(NAMING_STEPS) + 1))[:, None]
-        )
+        links[NAMED:NAMING] -= 2.5
+        links[NAMED:, ::2] += 0.6 * (torch.arange(LINKS - NAMED) % STEPS)[:, None]
         links /= LINK_GAIN
 
 

@@ -10,7 +10,7 @@ from dqchat.engine.understanding.judge import PLACES
 from dqchat.engine.understanding.packing import Packed
 from dqchat.engine.understanding.proposals import Proposal, Turn
 from dqchat.engine.understanding.reading import Act
-from dqchat.engine.understanding.relations import Relation, of_column, of_value
+from dqchat.engine.understanding.relations import ROWS, Relation, of_column, of_value
 from dqchat.engine.understanding.training.examples import Example, Label
 from dqchat.engine.understanding.vocabulary import Floats
 

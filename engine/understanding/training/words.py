@@ -104,7 +104,7 @@ def _translations(words: list[str], english: list[str]) -> tuple[Tensor, Tensor]
 def _embed(encoder: Any, texts: list[list[int]]) -> Tensor:
     vectors = torch.empty(len(texts), encoder.config.hidden_size)
     lengths = torch.tensor([len(text) for text in texts])
-    for length in lengths.unique():
+    for length in sorted(set(lengths.tolist())):
         for batch in (lengths == length).nonzero()[:, 0].split(512):
             with torch.autocast("cpu"):
                 states = encoder(torch.tensor([texts[i] for i in batch.tolist()])).last_hidden_state

@@ -1,0 +1,94 @@
+"""From verdicts to readings, with verdicts given by hand in place of the judge's."""
+
+from datetime import date
+
+import pytest
+
+from dqchat.engine.understanding.composition import compose
+from dqchat.engine.understanding.meaning import Claim
+from dqchat.engine.understanding.proposals import Proposal, Table, Turn
+from dqchat.engine.understanding.reading import Act, Context, Role
+from dqchat.engine.understanding.relations import Relation
+from dqchat.kb.domain import parse_domain
+from dqchat.kb.query import Constraint
+from dqchat.kb.search import Catalog
+
+KINDS = {"origin": "category", "goal": "category", "fare": "number", "leaves": "time"}
+CELLS = {"origin": ["Rome", "Oslo"], "goal": ["Oslo", "Rome"], "fare": [40, 90], "leaves": ["06:00", "11:00"]}
+SEARCH = {key: {"kind": kind} for key, kind in KINDS.items()}
+DOMAIN = parse_domain({"format": 1, "thing": "trip", "table": "-", "search": SEARCH})
+TABLE = Table(Catalog(DOMAIN, ["one", "two"], CELLS), "en", None, {})
+
+
+def read(text, *verdicts, acts=(), **context):
+    """Each verdict is a word, a column, a relation and a probability."""
+    turn = Turn(text, TABLE, Context(date(2027, 3, 10), **context))
+    proposals = list(turn.measures()) + turn.spelled()
+    claims = []
+    for word, column, relation, probability in verdicts:
+        start = turn.words.index(word)
+        proposal: Proposal = next((p for p in proposals if (p.start, p.column) == (start, column)), None)
+        claims.append([Claim(start, start + 1, column, Relation(relation), probability, proposal)])
+    return compose(turn, dict(acts), claims)
+
+
+def test_columns_share_the_probability_of_one_span():
+    readings = read("rome", ("rome", "origin", "is", 0.45), ("rome", "goal", "is", 0.4))
+    assert [(list(r.wishes), round(r.probability, 2)) for r in readings] == [
+        (["origin"], 0.45),
+        (["goal"], 0.4),
+        ([], 0.15),
+    ]
+
+
+def test_two_places_go_to_two_columns():
+    chances = [
+        ("rome", "origin", 0.9),
+        ("rome", "goal", 0.1),
+        ("oslo", "origin", 0.55),
+        ("oslo", "goal", 0.4),
+    ]
+    best = read("rome oslo", *((word, column, "is", chance) for word, column, chance in chances))[0]
+    assert best.wishes == {"origin": Constraint.of("Rome"), "goal": Constraint.of("Oslo")}
+
+
+def test_a_doubtful_act_splits_the_reading():
+    readings = read("fine", acts={Act.YES: 0.6})
+    assert [(r.acts, round(r.probability, 2)) for r in readings] == [({Act.YES}, 0.6), (set(), 0.4)]
+
+
+@pytest.mark.parametrize(
+    ("text", "verdicts", "left"),
+    [("rome 57", [("rome", "goal", "is", 1)], "57"), ("not to rome", [("rome", "goal", "is", 1)], "not")],
+)
+def test_a_number_or_negation_is_never_dropped(text, verdicts, left):
+    [mention] = read(text, *verdicts)[0].having(Role.UNPLACED)
+    assert text[mention.start : mention.end] == left
+
+
+def test_the_unread_end_of_a_long_turn_is_unplaced():
+    [mention] = read("yes " * 200 + "but no")[0].having(Role.UNPLACED)
+    assert mention.end == 806
+
+
+@pytest.mark.parametrize(
+    ("held", "verdict", "wanted"),
+    [
+        (Constraint(low=50, high=60), ("80", "fare", "at_most", 1), Constraint(low=50, high=80)),
+        (Constraint(low=85), ("80", "fare", "at_most", 1), Constraint(high=80)),
+        (Constraint.of("Rome", "Oslo"), ("rome", "goal", "not", 1), Constraint.of("Oslo")),
+        (Constraint(none_of=("Oslo",)), ("rome", "goal", "not", 1), Constraint(none_of=("Oslo", "Rome"))),
+    ],
+)
+def test_a_wish_keeps_what_still_stands(held, verdict, wanted):
+    assert read(verdict[0], verdict, held={verdict[1]: held})[0].wishes == {verdict[1]: wanted}
+
+
+def test_a_comparative_counts_from_the_offer_or_else_sorts():
+    verdict = ("cheaper", "fare", "less", 1)
+    assert read("cheaper", verdict, offered=(1,), current=1)[0].wishes == {"fare": Constraint(high=89)}
+    assert [m.role for m in read("cheaper", verdict)[0].mentions] == [Role.SORT]
+
+
+def test_an_hour_is_read_by_the_columns_own_times():
+    assert read("at 7", ("7", "leaves", "is", 1))[0].wishes == {"leaves": Constraint.of("07:00")}
