@@ -7,13 +7,15 @@ from math import prod
 from dqchat.engine.language.quantities import Kind
 from dqchat.engine.understanding.meaning import Claim, mentions_of
 from dqchat.engine.understanding.proposals import Turn
-from dqchat.engine.understanding.reading import Act, Reading
+from dqchat.engine.understanding.reading import Act, Reading, Role
 from dqchat.engine.understanding.relations import Relation
 
 BEAM = 16
 N_BEST = 6
 NEGLIGIBLE = 0.015
 SECOND_VALUE = 0.15  # weighs the odds of a second plain value for one column, which is usually another's
+
+_COURTESIES = (Act.START, Act.HELLO, Act.THANKS)  # too slight to be worth a reading each way
 
 Options = Sequence[Claim]  # what one span or column may be saying. They exclude each other
 
@@ -31,18 +33,19 @@ def compose(turn: Turn, acts: Mapping[Act, float], verdicts: Sequence[Options]) 
     verdicts = sorted(
         (options for options in verdicts if _mass(options) > NEGLIGIBLE), key=_mass, reverse=True
     )
-    drafts = [_Draft()]
+    drafts = [_Draft(acts=frozenset(act for act in _COURTESIES if acts.get(act, 0) > 0.5))]
     for options in verdicts:
         rivalry = sum(_mass(other) for other in verdicts if _are_rivals(turn, options[0], other[0]))
         drafts = _best([new for draft in drafts for new in _extended(turn, draft, options, rivalry)])
     for act, chance in acts.items():
-        if chance > NEGLIGIBLE:
+        if chance > NEGLIGIBLE and act not in _COURTESIES:
             done = [replace(d, probability=d.probability * chance, acts=d.acts | {act}) for d in drafts]
             drafts = _best(done + [replace(d, probability=d.probability * (1 - chance)) for d in drafts])
     readings: dict[object, Reading] = {}
     for draft in drafts:
         mentions = mentions_of(turn, draft.acts, draft.claims)
-        sense = draft.acts, frozenset(replace(m, start=0, end=0, probability=1) for m in mentions)
+        said = (replace(m, start=0, end=0, probability=1) for m in mentions if m.role is not Role.ASIDE)
+        sense = draft.acts, frozenset(said)
         same = readings.get(sense, Reading(draft.acts, mentions, 0))
         readings[sense] = replace(same, probability=same.probability + draft.probability)
     return sorted(readings.values(), key=lambda reading: -reading.probability)[:N_BEST]

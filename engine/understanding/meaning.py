@@ -15,7 +15,7 @@ from dqchat.kb.availability import stay_dates
 from dqchat.kb.domain import ARRIVAL, DEPARTURE
 from dqchat.kb.query import Constraint, Value, plain
 
-ABOUT = 0.15  # how far from its figure "around 100" reaches
+ABOUT = 0.2  # how far from its figure "around 100" reaches
 FEW_VALUES = 30  # in a column with no more, "around 4" is 4
 USUAL_HOURS = ("08:00", "20:00")  # of "at 9", where nothing tells morning from evening
 NEGATION_REACH = 4  # in words
@@ -207,7 +207,7 @@ class _Resolver:
             return Constraint(none_of=(first,))
         if relation is Relation.ABOUT and is_fine and not self.table.holds_years(self.key):
             low, high = (plain(round(float(first) * (1 + side * ABOUT), 2)) for side in (-1, 1))
-            return Constraint(low=low, high=high)
+            return Constraint(low=None if column.match == "at_most" else low, high=high)
         bound = (
             relation.value
             if relation in _OPPOSITES

@@ -13,9 +13,9 @@ from dqchat.engine.understanding.reading import Act
 from dqchat.engine.understanding.relations import ROWS, Relation, of_column, of_value
 from dqchat.engine.understanding.training.examples import Example, Label
 from dqchat.engine.understanding.vocabulary import Floats
+from dqchat.kb.domain import Column
 
 UNKNOWN = -1.0
-_ANY_BOUND = (Relation.IS, Relation.AT_LEAST, Relation.AT_MOST, Relation.ABOUT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,12 +51,11 @@ def targets_of(example: Example, turn: Turn, packed: Packed) -> Targets:
         (asides if label.relation is Relation.ASIDE else taken).update(range(start, end))
         matches = _matches(label, start, end, packed)
         if matches:
-            is_open = label.relation is Relation.NONE
-            relation = Relation.IS if label.relation is Relation.UNLISTED else label.relation
+            relations = _equivalents(label.relation, columns[label.column])
             for rank, (proposal, place) in enumerate(matches):
                 is_sure = rank == 0 and (label.end > 0 or not _has_twin(matches))
-                allow(right, place, *(_ANY_BOUND if is_open else [relation]), only=is_sure)
-                taken.update(range(proposal.start, proposal.end) if relation is not Relation.ASIDE else ())
+                allow(right, place, *relations, only=is_sure)
+                taken.update(range(proposal.start, proposal.end) if label.relation is not Relation.ASIDE else ())
         elif label.column not in packed.columns:
             missed += [label] * (label.relation is not Relation.ASIDE)
         elif label.value is None or columns[label.column].kind == "flag":
@@ -85,6 +84,15 @@ def targets_of(example: Example, turn: Turn, packed: Packed) -> Targets:
     right |= possible & ~right.any(axis=1, keepdims=True)
     acts = [UNKNOWN if act in example.unknown else act in example.acts for act in Act]
     return Targets(np.array(acts, np.float32), possible, right, pointers, tuple(missed))
+
+
+def _equivalents(relation: Relation, column: Column) -> tuple[Relation, ...]:
+    """The relations of a proposal that come to the same as a label's."""
+    if relation is Relation.NONE:
+        return Relation.IS, Relation.AT_LEAST, Relation.AT_MOST, Relation.ABOUT
+    if relation is Relation.IS and column.match != "equal":
+        return relation, Relation(column.match)
+    return (Relation.IS if relation is Relation.UNLISTED else relation,)
 
 
 def _matches(label: Label, start: int, end: int, packed: Packed) -> list[tuple[Proposal, int]]:
