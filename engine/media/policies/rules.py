@@ -37,7 +37,7 @@ class Baseline:
 
 
 class Thresholds(NamedTuple):
-    """The confidences below which `tuned` checks what it has heard. Tuning starts from these."""
+    """The confidences below which `tuned` checks what it has heard."""
 
     early: float = 0.0  # of the weakest slot, while there are questions left
     late: float = 0.0  # of the weakest slot, once there are none
