@@ -38,7 +38,7 @@ class JudgeReader:
         if not turn.words:
             return [Reading()]
         packed = pack(turn, self._vocabulary)
-                feed = {name: getattr(packed, name)[None] for name in INPUTS}
+        feed = {name: getattr(packed, name)[None] for name in INPUTS}
         acts, relations, pointers = (logits[0] for logits in self._session.run(None, feed))
         chances = dict(zip(Act, _sigmoid(acts).tolist(), strict=True))
         return compose(turn, chances, list(filter(None, _verdicts(turn, packed, relations, pointers))))
