@@ -82,10 +82,14 @@ class BabiTask:
         """Where a corpus has no KB file, as the permuted one, the training split's results stand for it."""
         if self.find("kb") or (self.task != 6 and self.is_official("trn")):
             return read_facts(self.find("kb") or require_file(self.folder, self.task, "kb"))
-        dialogs = self.dialogs("trn")
+        return [fact for fact in _facts(self._in_place_of_a_file("trn")) if fact != NO_RESULT]
+
+    def _in_place_of_a_file(self, *splits: str) -> list[Dialog]:
+        """The dialogs from which to make a KB or candidates. The permuted corpus has neither."""
+        dialogs = [dialog for split in splits for dialog in self.dialogs(split)]
         if not self.permuted and any(ALTERNATIVES in line.system for line in _exchanges(dialogs)):
             raise InputError("these files list several replies a turn; add --corpus permuted", self.folder)
-        return [fact for fact in _facts(dialogs) if fact != NO_RESULT]
+        return dialogs
 
     def delexicalizer(self, tags: Mapping[str, str], network: type[Network] = Network) -> Delexicalizer:
         """What turns this corpus's dialogs into the network's episodes."""
@@ -109,7 +113,7 @@ class BabiTask:
         """The candidates file, or else every reply of every split, which is what that file holds."""
         if path := self.find("candidates"):
             return read_candidates(path)
-        lines = _exchanges([dialog for split in SPLITS if self.find(split) for dialog in self.dialogs(split)])
+        lines = _exchanges(self._in_place_of_a_file(*filter(self.find, SPLITS)))
         return sorted({reply for line in lines for reply in line.replies(self.separator)})
 
     def candidate_templates(self) -> list[Template]:

@@ -7,7 +7,7 @@ import pytest
 
 from dqchat.engine.restaurant import runs
 from dqchat.engine.restaurant.babi.comparison import make_plan
-from dqchat.engine.restaurant.babi.dialogs import KB_FILE, split_file
+from dqchat.engine.restaurant.babi.dialogs import KB_FILE, candidates_file, split_file
 from dqchat.engine.restaurant.babi.predictions import export_predictions
 from dqchat.engine.restaurant.checkpoints import load_checkpoint
 from dqchat.engine.restaurant.corpora import Corpus
@@ -60,6 +60,10 @@ def test_the_permuted_corpus_has_an_oov_split_where_its_file_is(dqchat, tiny_cor
     assert [(record["oov"], record["per_dialog"]) for record in records] == [(False, 100), (True, 100)]
     (tiny_corpus / split_file(5, "tst-OOV")).unlink()
     assert len(json.loads(dqchat("eval --corpus permuted --task all --json").stdout)) == 1
+    (tiny_corpus / candidates_file(5)).unlink()
+    for options in "", "--no-rdl":
+        with pytest.raises(InputError, match="add --corpus permuted"):
+            dqchat(f"eval {options}")
 
 
 def test_a_model_without_delexicalization_shows_what_it_saw(tiny_corpus):
