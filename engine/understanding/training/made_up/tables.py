@@ -172,7 +172,8 @@ def _describe(key: str, sort: ColumnSort, catalog: Catalog) -> MadeUpColumn:
     elif sort.rules["kind"] == "number":  # levels such as "cheap", which the domain may not have
         column = (domain.slots | domain.facts)[key]
         listed = {level: words for level, words in listed.items() if level in (column.levels or column.bands)}
-    weight = 0.3 if key in domain.details and domain.details[key].optional else 1
+    is_optional = key in domain.details and domain.details[key].optional
+    weight = sort.rules.get("weight", 1) * (0.3 if is_optional else 1)
     place = {"detail": domain.details, "fact": domain.columns, "slot": domain.slots}
     tags = {*sort.lineage, *(tag for tag, columns in place.items() if key in columns)}
     return MadeUpColumn(key, sort.lineage[0], frozenset(tags), sort.rules, listed, missing, weight)
