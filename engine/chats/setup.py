@@ -112,9 +112,9 @@ class Setup:
         from dqchat.engine.restaurant.agent import load_domain, load_restaurant
 
         if self.agent == "restaurant":
-            return load_restaurant(self.kb, self.checkpoint, self.today)
+            return load_restaurant(self.kb, self.checkpoint, self.today, reader=self.reader or "judge")
         if self.agent == "domain" and self.folder:
-            return load_domain(self.folder, self.today)
+            return load_domain(self.folder, self.today, reader=self.reader or "judge")
         if self.agent == "babi":
             from dqchat.engine.restaurant.babi.agent import load_babi_agent
 

@@ -1,186 +1,182 @@
-"""The live agent over any domain. Every reply is the network's choice."""
+"""The memory network's live agent over any domain. Every reply is the network's choice."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from platformdirs import user_data_path
-
 from dqchat.engine.agent import Turn, check_length
-from dqchat.engine.dialog.corrections import ReplyCorrection, WordCorrection
-from dqchat.engine.language.tokens import split_words
-from dqchat.engine.restaurant.babi.dialogs import SILENCE, Dialog, Exchange
-from dqchat.engine.restaurant.chat.files import CHAT_CHECKPOINT, load_catalog, load_trained
-from dqchat.engine.restaurant.chat.learning.alternatives import alternatives
+from dqchat.engine.dialog.bookings import Desk, Hook, LiveDesk, RecordedDesk
+from dqchat.engine.dialog.corrections import ReplyCorrection, corrections_file, word_correction
+from dqchat.engine.dialog.suggestions import things_to_try
+from dqchat.engine.dialog.watching import Watched
+from dqchat.engine.restaurant.babi.dialogs import Dialog, Exchange
+from dqchat.engine.restaurant.chat.files import CHAT_CHECKPOINT, load_catalog, require_fit, trained_path
 from dqchat.engine.restaurant.chat.learning.teaching import Teacher
-from dqchat.engine.restaurant.chat.lookups import look_up, result_lines
-from dqchat.engine.restaurant.chat.memory import Memory, act_of
-from dqchat.engine.restaurant.chat.state import (
-    CALL,
-    LOOKUPS,
-    NEXT,
-    QUESTIONS,
-    Act,
-    DialogState,
-    Wish,
-    booking_slots,
-)
-from dqchat.engine.restaurant.chat.suggestions import things_to_try
-from dqchat.engine.restaurant.chat.wording import Wording
-from dqchat.engine.restaurant.checkpoints import load_checkpoint
-from dqchat.engine.restaurant.episodes import NOTE, Choice
-from dqchat.engine.restaurant.model import use_one_thread
-from dqchat.engine.restaurant.trace import MemoryTrace, Step, Value
-from dqchat.kb.domain import RESTAURANT, Column, load_domain_file
+from dqchat.engine.restaurant.chat.manager import Manager
+from dqchat.engine.restaurant.chat.memory import Memory
+from dqchat.engine.restaurant.chat.notes import possible_notes
+from dqchat.engine.restaurant.chat.recording import Recording
+from dqchat.engine.restaurant.trace import MemoryTrace, Step
+from dqchat.engine.understanding.reading import Reading
+from dqchat.kb.domain import DOMAIN_FILE, RESTAURANT, load_domain_file
 from dqchat.kb.errors import InputError
-
-
-class _Done(NamedTuple):
-    """One step of a turn."""
-
-    before: Memory
-    lines: Dialog  # the step as a dialog file would hold it
+from dqchat.kb.loading import open_catalog
 
 
 class _Past(NamedTuple):
-    steps: list[_Done]
+    readings: Sequence[Reading]
     after: Memory
 
 
 class DomainAgent:
-    """An `Agent[MemoryTrace]` that can be taught."""
+    """One dialog, which can be taught. Its table and its models are shared with its forks."""
 
-    def __init__(self, teacher: Teacher, today: date) -> None:
-        use_one_thread()
-        self.teacher = teacher
-        self.catalog = catalog = teacher.catalog
-        self.model = teacher.model()
-        self._today = today
-        self._wording = Wording(catalog, self.model.candidates.templates)
-        self._reader = teacher.reader(self.model, today)
-        self._turns: list[_Past] = []
-        self.title = catalog.domain.thing
-        self.welcome = self._wording.say(Act("hello"), DialogState.at_start(catalog.domain))
-        self.examples = things_to_try(catalog)
-        # Word lists and torch's kernels load on first use, which should not be the user's first turn.
-        self.respond("warm upp 2")
+    def __init__(self, loaded: Watched[tuple[Teacher, Manager]], today: date, desk: Desk) -> None:
+        self.today, self.desk = today, desk
+        self._loaded = loaded
         self.reset()
 
+    @property
+    def title(self) -> str:
+        return self.catalog.domain.thing
+
+    @property
+    def welcome(self) -> str:
+        return self.manager.replies.welcome()
+
+    @property
+    def examples(self) -> tuple[str, ...]:
+        return things_to_try(self.manager.replies.words)
+
+    @property
+    def notes(self) -> Sequence[str]:
+        return self.catalog.notes
+
+    @property
+    def memory(self) -> Memory:
+        """All that the next answer depends on."""
+        return self._turns[-1].after if self._turns else self.manager.start
+
     def reset(self) -> None:
-        self._turns.clear()
+        """Start a new dialog, on the table as it is now."""
+        self.teacher, self.manager = self._loaded.refresh()
+        self.catalog, self.reader = self.manager.catalog, self.manager.reader
+        self._turns: list[_Past] = []
+
+    def fork(self, desk: Desk | None = None, today: date | None = None) -> "DomainAgent":
+        """A new dialog with the same table and models, which costs next to nothing."""
+        return DomainAgent(self._loaded, today or self.today, desk or self.desk)
 
     def undo(self) -> None:
         del self._turns[-1:]
 
-    def respond(self, text: str) -> Turn[MemoryTrace]:
+    def respond(self, text: str, asked: tuple[str, ...] | None = None) -> Turn[MemoryTrace]:
         check_length(text)
-        domain = self.catalog.domain
-        memory = self._turns[-1].after.copy() if self._turns else Memory(self._wording)
-        memory.hear(self._reader.read(text))
-        replies: list[str] = []
-        steps: list[Step] = []
-        done: list[_Done] = []
-        query = None
-        waits = False
-        while not waits:
-            before = memory.copy()
-            choice, step = self.model.explain(memory.episode, memory.decision())
-            act, waits = act_of(choice, memory.episode.table), choice.template.waits
-            said = self._wording.say(act, memory.standing)
-            lines: Dialog = (Exchange(SILENCE if steps else text, said),)
-            memory.act(act)
-            if act.name in LOOKUPS:
-                memory.receive(results := look_up(act, memory.standing, self.catalog))
-                lines += tuple(result_lines(results, domain))
-            elif act.name != NOTE:
-                replies.append(said)
-            if act.name in (CALL, NEXT):
-                query = {
-                    key: _value(slot, memory.standing.wishes[key]) for key, slot in domain.search.items()
-                }
-            steps.append(step)
-            done.append(_Done(before, lines))
-        self._turns.append(_Past(done, memory))
-        standing = memory.standing
-        trace = MemoryTrace(
-            delexicalized=" ".join(memory.query),
-            entities=memory.episode.table.to_json(),
-            steps=tuple(steps),
-            understood=self._wording.understood(standing),
-            asks=_asks(choice, standing),
-            query=query,
-            offer=standing.offer.name if standing.offer and act.name == "offer" else None,
-            booking=self._booking(standing),
-        )
-        return Turn(tuple(replies), trace)
+        memory, domain = self.memory.copy(), self.catalog.domain
+        context = memory.state.context(domain, self.today)
+        if asked is not None:
+            if strange := set(asked).difference(memory.setting.columns):
+                raise InputError(f'"asked" names {min(strange)!r}, and there is no such column')
+            memory.state = replace(
+                memory.state, asked=next((key for key in asked if key in domain.slots), "")
+            )
+            context = replace(context, prompt="question" if asked else "open", asked=asked)
+        readings = self.manager.taught(text, self.reader.read(text, self.catalog, context))
+        memory.hear(text, readings, self.today)
+        turn = self.manager.answer(memory, readings, self.desk, self.today)
+        self._turns.append(_Past(readings, memory))
+        return turn
 
     def dialog(self) -> Dialog:
         """The chat so far in bAbI's format, with its `api_` lines and results."""
-        return tuple(line for turn in self._turns for done in turn.steps for line in done.lines)
+        return tuple(self._up_to(len(self._turns) - 1, None).lines)
+
+    def decide_without(self, turn: int, step: int, memory: int) -> Step:
+        """One step of one turn, decided again with one memory switched off. All three count from 0."""
+        before = self._up_to(turn, step).memory
+        if not 0 <= memory < len(before.sources):
+            raise InputError(f"that step has no memory {memory}")
+        _, again = self.manager.weigh(before, without=memory)
+        attention = tuple((*hop[:memory], 0.0, *hop[memory:]) for hop in again.attention)
+        return replace(again, memories=self.manager.weigh(before)[1].memories, attention=attention)
 
     def alternatives(self, turn: int, step: int) -> list[str]:
-        """What could have been said at one step of one turn, both counted from 0."""
-        memory = self._turns[turn].steps[step].before
-        acts = (act_of(choice, memory.episode.table) for choice in alternatives(self.model, memory))
-        return list(dict.fromkeys(self._wording.say(act, memory.standing) for act in acts))
+        """What could have been said at one step of one turn, likeliest first."""
+        recording = self._up_to(turn, step)
+        memory = recording.memory
+        ranking, _ = self.manager.weigh(memory)
+        moves = (memory.move_of(choice, memory.state, memory.episode.table) for choice, _ in ranking)
+        notes = () if step else possible_notes(memory.state.heard.reading, self.catalog)
+        return list(dict.fromkeys([*map(recording.say, moves), *notes]))
 
     def correct(self, turn: int, step: int, reply: str) -> None:
         """Keep one of the `alternatives` as the right reply there. `teacher.apply` trains it in."""
         if reply not in self.alternatives(turn, step):
             raise InputError(f"the agent cannot say {reply!r} at that point")
-        steps = [
-            *(done for past in self._turns[:turn] for done in past.steps),
-            *self._turns[turn].steps[: step + 1],
-        ]
-        lines = [list(line) for done in steps[:-1] for line in done.lines]
-        self.teacher.add(ReplyCorrection(self._today, [*lines, [steps[-1].lines[0][0], reply]]))
+        if reply.startswith("api_note"):
+            lines = [
+                *self._up_to(turn - 1, None).lines,
+                Exchange(self._turns[turn].after.state.heard.text, reply),
+            ]
+        else:
+            recording = self._up_to(turn, step)
+            recording.act(None, reply)
+            lines = recording.lines
+        self.teacher.add(ReplyCorrection(self.today, [list(line) for line in lines]))
 
     def teach_word(self, phrase: str, column: str, value: str) -> None:
         """From now on, take a word or phrase to mean one of the table's values."""
-        slot = self.catalog.domain.search.get(column)
-        if slot is None or slot.kind != "category" or value not in self.catalog.values(column):
-            raise InputError(f"the table has no {column} {value!r} to search by")
-        if not split_words(phrase):
-            raise InputError("there is no word to teach")
-        self.teacher.add(WordCorrection(" ".join(phrase.split()), column, value))
-        self._reader = self.teacher.reader(self.model, self._today)
+        self.teacher.add(word_correction(self.catalog, phrase, column, value))
+        self.reader = self.teacher.reader()
 
-    def _booking(self, standing: DialogState) -> dict[str, Value] | None:
-        if standing.booking is None:
-            return None
-        name, wishes = standing.booking
-        return {"name": name} | {s.key: _value(s, wishes[s.key]) for s in booking_slots(self.catalog.domain)}
-
-
-def _asks(choice: Choice, standing: DialogState) -> str | None:
-    kind = choice.template.name.partition(":")[0]
-    return standing.asked if kind in (*QUESTIONS, "offer", "offer_again", "confirm") else None
-
-
-def _value(slot: Column, wish: Wish) -> Value:
-    if wish.status != "set":
-        return None
-    if slot.kind in ("number", "people"):
-        number = float(wish.value)
-        return int(number) if number.is_integer() else number
-    return wish.value == "yes" if slot.kind == "flag" else wish.value
+    def _up_to(self, turn: int, step: int | None) -> Recording:
+        """The chat played again as far as a step of a turn, or through that turn."""
+        recording = Recording(self.manager.start.copy(), self.manager.replies)
+        for number, (readings, after) in enumerate(self._turns[: turn + 1]):
+            heard = after.state.heard
+            recording.memory.state = replace(recording.memory.state, asked=heard.after)
+            recording.desk = RecordedDesk(heard.receipt, False)
+            recording.hear(heard.text, readings, self.today)
+            for move in heard.done[: step if number == turn else None]:
+                recording.act(move)
+        return recording
 
 
 def load_restaurant(
-    kb: Path | None = None, checkpoint: Path | None = None, today: date | None = None
+    kb: Path | None = None,
+    checkpoint: Path | None = None,
+    today: date | None = None,
+    *,
+    reader: str | Path = "judge",
+    hook: Hook | None = None,
 ) -> DomainAgent:
-    """The restaurant agent, over the shipped restaurants or those of a CSV or bAbI KB file."""
+    """The restaurant agent, over the shipped restaurants or those of a table or a bAbI KB file."""
     domain = load_domain_file(RESTAURANT)
-    catalog = load_catalog(domain, kb or RESTAURANT / domain.table)
-    trained = load_checkpoint(checkpoint or CHAT_CHECKPOINT)
-    trained.require_corpus("builtin")
-    return DomainAgent(
-        Teacher(trained, catalog, user_data_path("dqchat") / "restaurant"), today or date.today()
-    )
+    table, folder = kb or RESTAURANT / domain.table, corrections_file(RESTAURANT).parent
+
+    def load() -> tuple[Teacher, Manager]:
+        teacher = Teacher(
+            checkpoint or CHAT_CHECKPOINT, "builtin", load_catalog(domain, table), folder, reader
+        )
+        if checkpoint is None:
+            teacher.catch_up()
+        return teacher, teacher.manager()
+
+    return DomainAgent(Watched(load, [table]), today or date.today(), LiveDesk(hook))
 
 
-def load_domain(folder: Path, today: date | None = None) -> DomainAgent:
+def load_domain(
+    folder: Path, today: date | None = None, *, reader: str | Path = "judge", hook: Hook | None = None
+) -> DomainAgent:
     """The agent of a folder that `dqchat new` made and `dqchat train domain` trained."""
-    domain = load_domain_file(folder)
-    catalog = load_catalog(domain, folder / domain.table)
-    return DomainAgent(Teacher(load_trained(folder, domain), catalog, folder), today or date.today())
+
+    def load() -> tuple[Teacher, Manager]:
+        teacher = Teacher(trained_path(folder), "domain", open_catalog(folder), folder, reader)
+        require_fit(teacher.card, teacher.catalog.domain, folder)
+        teacher.catch_up()
+        return teacher, teacher.manager()
+
+    files = [folder / load_domain_file(folder).table, folder / DOMAIN_FILE]
+    return DomainAgent(Watched(load, files), today or date.today(), LiveDesk(hook))

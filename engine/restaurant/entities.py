@@ -12,6 +12,7 @@ PLACEHOLDER = re.compile(r"\[([A-Z][A-Z0-9]*)-([0-9]+)\]")
 class Entity(NamedTuple):
     tag: str  # its type, such as "LOC"
     value: str  # as the KB spells it
+    row: int | None = None  # in the chat, where two rows may share a name
 
 
 Pieces = tuple[str | Entity, ...]  # an utterance whose entities have been found

@@ -147,7 +147,7 @@ def evaluate(
 def _prepare(run: Run, trained: Checkpoint | None, oov: bool) -> tuple[Decider, list[EvalDialog]]:
     """The model, and the split in the form that it reads."""
     if trained and run.corpus.name == "builtin":
-        from dqchat.engine.restaurant.chat.learning.builtin import builtin_exams
+        from dqchat.engine.restaurant.chat.learning.exams import builtin_exams
 
         model = trained.model()
         return model, builtin_exams(run.task, _split(oov), model, run.corpus.folder)

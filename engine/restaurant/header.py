@@ -15,6 +15,7 @@ from dqchat.kb.errors import InputError
 KIND = "network checkpoint"
 FORMAT = 1
 GRAPH = "graph"  # beside a chat network's weights: the bytes of the ONNX graph that takes them
+INPUTS = ("words", "sentence", "position", "starts", "memories", "turns")  # that graph's other inputs
 
 
 @dataclass(frozen=True, slots=True)

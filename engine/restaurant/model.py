@@ -12,12 +12,11 @@ from dqchat.engine.restaurant.header import Architecture
 from dqchat.engine.restaurant.layers.batches import Batch, by_length
 from dqchat.engine.restaurant.layers.candidates import Candidates, Scores
 from dqchat.engine.restaurant.network import Network, Output
-from dqchat.engine.restaurant.trace import Step
+from dqchat.engine.restaurant.trace import RANKING_LENGTH, Step
 from dqchat.engine.restaurant.vocabulary import Vocabulary
 from dqchat.kb.errors import InputError
 
 CPU = torch.device("cpu")
-RANKING_LENGTH = 5
 
 Replier = Callable[[list[str], list[str]], str]  # the history and the candidates, as plain text
 ResponseModel = type[Network] | Replier
@@ -121,7 +120,10 @@ class Model:
     ) -> tuple[Choice, Step]:
         """One decision, with the attention and the ranking behind it."""
         memories = episode.memories[: decision.visible]
-        output, _ = self._run([Episode(memories, [decision], episode.table, episode.replies)], fillable_only)
+        # The context reader reads a memory only as some decision's query.
+        earlier = episode.decisions if self.architecture.reader_channels else []
+        decisions = [decision, *(other for other in earlier if other.visible < decision.visible)]
+        output, _ = self._run([Episode(memories, decisions, episode.table, episode.replies)], fillable_only)
         ranking = self.candidates.ranking(output.scores, 0, RANKING_LENGTH)
         choice, probability = ranking[0]
         return choice, Step(

@@ -56,6 +56,8 @@ class DQMemNN(Network):
         # Sums alone cannot say that "any" is about whichever slot was asked for; one hidden layer can.
         self.head = _hidden_layer(dim) if channels else None
         self.pointer = nn.Parameter(0.02 * torch.randn(hole_count, dim + 1, channels)) if channels else None
+        # The chat's one hole is for a row. Its networks of format 1 had one for each slot, and lack this.
+        self.attentive = bool(channels) and hole_count == 1
 
     def forward(self, batch: Batch, candidates: Candidates) -> Output:
         gate, context, turns = self.reader(batch) if self.reader else (None, None, None)
@@ -66,24 +68,31 @@ class DQMemNN(Network):
         cells = [F.embedding(batch.memories, table) for table in tables]  # K + 1 times [B, M, d]
         hidden = self._hidden_states(cells[1:])  # K times [B, M, d]
         readable = torch.arange(batch.memories.shape[1], device=sentences.device) < batch.visible[..., None]
+        if self.attentive:  # the turn is also a memory, and would match itself best
+            readable = readable & (batch.memories[:, None] != batch.queries[..., None])
         blocked = torch.where(readable, 0.0, -1e9)  # [B, D, M]
         has_memory = (batch.visible > 0)[..., None]
         last = (batch.visible - 1).clamp(min=0)[..., None].expand(-1, -1, sentences.shape[2])
 
         u = F.embedding(batch.queries, tables[0])  # [B, D, d]
-        attention = []
+        attention, read = [], torch.zeros_like(u)
         for hop, h in enumerate(hidden):
             m, c = cells[hop], cells[hop + 1]
             match = torch.baddbmm(blocked, u, m.transpose(1, 2))  # eq. 1
             if hop > 0:
                 match = match + (hidden[hop - 1] * m).sum(2)[:, None]  # eq. 5-6: q_i = u + h_i
             attention.append(p := match.softmax(2))
-            u = u + has_memory * (p @ c + h.gather(1, last))  # eq. 2 and 4
+            read = read + (o := p @ c)  # eq. 2
+            u = u + has_memory * (o + h.gather(1, last))  # eq. 4
 
         state = u[batch.real]  # [R, d]
         if self.head:
             state = state + self.head(state)
         scores = candidates.score(state, self.embeddings[:, -1])  # eq. 3
+        if self.attentive:  # a row is chosen by what attention read, since the LSTM could carry it unseen
+            scores = replace(
+                scores, fillers=candidates.score(read[batch.real], self.embeddings[:, -1]).fillers
+            )
         if context is not None:
             scores = replace(scores, fillers=scores.fillers + self._point(batch, candidates, state, context))
         return Output(scores, attention)

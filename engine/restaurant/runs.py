@@ -163,7 +163,7 @@ class Run:
         if self.checkpoint:
             return self.checkpoint
         if self.corpus.name == "builtin":
-            from dqchat.engine.restaurant.chat.learning.builtin import CHAT_CHECKPOINT
+            from dqchat.engine.restaurant.chat.files import CHAT_CHECKPOINT
 
             if self.seed == 0:
                 return CHAT_CHECKPOINT
@@ -214,7 +214,7 @@ def train(
     use_one_thread()
     subject = "the built-in corpus" if run.corpus.name == "builtin" else f"task {run.task}"
     if run.corpus.name == "builtin":
-        from dqchat.engine.restaurant.chat.learning.builtin import train_builtin
+        from dqchat.engine.restaurant.chat.learning.training import train_builtin
 
         return train_builtin(out, seed=run.seed, further=further, device=device, on_progress=on_progress)
     if further:

@@ -1,4 +1,4 @@
-"""What real people answered to a read-back (Schema-Guided Dialogue), said to the POMDP agent's own."""
+"""What real people answered to a read-back (Schema-Guided Dialogue), said to each agent's own."""
 
 import json
 from collections import Counter
@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from dqchat.engine.media.agent import load_media, load_table
+from dqchat.engine.restaurant.agent import load_restaurant
 from tests.engine.scripted import Scripted
 
 CLINICS = Path(__file__).parents[1] / "fixtures" / "tables" / "clinics.csv"
@@ -15,6 +16,11 @@ TODAY = date(2019, 3, 1)
 AGENTS = {
     "hotels": (lambda: load_media(today=TODAY), "city=Lyon arrival=2019-03-11 nights=2 guests=2 rest_any"),
     "clinics": (lambda: load_table(CLINICS, today=TODAY), "select row:=0 date=2019-03-11 time=10:30"),
+    "restaurant": (
+        lambda: load_restaurant(today=TODAY),
+        "rest_any party=2 date=2019-03-11 time=19:30",
+        "yes",
+    ),
 }
 
 
@@ -31,10 +37,11 @@ def answers_to_a_read_back(folder):
 @pytest.mark.parametrize("split", ["train", "dev"])
 @pytest.mark.parametrize("name", AGENTS)
 def test_no_refusal_books_and_nearly_every_plain_yes_does(public_data, name, split):
-    load, opening = AGENTS[name]
+    load, *opening = AGENTS[name]
     agent = load()
     reader, agent.reader = agent.reader, Scripted()
-    agent.respond(opening)
+    for text in opening:
+        agent.respond(text)
     agent.reader, said, booked = reader, Counter(), Counter()
     for (answer, text), times in Counter(answers_to_a_read_back(public_data / "tables" / split)).items():
         said[answer] += times

@@ -1,6 +1,8 @@
 from datetime import date
 from functools import cache
 
+import pytest
+
 from dqchat.engine.language.dates import spell_date
 from dqchat.engine.restaurant.agent import load_restaurant
 from tests.conversations.runner import check_fresh, check_studied, load_conversations, play
@@ -10,11 +12,11 @@ SEARCHED = ("cuisine", "location", "price")
 
 class TableJudge:
     def __init__(self, catalog):
-        self._rows = {name: catalog.row(number) for number, name in enumerate(catalog.names)}
+        self._catalog = catalog
 
     def mistakes(self, goal, answer):
         if answer["offer"]:
-            return self._unmet(goal, answer["offer"])
+            return self._unmet(goal, answer["row"])
         if answer["asks"] != "confirm":
             return []
         day = spell_date(date.fromisoformat(goal["date"]))
@@ -24,10 +26,10 @@ class TableJudge:
     def booked_right(self, goal, answer):
         booking = answer["booking"]
         details = all(booking[key] == goal[key] for key in ("party", "date", "time"))
-        return details and not self._unmet(goal, booking["name"])
+        return details and not self._unmet(goal, booking["row"])
 
-    def _unmet(self, goal, name):
-        return [key for key in SEARCHED if key in goal and self._rows[name].cells[key] != goal[key]]
+    def _unmet(self, goal, row):
+        return [key for key in SEARCHED if key in goal and self._catalog.cell(row - 1, key) != goal[key]]
 
 
 @cache
@@ -41,9 +43,11 @@ def run(conversation, *, attentive):
     return play(agent, conversation, judge, attentive=attentive)
 
 
+@pytest.mark.slow
 def test_studied_conversations():
     check_studied(load_conversations("restaurant_studied*.toml"), run, "restaurant")
 
 
+@pytest.mark.slow
 def test_fresh_conversations():
     check_fresh(load_conversations("restaurant_fresh.toml"), run)

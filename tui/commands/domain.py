@@ -1,4 +1,4 @@
-"""`dqchat new`, `train domain`, `eval domain` and `generate`: an agent over a table of your own."""
+"""`dqchat train domain`, `eval domain` and `generate`: an agent over a table of your own."""
 
 import json
 from dataclasses import replace
@@ -9,6 +9,9 @@ import typer
 
 from dqchat.tui.commands.babi_options import Plain
 from dqchat.tui.commands.groups import app, evaluate, train
+from dqchat.tui.commands.outputs import Force, claim
+from dqchat.tui.teaching_report import report_lines
+from dqchat.tui.text import one_line
 
 Folder = Annotated[Path, typer.Argument(metavar="DOMAIN_DIR", help="The domain's folder.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The random seed.")]
@@ -30,17 +33,19 @@ def train_domain(
 ) -> None:
     """Generate dialogs for a domain and train its agent."""
     from dqchat.engine.restaurant.chat.files import model_path
-    from dqchat.engine.restaurant.chat.learning import domains
+    from dqchat.engine.restaurant.chat.learning import training
+    from dqchat.engine.restaurant.chat.learning.teaching import Teacher
     from dqchat.engine.restaurant.model import find_device
     from dqchat.engine.restaurant.runs import Observer, Report
     from dqchat.engine.restaurant.training import DevScore
-    from dqchat.tui.progress import keeping_the_best, show_training
+    from dqchat.kb.loading import open_catalog
+    from dqchat.tui.progress import keeping_the_best, show_training, training_bar
 
-    recipe = replace(domains.RECIPE, epochs=epochs or domains.RECIPE.epochs)
+    recipe = replace(training.DOMAIN_RECIPE, epochs=epochs or training.DOMAIN_RECIPE.epochs)
     where = find_device(device)
 
     def work(observer: Observer) -> DevScore:
-        return domains.train_domain(
+        return training.train_domain(
             folder,
             dialogs=dialogs or (),
             recipe=recipe,
@@ -53,6 +58,10 @@ def train_domain(
     with keeping_the_best(model_path(folder)):
         score = show_training(work, plain=plain)
     typer.echo(f"Dev split: {score.per_response:.2f}% per response, {score.per_dialog:.1f}% per dialog.")
+    with training_bar("Applying the corrections again") as show:
+        report = Teacher(model_path(folder), "domain", open_catalog(folder), folder).catch_up(show)
+    for line in report_lines(report) if report else ():
+        typer.echo(one_line(line))
     typer.echo(f"Next: dqchat chat {folder}")
 
 
@@ -65,7 +74,7 @@ def eval_domain(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Score a domain's agent on generated dialogs about values that it never trained on."""
-    from dqchat.engine.restaurant.chat.learning.domains import evaluate_domain
+    from dqchat.engine.restaurant.chat.learning.exams import evaluate_domain
 
     marks = evaluate_domain(folder, dialogs=dialogs or ())
     counts = {"dialogs": len(marks.answers), "responses": marks.responses}
@@ -87,10 +96,12 @@ def generate(
     ] = None,
     dialogs: Annotated[int, typer.Option(min=1, max=100_000, help="How many in each file.")] = 1_000,
     seed: Seed = 0,
+    force: Force = False,
 ) -> None:
     """Write the built-in corpus, tasks 1-5 with all splits, in bAbI's file format."""
-    from dqchat.engine.restaurant.chat.learning.domains import write_corpus
+    from dqchat.engine.restaurant.chat.learning.exams import corpus_files, write_corpus
     from dqchat.kb.domain import RESTAURANT
 
-    paths = write_corpus(out, domain or RESTAURANT, count=dialogs, seed=seed)
+    paths = [claim(path, force) for path in corpus_files(out)]
+    write_corpus(out, domain or RESTAURANT, count=dialogs, seed=seed)
     typer.echo(f"Wrote {len(paths)} files to {out}.")

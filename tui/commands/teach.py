@@ -1,8 +1,9 @@
 """`dqchat teach`: the corrections made in a chat, from a script."""
 
 import json
+from datetime import date
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
@@ -11,11 +12,17 @@ from dqchat.tui.commands.groups import app
 from dqchat.tui.teaching_report import report_lines
 from dqchat.tui.text import counted, one_line
 
+if TYPE_CHECKING:
+    from dqchat.engine.restaurant.agent import DomainAgent
+
 
 @app.command()
 def teach(
-    domain_dir: Annotated[
-        Path | None, typer.Argument(help="Your domain. Without one, the restaurant.")
+    source: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[TABLE|DOMAIN_DIR]", help="Your table or domain. Without one, the restaurant."
+        ),
     ] = None,
     kb: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The restaurants that you taught on.")
@@ -29,26 +36,31 @@ def teach(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """List, remove or apply the corrections that Ctrl+T makes in a chat."""
-    if domain_dir and kb:
-        raise InputError("--kb is for the restaurant; a domain has its own table")
-    from dqchat.engine.restaurant.agent import load_domain, load_restaurant
+    from dqchat.engine.chats.setup import Setup, table_setup
+    from dqchat.engine.dialog.corrections import corrections_file, read_corrections, write_corrections
+    from dqchat.kb.domain import RESTAURANT
     from dqchat.tui.progress import training_bar
 
-    agent = load_domain(domain_dir) if domain_dir else load_restaurant(kb)
-    teacher = agent.teacher
+    if source and kb:
+        raise InputError("--kb is for the restaurant; a domain has its own table")
+    setup = table_setup(source, date.today()) if source else Setup("restaurant", kb=kb)
+    if apply and setup.is_pomdp:
+        raise InputError("this has no trained network to apply replies to; a word counts at once", source)
+    agent = cast("DomainAgent", setup.load())  # the POMDP agent takes words in the same way
+    path = corrections_file(source or RESTAURANT)
     if remove:
-        if remove > len(kept := teacher.corrections()):
-            raise InputError(f"there is no correction {remove}, among {len(kept)}", teacher.path)
-        teacher.remove(kept[remove - 1])
+        if remove > len(kept := read_corrections(path)):
+            raise InputError(f"there is no correction {remove}, among {len(kept)}", path)
+        write_corrections(path, kept[: remove - 1] + kept[remove:])
     if word:
         agent.teach_word(*word)
-    listed = [str(correction) for correction in teacher.corrections()]
-    answer: dict[str, object] = {"file": str(teacher.path), "corrections": listed}
-    lines = [f"{teacher.path}: {counted(len(listed), 'correction')}"]
+    listed = [str(correction) for correction in read_corrections(path)]
+    answer: dict[str, object] = {"file": str(path), "corrections": listed}
+    lines = [f"{path}: {counted(len(listed), 'correction')}"]
     holds = []
     if apply:
         with training_bar("Applying the corrections") as show:
-            report = teacher.apply(show)
+            report = agent.teacher.apply(show)
         holds = [held for _, held in report.holds]
         answer |= {"holds": holds, "before": report.before, "after": report.after}
         lines += report_lines(report)

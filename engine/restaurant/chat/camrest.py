@@ -10,16 +10,19 @@ from pathlib import Path
 
 import msgspec
 
+from dqchat.engine.dialog.bookings import LiveDesk
+from dqchat.engine.dialog.watching import Watched
 from dqchat.engine.language.scores import Score
 from dqchat.engine.restaurant.agent import DomainAgent
 from dqchat.engine.restaurant.chat.files import CHAT_CHECKPOINT
 from dqchat.engine.restaurant.chat.learning.teaching import Teacher
-from dqchat.engine.restaurant.checkpoints import load_checkpoint
 from dqchat.engine.restaurant.trace import MemoryTrace
-from dqchat.kb.catalog import Catalog
+from dqchat.engine.understanding.reading import Role
 from dqchat.kb.domain import RESTAURANT, load_domain_file
 from dqchat.kb.errors import InputError
 from dqchat.kb.files import read_text
+from dqchat.kb.loading import catalog_of
+from dqchat.kb.search import Catalog
 from dqchat.kb.table import Table
 
 _COLUMNS = {"name": "name", "cuisine": "food", "location": "area", "price": "pricerange"}
@@ -74,11 +77,10 @@ def camrest_cases(folder: Path, split: str, checkpoint: Path = CHAT_CHECKPOINT) 
     except msgspec.DecodeError as error:
         raise InputError(f"this is not CamRest676's file: {error}", path) from None
     cells = [[str(row.get(column, "")) for column in _COLUMNS.values()] for row in rows]
-    catalog = Catalog.from_table(
-        load_domain_file(RESTAURANT), Table(path, tuple(_COLUMNS), range(len(rows)), cells)
-    )
+    catalog = catalog_of(Table(path, tuple(_COLUMNS), range(len(rows)), cells), load_domain_file(RESTAURANT))
     with tempfile.TemporaryDirectory() as nothing_taught:
-        agent = DomainAgent(Teacher(load_checkpoint(checkpoint), catalog, Path(nothing_taught)), date.today())
+        teacher = Teacher(checkpoint, "builtin", catalog, Path(nothing_taught))
+        agent = DomainAgent(Watched(lambda: (teacher, teacher.manager()), ()), date.today(), LiveDesk())
     baseline = _LastValueWins(catalog)
     for dialog in dialogs:
         turns = [turn for turn in dialog.turns if turn.speaker == "user"]
@@ -90,20 +92,24 @@ def camrest_cases(folder: Path, split: str, checkpoint: Path = CHAT_CHECKPOINT) 
 
 
 class _LastValueWins:
-    """The rule to beat: each slot takes the last of its values in the text, from the same lists as ours."""
+    """The rule to beat: each slot takes the last of its values in the text, by the agent's own synonyms."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self._patterns = {}
+        self._meanings: dict[str, dict[str, str]] = {}
         for key in _SLOTS:
-            values = sorted(
-                {*catalog.values(key), *map(str.lower, catalog.domain.search[key].others)}, key=len
-            )
-            self._patterns[key] = re.compile(rf"\b({'|'.join(map(re.escape, reversed(values)))})\b")
+            slot, held = catalog.domain.search[key], list(map(str, catalog.values(key)))
+            known = {value: value for value in (*held, *map(str.lower, slot.others))}
+            groups = ((group, [word for word in (*held, *known) if word in group]) for group in slot.synonyms)
+            synonyms = {word: values[0] for group, values in groups if values for word in group}
+            self._meanings[key] = known | synonyms | {value: value for value in held}
 
     def update(self, query: Query, text: str) -> Query:
-        return {
-            key: [query.get(key), *found.findall(text.lower())][-1] for key, found in self._patterns.items()
-        }
+        updated = {}
+        for key, meanings in self._meanings.items():
+            phrases = "|".join(map(re.escape, sorted(meanings, key=len, reverse=True)))
+            found = re.findall(rf"\b(?:{phrases})\b", text.lower())
+            updated[key] = meanings[found[-1]] if found else query.get(key)
+        return updated
 
 
 def _converse(agent: DomainAgent, text: str) -> list[MemoryTrace]:
@@ -122,8 +128,10 @@ def _opening(agent: DomainAgent, baseline: _LastValueWins, turn: _Turn) -> Case:
         query = traces[-1].query or {}
         right = bool(query) and all(query[key] == value for key, value in label.items())
         return Case(OPENING, turn.utterance, label, right, guess == label)
-    refusals = [t for t in agent.model.candidates.templates if t.name in ("lacks:cuisine", "unknown:cuisine")]
-    told = traces[-1].steps[-1].template in [template.text.format() for template in refusals]
+    lacking = traces[-1].outcome.readings[0].having(Role.LACKING)
+    told = traces[-1].steps[-1].template == "lacks" and any(
+        mention.column == "cuisine" for mention in lacking
+    )
     right = told and not any(trace.offer for trace in traces)
     return Case(LACKING, turn.utterance, label, right, guess["cuisine"] not in (None, *cuisines))
 

@@ -1,16 +1,18 @@
-"""A domain's files: its table, its trained model and the user's own dialogs."""
+"""A domain's files: its table, which may be a KB in bAbI's format, and its trained model."""
 
 from pathlib import Path
 
 from dqchat.engine.language.numbers import find_numbers
 from dqchat.engine.language.tokens import tokenize
 from dqchat.engine.restaurant.babi.dialogs import read_facts
-from dqchat.engine.restaurant.checkpoints import Checkpoint, load_checkpoint
+from dqchat.engine.restaurant.header import Card
 from dqchat.engine.storage import CHECKPOINTS
-from dqchat.kb.catalog import Catalog, number_text, required_columns
 from dqchat.kb.domain import DOMAIN_FILE, Domain
 from dqchat.kb.errors import InputError
-from dqchat.kb.table import Table, read_table
+from dqchat.kb.loading import catalog_of, open_catalog
+from dqchat.kb.query import plain
+from dqchat.kb.search import Catalog
+from dqchat.kb.table import Table
 from dqchat.kb.text import fold
 
 CHAT_CHECKPOINT = CHECKPOINTS / "restaurant-chat.safetensors"
@@ -21,26 +23,23 @@ def model_path(folder: Path) -> Path:
     return folder / "model.safetensors"
 
 
-def load_trained(folder: Path, domain: Domain) -> Checkpoint:
-    """A domain folder's model, provided that it was trained on the domain file as it now stands."""
-    retrain = f"`dqchat train domain {folder}`"
+def trained_path(folder: Path) -> Path:
     if not model_path(folder).exists():
-        raise InputError(f"this domain is not trained yet; run {retrain}", folder)
-    checkpoint = load_checkpoint(model_path(folder))
-    checkpoint.require_corpus("domain")
-    if checkpoint.card.domain != domain.fingerprint:
-        raise InputError(
-            f"this file has changed since training; retrain with {retrain}", folder / DOMAIN_FILE
-        )
-    return checkpoint
+        raise InputError(f"this domain is not trained yet; run `dqchat train domain {folder}`", folder)
+    return model_path(folder)
+
+
+def require_fit(card: Card, domain: Domain, folder: Path) -> None:
+    """A model serves a domain for as long as its columns stay the same."""
+    if not domain.fits(card.domain):
+        cause = f"this file has changed since training; retrain with `dqchat train domain {folder}`"
+        raise InputError(cause, folder / DOMAIN_FILE)
 
 
 def load_catalog(domain: Domain, path: Path) -> Catalog:
-    """Read a CSV table, or a KB in bAbI's format."""
-    is_babi = path.is_file() and _starts_with_a_fact(path)
-    return Catalog.from_table(
-        domain, _babi_table(domain, path) if is_babi else read_table(path, required_columns(domain))
-    )
+    if path.is_file() and _starts_with_a_fact(path):
+        return catalog_of(_babi_table(domain, path), domain)
+    return open_catalog(path, domain=domain)
 
 
 def _starts_with_a_fact(path: Path) -> bool:
@@ -55,7 +54,7 @@ def _babi_table(domain: Domain, path: Path) -> Table:
     latest: dict[str, dict[str, str]] = {}
     for name, attribute, value in read_facts(path):
         if attribute in columns and columns[attribute].kind == "people":  # bAbI writes "four"
-            value = next((number_text(span.value) for span in find_numbers(tokenize(value))), value)
+            value = next((str(plain(span.value)) for span in find_numbers(tokenize(value))), value)
         if name not in latest or latest[name].get(attribute, value) != value:  # a new name, or a namesake
             latest[name] = {"": name}
             rows.append(latest[name])

@@ -1,158 +1,260 @@
-"""Where a chat stands, and what each of the network's decisions does to that. Nothing here picks a reply."""
+"""Where a chat stands, and what a turn or a decision does to that. Nothing here picks a reply."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple, cast
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Any, Literal, NamedTuple
 
-from dqchat.engine.language.times import time_from_hour
-from dqchat.engine.restaurant.entities import NAME, Entity
-from dqchat.engine.restaurant.episodes import NOTE
-from dqchat.kb.catalog import Catalog, Condition, Row
-from dqchat.kb.domain import Column, Domain, Match
+from dqchat.engine.dialog.answers import MOST_LISTED
+from dqchat.engine.dialog.bookings import Booking, Desk, Receipt
+from dqchat.engine.dialog.consent import consents, wants_cancelled
+from dqchat.engine.dialog.offers import Offers
+from dqchat.engine.dialog.terms import booked_keys, booking_of
+from dqchat.engine.dialog.validation import Fault, screen
+from dqchat.engine.understanding.reading import Act, Context, Prompt, Reading, Role
+from dqchat.kb.domain import Domain
+from dqchat.kb.query import Constraint, Order, Query
+from dqchat.kb.search import Catalog
 
-CALL, NEXT, FIND, PREVIOUS, FIRST = LOOKUPS = (
-    "api_call",
-    "api_next",
-    "api_find",
-    "api_previous",
-    "api_first",
-)
-QUESTIONS = ("ask", "unsure", "still_lacks", "still_unknown", "invalid")  # each followed by ":" and a slot
-REMEMBERED_PROMPTS = ("no_results", "no_more", "confirm", "what_to_change", "anything_else", "goodbye")
-INVALID = "invalid"  # the value of a date or time that cannot be
-SIGNS: dict[str, Match] = {
-    "≤": "at_most",
-    "≥": "at_least",
-    "=": "equal",
-}  # a number's value may start with one
-LARGEST_PARTY = 500
+PAGE_SIZE = 3
+CALL, NEXT, FIND = LOOKUPS = "api_call", "api_next", "api_find"
+ANY, RELAX = "api_any", "api_relax"
 
-# "lacking" is a value that the table lacks or that cannot be; "unknown" is one that we cannot even name.
-Status = Literal["open", "set", "any", "unsure", "lacking", "unknown"]
 Stage = Literal["asking", "found", "nothing", "exhausted", "offered", "accepted", "booked"]
+_PROMPTS: dict[str, Prompt] = {"offer": "offer", "no_more": "offer"}
+_PROMPTS |= dict.fromkeys(("confirm", "no_results", "cancel_it"), "confirm")
 
 
-class Wish(NamedTuple):
-    status: Status = "open"
-    value: str = ""
-    match: Match = "equal"
-
-
-class Act(NamedTuple):
-    """A decision with its values put back: a template's name, and what is in each hole that it fills."""
+class Move(NamedTuple):
+    """A decision: a template's name, such as "offer" or "ask:price", and the row in its hole."""
 
     name: str
-    values: Mapping[str, Entity | str] = {}
+    row: int | None = None
+
+    @property
+    def kind(self) -> str:
+        return self.name.partition(":")[0]
+
+    @property
+    def key(self) -> str:
+        return self.name.partition(":")[2]
 
 
-class Results(NamedTuple):
-    rows: Sequence[Row]
-    relax: Sequence[str] = ()  # with no rows: the keys that stand in the way
+@dataclass(frozen=True, slots=True)
+class Heard:
+    """The user's last turn, and what has come of it so far."""
+
+    text: str = ""
+    reading: Reading = field(default_factory=Reading)
+    faults: tuple[Fault, ...] = ()
+    after: str = ""  # what the agent had asked
+    rows: tuple[int, ...] = ()  # those that it points to
+    agreed: bool = False  # it is consent to the booking that was read back
+    cancels: bool = False  # it asks beyond doubt to cancel, or there is no booking to lose
+    changed: frozenset[str] = frozenset()  # the slots and columns that are now wanted otherwise
+    voided: bool = False  # the search and the offer no longer hold
+    unfit: int | None = None  # a chosen row that cannot take the booking
+    receipt: Receipt | None = None
+    done: tuple[Move, ...] = ()
+
+    @property
+    def refused(self) -> bool:
+        return self.receipt is not None and self.receipt.refusal is not None
 
 
 @dataclass(frozen=True, slots=True)
 class DialogState:
-    wishes: Mapping[str, Wish]
+    wishes: Mapping[str, Constraint] = field(default_factory=dict)  # an empty one is no preference
+    order: Order | None = None
     stage: Stage = "asking"
     asked: str = ""  # the slot last asked about, or the name of the last prompt
-    results: Results = Results(())  # noqa: RUF009 (immutable)
-    offer: Row | None = None
-    named: bool = False  # the user chose the offer by name, so no search is needed
-    offered: tuple[Row, ...] = ()  # since the last new search
-    booking: tuple[str, Mapping[str, Wish]] | None = None
+    page: tuple[int, ...] = ()  # the last results, best first
+    offer: int | None = None
+    named: bool = False  # the user chose the offer, and no search did
+    seen: tuple[int, ...] = ()  # offered since the last new search
+    offers: Offers = field(default_factory=Offers)
+    booking: Booking | None = None
+    amends: bool = False  # whether booking now would change that one, or make another
+    heard: Heard = field(default_factory=Heard)
 
-    @classmethod
-    def at_start(cls, domain: Domain) -> "DialogState":
-        return cls(dict.fromkeys(domain.slots, Wish()))
+    @property
+    def query(self) -> Query:
+        return Query(self.wishes, self.order)
 
-    def query(self, domain: Domain) -> dict[str, Condition]:
-        wishes = ((key, self.wishes[key]) for key in domain.search)
-        return {key: Condition(wish.value, wish.match) for key, wish in wishes if wish.status == "set"}
+    @property
+    def subject(self) -> int | None:
+        """The row that a question is about."""
+        return self.heard.rows[0] if self.heard.rows else None if self.heard.voided else self.offers.current
 
-    def settled(self, slots: Sequence[Column]) -> bool:
-        return all(self.wishes[slot.key].status in ("set", "any") for slot in slots)
+    def is_open(self, key: str, domain: Domain) -> bool:
+        """Whether a slot is still to be asked about. A booking needs one value where a search takes any."""
+        if key in domain.details or domain.search[key].kind == "people":
+            optional = key in domain.details and domain.details[key].optional
+            return not optional and self.wishes.get(key, Constraint()).single is None
+        return key not in self.wishes
 
-    def offer_too_small(self, domain: Domain) -> bool:
-        return self.offer is not None and any(
-            slot.kind == "people"
-            and self.wishes[key].status == "set"
-            and float(self.offer.cells.get(key, "inf")) < float(self.wishes[key].value)
-            for key, slot in domain.search.items()
+    def context(self, domain: Domain, today: date) -> Context:
+        asked: tuple[str, ...] = (self.asked,) if self.asked in domain.slots else ()
+        prompt = (
+            "question" if asked else _PROMPTS.get(self.asked, "booked" if self.stage == "booked" else "open")
         )
+        asked = tuple(booked_keys(domain)) if self.asked == "confirm" else asked
+        held = {key: wish for key, wish in self.wishes.items() if wish}
+        return Context(today, "en", prompt, asked, held, self.offers.counted, self.offers.current)
+
+    def wanted(self, catalog: Catalog) -> Booking:
+        """The booking that a yes to the read-back would make."""
+        assert self.offer is not None
+        booking = booking_of(catalog, self.offer, self.wishes)
+        return self.booking.amended(booking) if self.booking and self.amends else booking
 
 
-def booking_slots(domain: Domain) -> list[Column]:
-    """The slots that a booking holds. None of them can be "any"."""
-    return [slot for key, slot in domain.slots.items() if slot.kind == "people" or key in domain.details]
+def hear(
+    state: DialogState, text: str, readings: Sequence[Reading], catalog: Catalog, today: date
+) -> DialogState:
+    """The state once it holds the constraints of the top reading."""
+    reading, faults = screen(readings[0], catalog.domain, today)
+    rows = tuple(dict.fromkeys(m.row for m in reading.having(Role.ROW) if m.row is not None))[:PAGE_SIZE]
+    if Act.SELECT in reading.acts and not rows and state.offer is None and state.offers.current is not None:
+        rows = (state.offers.current,)  # "I'll take it after all"
+    read_back = state.offer if state.asked == "confirm" and not faults else None
+    agreed = read_back is not None and consents(readings, catalog, read_back, state.wishes)
+    cancelling = (
+        wants_cancelled(readings, asked=state.asked == "cancel_it")
+        if state.booking
+        else Act.CANCEL in reading.acts
+    )
+    heard = Heard(text, reading, faults, state.asked, rows, agreed, cancelling)
+    return _wished(replace(state, heard=heard), catalog)
 
 
-def after(standing: DialogState, act: Act, catalog: Catalog) -> DialogState:
-    """The standing once the agent has done this. A lookup's results follow through `with_results`."""
-    kind, _, key = act.name.partition(":")
-    if act.name == NOTE:
-        return _noted(standing, act.values, catalog)
-    if act.name == CALL:
-        return replace(standing, offer=None, named=False, offered=(), asked="")
-    if act.name in LOOKUPS:
-        return replace(standing, named=standing.named or act.name == FIND, asked="")
-    if kind in (*QUESTIONS, "lacks", "unknown"):
-        return replace(standing, asked=key)
-    match act.name:
-        case "offer":
-            name = cast(Entity, act.values[NAME]).value
-            row = next(row for row in standing.results.rows if row.name == name)
-            offered = standing.offered if row in standing.offered else (*standing.offered, row)
-            return replace(standing, stage="offered", asked="offer", offer=row, offered=offered)
-        case "offer_again":
-            return replace(standing, asked="offer")
+def after(state: DialogState, move: Move, catalog: Catalog, desk: Desk) -> DialogState:
+    """The state once the agent has done this."""
+    state = _with(state, done=(*state.heard.done, move))
+    match move.kind:
+        case "api_any":
+            return replace(state, wishes={**state.wishes, state.asked: Constraint()}, asked="")
+        case "api_relax":
+            way = next(iter(catalog.relaxations(state.query, keep=booked_keys(catalog.domain))), {})
+            return replace(_unsearched(state), wishes={**state.wishes, **way})
+        case "api_call" | "api_next":
+            state = _unsearched(state) if move.name == CALL else replace(state, asked="")
+            page = tuple(catalog.search(state.query, PAGE_SIZE, skip=state.seen))
+            stage: Stage = "found" if page else "nothing" if state.offer is None else "exhausted"
+            return replace(state, page=page, stage=stage, named=False)
+        case "api_find" if move.row is not None:
+            return _found(state, move.row, catalog)
+        case "offer" if move.row is not None:
+            seen = state.seen if state.named or move.row in state.seen else (*state.seen, move.row)
+            offers = state.offers.offer(move.row)
+            return replace(state, stage="offered", asked="offer", offer=move.row, seen=seen, offers=offers)
+        case "offer_again" | "no_more" | "confirm":
+            asked = move.name.removesuffix("_again")
+            return replace(state, asked=asked, offers=state.offers.mention(state.offer))
+        case "answer" | "tell" | "describe" if state.subject is not None:
+            return replace(state, offers=state.offers.mention(state.subject))
+        case "list":
+            return replace(state, offers=state.offers.show(tuple(catalog.search(state.query, MOST_LISTED))))
         case "accept":
-            return replace(standing, stage="accepted", asked="")
-        case "book" if standing.offer:
-            return replace(standing, stage="booked", asked="", booking=(standing.offer.name, standing.wishes))
-        case "drop" | "too_small":
-            return replace(standing, stage="asking", asked="", offer=None, named=False)
+            return replace(state, stage="accepted", asked="")
+        case "book":
+            return _submitted(state, state.wanted(catalog), desk)
+        case "cancel" if state.booking:
+            return _submitted(state, state.booking.cancelled(), desk)
+        case "drop":
+            return _unsearched(state)
         case "start_over":
-            return replace(DialogState.at_start(catalog.domain), booking=standing.booking)
-    return replace(standing, asked=act.name) if act.name in REMEMBERED_PROMPTS else standing
+            return _wished(_with(_fresh(state), after=""), catalog)
+        case "ask":
+            return replace(state, asked=move.key)
+        case "lacks":
+            lacking = (mention.column for mention in state.heard.reading.having(Role.LACKING))
+            return replace(state, asked=next((key for key in lacking if key in catalog.domain.slots), ""))
+        case "no_results" | "what_to_change" | "cancel_it" | "anything_else" | "goodbye":
+            return replace(state, asked=move.name)
+    return state
 
 
-def with_results(standing: DialogState, results: Results) -> DialogState:
-    if not results.rows:
-        return replace(standing, results=results, stage="exhausted" if standing.offer else "nothing")
-    # A row asked for by name can be told about before it is offered.
+def _wished(state: DialogState, catalog: Catalog) -> DialogState:
+    domain, reading = catalog.domain, state.heard.reading
+    wishes, order, needed = dict(state.wishes), state.order, booked_keys(domain)
+    free = [mention.column for mention in reading.having(Role.ANY)]
+    if (asked := domain.search.get(state.heard.after)) and not any(
+        m.column == asked.key for m in reading.mentions
+    ):
+        if Act.ANY in reading.acts:
+            free.append(asked.key)
+        elif Act.YES in reading.acts and asked.kind == "flag":
+            wishes[asked.key] = Constraint.of(True)
+    if Act.REST_ANY in reading.acts:
+        free += [key for key in domain.search if key not in wishes]
+    wishes |= {key: Constraint() for key in free if key in domain.columns and key not in needed}
+    for mention in reading.having(Role.REOPEN, Role.LACKING, Role.INVALID):
+        wishes.pop(mention.column, None)
+    wishes |= reading.wishes
+    for mention in reading.having(Role.SORT):
+        order = Order(mention.column, mention.descending)
+    changed = frozenset(key for key in (*wishes, *state.wishes) if wishes.get(key) != state.wishes.get(key))
+    reordered = order != state.order
+    state = _with(replace(state, wishes=wishes, order=order), changed=changed)
+    if state.heard.agreed or not (changed or reordered):
+        return state
+    # A row that the user has chosen, or is choosing, stays for as long as it fits.
+    chosen = state.named or state.stage in ("accepted", "booked") or reading.acts & {Act.YES, Act.SELECT}
+    searched = [key for key in changed if key in domain.columns and not (chosen and key in needed)]
+    if state.offer is not None and not reordered and not _misfits(state, state.offer, catalog):
+        if not searched or (chosen and all(key in wishes for key in searched)):
+            return replace(state, stage="accepted" if state.stage == "booked" else state.stage, asked="")
+    elif state.offer is not None and chosen and not searched and not reordered:
+        state = _with(state, unfit=state.offer)
+    return _with(_unsearched(state), voided=state.stage != "asking")
+
+
+def _misfits(state: DialogState, row: int, catalog: Catalog) -> list[str]:
+    """The wishes that a row does not meet."""
+    return [key for key, wish in state.wishes.items() if wish and not _fits(row, key, wish, catalog)]
+
+
+def _fits(row: int, key: str, wish: Constraint, catalog: Catalog) -> bool:
+    if key in catalog.domain.details:
+        return catalog.available(row, {key: wish})
+    met = catalog.meets(row, key, wish)
+    return catalog.domain.columns[key].kind == "people" if met is None else met
+
+
+def _found(state: DialogState, row: int, catalog: Catalog) -> DialogState:
+    """Choosing a row gives up the wishes that it does not meet, but never the booking's details."""
+    misfits = _misfits(state, row, catalog)
+    if not set(misfits).isdisjoint(booked_keys(catalog.domain)):
+        return _with(replace(_unsearched(state), page=()), unfit=row)
+    wishes = {**state.wishes, **dict.fromkeys(misfits, Constraint())}
+    named = not state.seen or bool(misfits)
     return replace(
-        standing, results=results, stage="found", offer=results.rows[0] if standing.named else None
+        state,
+        wishes=wishes,
+        stage="found",
+        asked="",
+        page=(row,),
+        named=named,
+        seen=() if named else state.seen,
     )
 
 
-def _noted(standing: DialogState, values: Mapping[str, Entity | str], catalog: Catalog) -> DialogState:
-    domain = catalog.domain
-    wishes = dict(standing.wishes)
-    for key, slot in domain.slots.items():
-        if key in values:
-            wishes[key] = _wish(slot, values[key], catalog)
-    changed = [slot for key, slot in domain.slots.items() if wishes[key] != standing.wishes[key]]
-    if not changed:
-        return standing
-    chosen = standing.named or standing.stage in ("accepted", "booked")
-    if any(slot.key in domain.search and not (chosen and slot.kind == "people") for slot in changed):
-        still_unmet = standing.asked in wishes and wishes[standing.asked].status in ("lacking", "unknown")
-        return DialogState(wishes, asked=standing.asked if still_unmet else "", booking=standing.booking)
-    stage = "accepted" if standing.stage == "booked" else standing.stage
-    return replace(standing, wishes=wishes, stage=stage, asked="")
+def _submitted(state: DialogState, booking: Booking, desk: Desk) -> DialogState:
+    receipt = desk.submit(booking)
+    state = _with(replace(state, booking=receipt.standing(state.booking), asked=""), receipt=receipt)
+    if receipt.refusal is not None:
+        return state
+    return replace(state, stage="booked", amends=True) if state.booking else _fresh(state)
 
 
-def _wish(slot: Column, said: Entity | str, catalog: Catalog) -> Wish:
-    if isinstance(said, str):
-        return Wish("set", said) if said in ("yes", "no") else Wish(cast(Status, said))
-    value = said.value
-    if slot.kind == "category":
-        return Wish("set" if value in catalog.values(slot.key) else "lacking", value)
-    match = SIGNS.get(value[:1], slot.match) if slot.kind == "number" else slot.match
-    value = value.lstrip("".join(SIGNS))
-    if slot.kind == "time" and said.tag != slot.tag:
-        clock = time_from_hour(float(value))
-        value = f"{clock:%H:%M}" if clock else INVALID
-    if slot.kind == "people" and not (value.isdecimal() and 1 <= int(value) <= LARGEST_PARTY):
-        value = INVALID
-    return Wish("lacking") if value == INVALID else Wish("set", value, match)
+def _unsearched(state: DialogState) -> DialogState:
+    return replace(state, stage="asking", asked="", offer=None, named=False, seen=())
+
+
+def _fresh(state: DialogState) -> DialogState:
+    return DialogState(booking=state.booking, heard=state.heard)
+
+
+def _with(state: DialogState, **changes: Any) -> DialogState:
+    return replace(state, heard=replace(state.heard, **changes))

@@ -4,12 +4,13 @@ import csv
 import json
 import random
 from dataclasses import replace
+from datetime import date
 
 import pytest
 
 from dqchat.engine.restaurant.agent import load_domain
-from dqchat.engine.restaurant.chat.comparisons import comparison_sign
-from dqchat.engine.restaurant.chat.learning import domains
+from dqchat.engine.restaurant.chat.learning import training
+from dqchat.engine.restaurant.chat.learning.exams import evaluate_domain
 from dqchat.kb.errors import InputError
 from dqchat.tui.commands.new import new
 
@@ -41,9 +42,9 @@ def flats(tmp_path):
 
 @pytest.fixture
 def train_briefly(monkeypatch):
-    monkeypatch.setattr(domains, "DIALOGS_AN_EPOCH", 220)
-    return lambda folder, **options: domains.train_domain(
-        folder, recipe=replace(domains.RECIPE, epochs=3), **options
+    monkeypatch.setattr(training, "DIALOGS_AN_EPOCH", 220)
+    return lambda folder, **options: training.train_domain(
+        folder, recipe=replace(training.DOMAIN_RECIPE, epochs=3), **options
     )
 
 
@@ -55,6 +56,7 @@ def first_offer(agent, opening):
     return trace
 
 
+@pytest.mark.slow
 def test_a_new_domain_works_learns_own_dialogs_and_follows_its_files(flats, tmp_path, train_briefly):
     folder, own = tmp_path / "domain", tmp_path / "own.txt"
     new(folder, flats, name="name", search="area,rent,pets", rank="rent:asc")
@@ -65,17 +67,35 @@ def test_a_new_domain_works_learns_own_dialogs_and_follows_its_files(flats, tmp_
     trace = first_offer(load_domain(folder), "a flat in notting hill under 900")
     assert (trace.query, trace.offer) == ({"area": "Notting Hill", "rent": 900, "pets": None}, "Flat B1")
     assert load_domain(folder).respond("do you charge a commission").replies[0] == "No, it is {free}."
-    assert domains.evaluate_domain(folder, dialogs=[own]).per_dialog == 100
+    assert evaluate_domain(folder, dialogs=[own]).per_dialog == 100
 
     with (folder / "flats.csv").open("a", encoding="utf-8") as table:
         table.write("The Attic,Crouch End,450,oui\n")
     assert first_offer(load_domain(folder), "something in crouch end").offer == "The Attic"
     domain_file = folder / "domain.toml"
-    domain_file.write_text(domain_file.read_text().replace("Which area", "What area"))
+    domain_file.write_text(
+        domain_file.read_text().replace("[search.area]", '[search.area]\nask = "Where to?"')
+    )
+    assert load_domain(folder).respond("hello").replies[-1].startswith("Where to?")
+    domain_file.write_text(domain_file.read_text() + '\n[details.reference]\nkind = "text"\n')
     with pytest.raises(InputError, match="has changed since training; retrain"):
         load_domain(folder)
 
 
+def test_an_interrupted_training_leaves_the_old_model(tmp_path, train_briefly):
+    new(tmp_path, example=True)
+    before = (tmp_path / "model.safetensors").read_bytes()
+
+    def interrupt(progress):
+        if progress.dev:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train_briefly(tmp_path, on_progress=interrupt)
+    assert (tmp_path / "model.safetensors").read_bytes() == before
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "search", "opening", "wanted"),
     [
@@ -108,26 +128,8 @@ def test_a_public_table_gets_a_correct_first_offer(
 
 def test_the_example_comes_trained_and_books_a_visit(tmp_path):
     new(tmp_path, example=True)
-    agent = load_domain(tmp_path)
+    agent = load_domain(tmp_path, date(2027, 3, 10))
     trace = first_offer(agent, "a plumber for my boiler in millbrook, under 80 an hour")
     assert [trace.query[key] for key in ("job", "district", "rate")] == ["boilers", "Millbrook", 80]
-    booking = [agent.respond(text).trace.booking for text in ("yes", "3 May 2099", "9am", "yes")][-1]
-    assert booking == {"name": trace.offer, "date": "2099-05-03", "time": "09:00"}
-
-
-@pytest.mark.parametrize(
-    ("text", "sign"),
-    [
-        ("under € N", "≤"),
-        ("no less than N", "≥"),
-        ("N bedrooms or more", "≥"),
-        ("N euros a month max", "≤"),
-        ("i dont want to pay more than N", "≤"),
-        ("not soho , more than N", "≥"),
-        ("N bedrooms max 900", ""),
-        ("N , at most", ""),
-    ],
-)
-def test_words_around_a_number_say_how_it_is_meant(text, sign):
-    words = text.split()
-    assert comparison_sign(words, words.index("N"), words.index("N") + 1) == sign
+    booking = [agent.respond(text).trace.booking for text in ("yes", "3 May", "9am", "yes")][-1]
+    assert booking.items() >= {"name": trace.offer, "date": "2027-05-03", "time": "09:00"}.items()

@@ -1,70 +1,57 @@
-"""Ambiguities that other tables will bring, added to training turns so that context has to decide."""
+"""What strangers and the reader will do to a turn, so that the network needs both words and marks."""
 
 import random
-from collections import deque
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from dqchat.engine.restaurant.chat.reader import ABSENT, OR, STRANGE
-from dqchat.engine.restaurant.entities import NAME, Entity, LookupTable, Pieces
-from dqchat.engine.restaurant.vocabulary import UNKNOWN
-from dqchat.kb.domain import Domain
+from dqchat.engine.restaurant.entities import NAME, LookupTable
+from dqchat.engine.understanding.reading import Act, Reading, Role
 
-DECOY_SHARE = 0.1  # of turns: an everyday word is also some value ("a nice place")
-EVERYDAY_SHARE = 0.08  # of values: it is also an everyday word ("in Nice")
-PRESENT_SHARE = 0.6  # of everyday words that name a value which this table lacks: another table has it
-TWO_TYPES_SHARE = 0.03  # of values: it is also a value of another column
-UNKNOWN_WORD_SHARE = 0.25  # of turns: strangers use words that no pattern has
+MISSED_SHARE = 0.25  # of turns: the reader misses what they do, and the words have to tell
+STRANGE_SHARE = 0.35  # of turns: the words are none that the patterns have, and the marks have to tell
+ADDED_SHARE = 0.15  # of turns: they do one more thing than their pattern did
 RENUMBERED_SHARE = 0.2
+_NEVER_GUESSED = frozenset((Act.CANCEL, Act.RESTART, Act.REST_ANY))
+# The reader may say one thing in several ways.
+_COMPANIONS = {Act.SELECT: Act.YES, Act.YES: Act.SELECT, Act.ANOTHER: Act.NO, Act.BYE: Act.THANKS}
+_COMPANIONS |= {Act.DESCRIBE: Act.ASK, Act.COUNT: Act.ASK, Act.REST_ANY: Act.ANY, Act.HEDGE: Act.YES}
+_COMPANIONS |= {Act.CANCEL: Act.HEDGE}
+_OFTEN_ADDED = (Act.ASK, Act.START, Act.THANKS, Act.YES, Act.NO, Act.SELECT, Act.ANOTHER) * 3
+_WORD = re.compile(r"[^\W\d_]{2,}")
 
 
 class Noise:
-    def __init__(self, domain: Domain, words: Sequence[str], rng: random.Random) -> None:
-        self._tags = [NAME, *(slot.tag for slot in domain.search.values() if slot.kind == "category")]
-        # Drawn as often as decoys are, so that the word itself does not tell the two cases apart.
-        self._words = deque([word for word in words if len(word) > 3], maxlen=5_000)
-        self._nouns = {noun for slot in domain.search.values() for noun in (slot.label, *slot.nouns)}
-        self._rng = rng
+    def __init__(self, words: Sequence[str], tags: Sequence[str], rng: random.Random) -> None:
+        self._tags, self._rng = tags, rng
+        self._by_length: dict[int, list[str]] = {}
+        for word in words:
+            self._by_length.setdefault(len(word), []).append(word)
 
-    def blur(self, pieces: Pieces) -> Pieces:
-        rng = self._rng
-        decoy = rng.randrange(len(pieces)) if rng.random() < DECOY_SHARE else -1
-        blurred: list[str | Entity] = []
-        for position, piece in enumerate(pieces):
-            readings = [piece]
-            if piece == ABSENT and pieces[position - 2] == OR and rng.random() < PRESENT_SHARE:
-                continue
-            if OR in pieces[max(position - 1, 0) : position + 2]:
-                if isinstance(piece, str) and piece.isalpha() and rng.random() < 0.3:
-                    self._words.append(piece)
-            elif isinstance(piece, str):
-                if position == decoy and piece.isalpha() and len(piece) > 2:
-                    readings += [OR, Entity(rng.choice(self._tags), piece)]
-                    self._words.append(piece)
-            elif piece.tag in self._tags and rng.random() < EVERYDAY_SHARE:
-                readings = [rng.choice(self._words), OR, piece]
-            elif ABSENT in pieces[position + 1 : position + 2]:
-                pass
-            elif piece.tag in self._tags and len(pieces) > 3 and rng.random() < TWO_TYPES_SHARE:
-                twin = Entity(rng.choice(self._tags), piece.value)
-                first, second = (piece, twin)[:: rng.choice([1, -1])]
-                readings = [first, OR, second] if twin != piece else readings
-            blurred += readings
-        while len(pieces) > 1 and rng.random() < UNKNOWN_WORD_SHARE:
-            self._insert_unknown_word(blurred)
-        return tuple(blurred)
-
-    def _insert_unknown_word(self, pieces: list[str | Entity]) -> None:
-        """Anywhere but where it would read as a value, or would part the readings of one phrase."""
-        word = self._rng.choice([UNKNOWN, UNKNOWN, STRANGE])
-        at = self._rng.randint(0, len(pieces))
-        before, after = pieces[max(at - 1, 0) : at], pieces[at : at + 1]
-        names_a_value = self._nouns.intersection(after) or (word == STRANGE and before == ["in"])
-        if OR not in before + after and after != [ABSENT] and not names_a_value:
-            pieces.insert(at, word)
+    def blur(self, text: str, meant: Reading) -> tuple[str, Reading, Reading]:
+        """The text, what it now means, and what the reader makes of it."""
+        rng, luck = self._rng, self._rng.random()
+        if luck < MISSED_SHARE:
+            mentions = tuple(m for m in meant.mentions if m.role != Role.ASKED or Act.VALUES in meant.acts)
+            acts = meant.acts & (_NEVER_GUESSED | {Act.ASK} if rng.random() < 0.5 else _NEVER_GUESSED)
+            return text, meant, Reading(acts, mentions)
+        if luck < MISSED_SHARE + STRANGE_SHARE and (meant.acts or meant.mentions):
+            share = rng.random()
+            text = _WORD.sub(lambda word: self._other(word[0]) if rng.random() < share else word[0], text)
+        added = {_COMPANIONS[act] for act in sorted(meant.acts) if act in _COMPANIONS and rng.random() < 0.3}
+        if rng.random() < ADDED_SHARE and (meant.acts or meant.mentions):
+            added.add(rng.choice([*Act, *_OFTEN_ADDED]))
+        meant = replace(meant, acts=meant.acts | added)
+        return text, meant, meant
 
     def table(self) -> LookupTable:
         """A lookup table, at times with a type's first indices used up, so that high ones are learned."""
         table = LookupTable()
         if self._rng.random() < RENUMBERED_SHARE:
-            table.counts[self._rng.choice([NAME, NAME, "NUM", *self._tags])] = self._rng.randint(1, 6)
+            table.counts[self._rng.choice([NAME, *self._tags])] = self._rng.randint(1, 4)
         return table
+
+    def _other(self, word: str) -> str:
+        """An unknown word or any known one, as long as this one, so that the mentions keep their places."""
+        known = self._by_length.get(len(word))
+        return self._rng.choice(known) if known and self._rng.random() < 0.5 else "q" * len(word)

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 from dqchat.engine.language.patterns import Grammar
-from dqchat.engine.language.spelling import is_ordinary
 from dqchat.engine.language.tokens import split_words
 from dqchat.kb.domain import Column, Domain
 from dqchat.kb.errors import InputError
@@ -18,14 +17,6 @@ OWN_SHARE = 0.8  # how often a slot's own rule is used, where its kind has one t
 _BLANK = re.compile(r"\{([^{}]+)\}")
 # The network sees all unknown words alike, so a few stand for the rest.
 _UNKNOWN_WORDS = ("wobble", "lantern", "gravel", "sundial", "velvet", "thimble", "puddle", "drizzle")
-_SYLLABLES = [
-    consonant + vowel for consonant in "bdgklmnprstvz" for vowel in ("a", "e", "i", "o", "u", "ar", "en")
-]
-
-
-def columns_without_phrases(domain: Domain) -> list[Column]:
-    """The columns that the network knows by a mark in place of their names, and by general phrases."""
-    return [column for key, column in (domain.slots | domain.facts).items() if key not in domain.phrases]
 
 
 class Phrasebook:
@@ -38,15 +29,16 @@ class Phrasebook:
             for name, patterns in _flattened(source):
                 rules[name] = rules.get(name, []) + patterns
         self._grammar = Grammar(rules)
-        self._labels = {noun for column in columns_without_phrases(domain) for noun in self.nouns(column)}
+        self._labels = {
+            noun for column in (domain.slots | domain.facts).values() for noun in self.nouns(column)
+        }
         self._common: dict[str, Blank] = {
             **{key: partial(rng.choice, slot.others) for key, slot in domain.search.items() if slot.others},
             "thing": domain.thing,
             "word": self.unknown_word,
-            "strange": self.strange_word,
+            "strange": self.unknown_word,
         }
-        nouns = [noun for column in (domain.slots | domain.facts).values() for noun in self.nouns(column)]
-        named = split_words(" ".join(f"{noun} {noun}s" for noun in [domain.thing, *nouns]))
+        named = split_words(" ".join(f"{noun} {noun}s" for noun in [domain.thing, *self._labels]))
         self.words = sorted(
             word for word in self._grammar.words().union(named) if word.isalpha() or len(word) == 1
         )
@@ -72,11 +64,11 @@ class Phrasebook:
         return text
 
     def has(self, column: Column, form: str) -> bool:
-        return f"{column.key}.{form}" in self or f"kinds.{column.kind}.{form}" in self
+        return f"{column.key}.{form}" in self or _general(column, form) in self
 
     def about(self, column: Column, form: str, **blanks: Blank) -> str:
         """A phrase about a column, from its own rule or from that of its kind."""
-        own, general = f"{column.key}.{form}", f"kinds.{column.kind}.{form}"
+        own, general = f"{column.key}.{form}", _general(column, form)
         use_own = own in self and (general not in self or self.rng.random() < OWN_SHARE)
         return self.say(own if use_own else general, noun=lambda: self.noun(column), **blanks)
 
@@ -90,10 +82,9 @@ class Phrasebook:
         """An ordinary word that the network will not know."""
         return self.rng.choice(_UNKNOWN_WORDS)
 
-    def strange_word(self) -> str:
-        while is_ordinary(word := "".join(self.rng.choices(_SYLLABLES, k=self.rng.randint(3, 4)))):
-            pass
-        return word
+
+def _general(column: Column, form: str) -> str:
+    return f"kinds.{'category' if column.kind in ('list', 'text') else column.kind}.{form}"
 
 
 def _flattened(rules: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, list[str]]]:

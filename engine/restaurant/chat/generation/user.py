@@ -1,283 +1,228 @@
-"""The simulated user who talks in generated dialogs: which move comes when, and the talk around it."""
+"""The simulated user who talks in generated dialogs: which move comes when, and how it is worded."""
 
 import re
 from collections.abc import Callable, Mapping
 
-from dqchat.engine.restaurant.chat.generation.moves import Move, WishMoves
+from dqchat.engine.restaurant.chat.generation.wishes import Wishes
 from dqchat.engine.restaurant.chat.state import DialogState
-from dqchat.engine.restaurant.entities import Entity
+from dqchat.engine.understanding.reading import Act, Reading, Role
+from dqchat.kb.domain import Column
 
 # How likely each move is at any point,
 # fmt: off
 ANY_TIME = {
-    "one_wish": 3, "change": 4, "request": 2, "rule_out": 3, "relax": 1.5, "reopen": 1, "restate": 1,
-    "facts": 1.5, "choices": 1, "by_name": 1, "off_topic": 2, "extra_wish": 1, "chatter": 2,
-    "gibberish": 1.2, "help": 0.6, "hello": 0.4, "thanks": 1, "again": 1, "start_over": 0.4, "cancel": 0.3,
-    "bye": 0.7, "yes": 0.7, "no": 1, "reject": 0.5, "narrow": 2,
+    "one_wish": 3, "change": 4, "request": 2, "relax": 1.5, "reopen": 1, "restate": 1.5, "facts": 2,
+    "choices": 1.5, "by_name": 1.5, "off_topic": 1.5, "extra_wish": 1, "ramble": 2, "gibberish": 1,
+    "help": 0.6, "hello": 0.5, "thanks": 1, "again": 1, "start_over": 0.6, "cancel": 0.5, "bye": 0.7,
+    "yes": 1, "no": 1, "reject": 0.7, "accept": 0.5, "count": 1.2, "list": 1.2, "compare": 0.5, "sort": 1.5,
+    "go_back": 1, "hedge": 0.5, "stray_number": 0.7, "any_rest": 0.5, "any_asked": 0.5, "tell_more": 0.3,
+    "no_such_fact": 0.5, "vague_request": 0.6,
 }
 # and how much likelier after what the agent said last.
 WHEN: dict[str, dict[str, float]] = {
-    "opening": {
-        "request": 85, "hello": 8, "vague_request": 6, "one_wish": 8, "nothing_else_matters": 3, "by_name": 2,
-        "rule_out": 5,
-    },
-    "question": {"answer": 75, "no_preference": 20, "nothing_else_matters": 2, "rule_out": 4, "choices": 2},
+    "opening": {"request": 85, "hello": 8, "vague_request": 6, "one_wish": 8, "by_name": 3},
+    "question": {"answer": 90, "any_asked": 25, "any_rest": 4, "choices": 2},
     "offer": {
-        "yes": 20, "accept": 20, "no": 6, "reject": 16, "facts": 20, "check": 4, "no_such_fact": 4,
-        "change": 10, "go_back": 3, "thanks": 2, "bye": 2, "unsure": 1.5, "reopen": 1,
+        "yes": 22, "accept": 22, "no": 6, "reject": 16, "facts": 14, "no_such_fact": 3, "change": 8,
+        "go_back": 5, "thanks": 1, "bye": 2, "hedge": 2, "list": 2, "compare": 2, "tell_more": 2, "sort": 2,
     },
-    "stuck": {
-        "relax": 30, "change": 35, "request": 15, "accept": 5, "go_back": 5, "no": 2, "yes": 2, "unsure": 1,
-    },
+    "stuck": {"relax": 25, "change": 30, "request": 10, "accept": 6, "go_back": 5, "no": 4, "yes": 15},
     "confirm": {
         "yes": 25, "correct": 15, "accept": 12, "no": 5, "wrong": 5, "change": 20, "facts": 3, "reopen": 3,
-        "dispute": 4,
+        "hedge": 4,
     },
     "change": {"change": 50, "reopen": 15, "one_wish": 15, "correct": 8, "reject": 5, "no": 2},
-    "booked": {"bye": 50, "thanks": 15, "facts": 15, "no": 10, "change": 4, "cancel": 3, "no_such_fact": 3},
+    "booked": {"bye": 40, "thanks": 15, "facts": 10, "no": 10, "change": 15, "cancel": 8, "request": 4,
+        "vague_request": 3},
+}
+# The moves that are a rule of the same name, and the acts that they do.
+PLAIN = {
+    "yes": Act.YES, "correct": Act.YES, "no": Act.NO, "wrong": Act.NO, "accept": Act.SELECT, "bye": Act.BYE,
+    "reject": Act.ANOTHER, "start_over": Act.RESTART, "cancel": Act.CANCEL, "hello": Act.HELLO,
+    "thanks": Act.THANKS, "help": Act.HELP, "again": Act.REPEAT, "vague_request": Act.START,
+    "any_asked": Act.ANY, "any_rest": Act.REST_ANY, "count": Act.COUNT, "list": Act.LIST, "hedge": Act.HEDGE,
+    "tell_more": Act.DESCRIBE, "no_such_fact": Act.ASK, "off_topic": Act.OUT_OF_SCOPE,
+    "extra_wish": Act.UNMET, "ramble": None, "gibberish": None,
+}
+_SITUATIONS = {
+    "offer": "offer", "no_results": "stuck", "no_more": "stuck", "confirm": "confirm",
+    "what_to_change": "change", "cancel_it": "confirm", "anything_else": "booked", "goodbye": "booked",
 }
 # fmt: on
 TIDY_STRAYING = 0.3  # of ANY_TIME, for a user who is not messy
-_PLAIN_INTENTS = {"correct": "yes", "wrong": "no"} | {
-    n: n for n in ("yes", "no", "bye", "start_over", "cancel")
-}
-_PLAIN_ASIDES = {"hello": "hello", "thanks": "welcome", "help": "help"}
+_SECOND_MOVES = ("one_wish", "one_wish", "one_wish", "change", "facts", "thanks", "extra_wish", "any_rest")
+_ORDINALS = ("first", "second", "third", "fourth", "fifth")
 
 
-class User(WishMoves):
+class User(Wishes):
+    """Each move gives its marked words and adds its acts, or gives "" where it does not apply."""
+
     def start(self, *, messy: bool) -> None:
         """Begin a dialog. A messy user strays more, rambles, and piles several moves into one turn."""
         self.goal, self.messy = self.any_row(), messy
 
-    def move(self, standing: DialogState, emphasis: Mapping[str, float]) -> Move:
-        """The next turn. `emphasis` multiplies the weights of some moves."""
-        self.standing = standing
-        usual = WHEN[self._situation()]
-        names = list(ANY_TIME | usual)
-        straying = 1 if self.messy else TIDY_STRAYING
+    def turn(self, state: DialogState, emphasis: Mapping[str, float]) -> tuple[str, Reading]:
+        """The next turn, and what it means. `emphasis` multiplies the weights of some moves."""
+        self.state, self.acts, self.asked = state, set[Act](), self.domain.slots.get(state.asked)
+        usual = WHEN["question" if self.asked else _SITUATIONS.get(state.asked, "opening")]
+        names, straying = list(ANY_TIME | usual), 1 if self.messy else TIDY_STRAYING
         weights = [(straying * ANY_TIME.get(n, 0) + usual.get(n, 0)) * emphasis.get(n, 1) for n in names]
-        while True:
-            name = self.rng.choices(names, weights)[0]
-            if move := self._make(name):
-                return self._dressed(move, name)
+        while not (words := self._make(name := self.rng.choices(names, weights)[0])):
+            pass
+        text, mentions = self.unmark(words if name in ("gibberish", "ramble") else self._dressed(words))
+        return text, Reading(frozenset(self.acts), mentions)
 
-    def _situation(self) -> str:
-        asked = self.standing.asked
-        if self.asked:
-            return "question"
-        if self.standing.stage == "booked":
-            return "booked"
-        named = {"offer": "offer", "no_results": "stuck", "no_more": "stuck", "confirm": "confirm"}
-        return named.get(asked, "change" if asked == "what_to_change" else "opening")
+    def _make(self, name: str) -> str:
+        if name not in PLAIN:
+            move: Callable[[], str] = getattr(self, name)
+            return move()
+        self.acts.update(filter(None, [PLAIN[name]]))
+        return self.book.apart_from_columns(name)
 
-    def _make(self, name: str) -> Move | None:
-        answering = self.asked and self.asked.key not in self.unmet()
-        if name in ("yes", "no") and self.asked and answering and (name == "no" or self.asked.kind == "flag"):
-            return None  # there they are answers
-        if name in _PLAIN_INTENTS:
-            return Move(self.book.say(name), intent=_PLAIN_INTENTS[name])
-        if name in _PLAIN_ASIDES:
-            return Move(self.book.say(name), asides=[_PLAIN_ASIDES[name]])
-        if name in ("again", "vague_request"):
-            return Move(self.book.say(name))
-        make: Callable[[], Move | None] = getattr(self, name)
-        return make()
-
-    def accept(self) -> Move | None:
-        offer = self.standing.offer
-        if offer is None:
-            return None
-        by_name = self.chance(0.12)
-        return Move(self.book.say("accept_name" if by_name else "accept", name=offer.name), intent="accept")
-
-    def reject(self) -> Move | None:
-        offer = self.standing.offer
-        if offer is None:
-            return None
-        held = [
-            w.value
-            for key, w in self.standing.wishes.items()
-            if w.value and self.domain.slots[key].kind == "category"
-        ]
-        if held and not self.standing.named and self.chance(0.08):
-            return Move(self.book.say("another_such", adjective=self.rng.choice(held)), intent="reject")
-        rule = "reject" if self.standing.asked == "offer" else "another"
-        return Move(
-            self.book.say("reject_name" if self.chance(0.08) else rule, name=offer.name), intent="reject"
-        )
-
-    def dispute(self) -> Move | None:
-        """Call the read-back wrong, in words that may show no change. That is never a yes."""
-        party = next((slot for slot in self.domain.slots.values() if slot.kind == "people"), None)
-        if party and self.chance(0.5):
-            count = self.standing.wishes[party.key].value
-            text = self.book.say("kinds.people.fragment", value=count)
-            more: Move | None = Move(text, {party.key: Entity(party.tag, count)})
-        else:
-            more = self.restate() if self.chance(0.5) else self.change()
-        return more and self.both(Move(self.book.say("wrong"), intent="no"), more)
-
-    def go_back(self) -> Move | None:
-        intent = self.rng.choice(["previous", "first"])
-        return Move(self.book.say(intent), intent=intent) if self.standing.offered else None
-
-    def unsure(self) -> Move:
-        return Move(self.book.say("unsure_of_offer"))
-
-    def by_name(self) -> Move | None:
-        offered = self.standing.offered
-        row = self.rng.choice(offered) if offered and self.chance(0.4) else self.any_row()
-        if self.standing.offer and row.name == self.standing.offer.name:
-            return None
-        self.goal = row
-        return Move(
-            self.book.say(self.rng.choice(["by_name", "by_name", "accept_name"]), name=row.name),
-            name=row.name,
-        )
-
-    def facts(self) -> Move | None:
-        book, offer = self.book, self.standing.offer
-        columns = list((self.domain.columns if offer else self.domain.facts).values())
-        if not columns:
-            return None
-        weights = [3 if column.key in self.domain.facts else 1 for column in columns]
-        asked = list(
-            {
-                c.key: c for c in self.rng.choices(columns, weights, k=self.rng.choice([1, 1, 1, 2, 2, 3]))
-            }.values()
-        )
-        keys = [column.key for column in asked]
-        if book.has(asked[0], "question") and self.chance(0.45):
-            move = Move(book.about(asked[0], "question"), facts=keys[:1])
-            if len(asked) > 1 and asked[1].kind != "flag":
-                return self.both(
-                    move, Move(book.say("fact_request", facts=book.noun(asked[1])), facts=keys[1:2])
-                )
-            return move
-        if any(column.kind in ("flag", "people") for column in asked):
-            return None  # such a bare noun is a wish
-        nouns = " ".join(
-            f"{book.say('fact_link')} {book.noun(c)}" if c is not asked[0] else book.noun(c) for c in asked
-        )
-        if self.chance(0.2):
-            name = offer.name if offer and self.chance(0.5) else self.any_row().name
-            return Move(book.say("fact_of_name", facts=nouns, name=name), name=name, facts=keys)
-        if self.messy and self.chance(0.1 if offer else 0.5):
-            move = self.state(
-                [self.wish(slot) for slot in self.some_slots()], "found_fact_request", facts=nouns
-            )
-            move.facts = keys
-            return move
-        return Move(book.say("fact_request", facts=nouns), facts=keys)
-
-    def check(self) -> Move | None:
-        """Ask whether the offer has some value, which is no wish for that value."""
-        slots = [slot for slot in self.optional if slot.kind == "category"]
-        if not slots or self.standing.offer is None:
-            return None
-        slot = self.rng.choice(slots)
-        value = (self.standing.offer if self.chance(0.6) else self.any_row()).cells.get(slot.key)
-        if value is None:
-            return None
-        return Move(self.book.about(slot, "check", value=self.wishes.surface(slot, value)), facts=[slot.key])
-
-    def no_such_fact(self) -> Move | None:
-        if self.standing.offer is None:
-            return None
-        if self.chance(0.15):
-            return Move(self.book.say("tell_more"))
-        return Move(self.book.apart_from_columns("no_such_fact"), asides=["no_such_fact"])
-
-    def choices(self) -> Move | None:
-        slots = [slot for slot in self.optional if slot.kind == "category"]
-        if self.asked in slots and self.chance(0.6):
-            return Move(self.book.say("choices_asked"), asides=[f"choices:{self.standing.asked}"])
-        if not slots:
-            return None
-        slot = self.rng.choice(slots)
-        return Move(self.book.say("choices", noun=self.book.noun(slot)), asides=[f"choices:{slot.key}"])
-
-    def off_topic(self) -> Move:
-        return Move(self.book.apart_from_columns("off_topic"), asides=["off_topic"])
-
-    def extra_wish(self) -> Move:
-        return Move(self.book.apart_from_columns("extra_wish"), asides=["cannot_search"])
-
-    def chatter(self) -> Move | None:
-        text = self._ramble()
-        return None if len(set(text.split()).intersection(self.book.words)) < 2 else Move(text)
-
-    def gibberish(self) -> Move:
-        about_choices = self.asked is not None and self.asked.kind == "category"
-        asides = ["not_understood", *([f"choices:{self.standing.asked}"] if about_choices else [])]
-        return Move("" if self.chance(0.1) else self.book.say("gibberish"), asides=asides)
-
-    def _ramble(self) -> str:
-        with_value = "aside_with_value" in self.book and self.chance(0.2)
-        return self.book.say("aside_with_value" if with_value else "ramble")
-
-    def _dressed(self, move: Move, name: str) -> Move:
+    def _dressed(self, words: str) -> str:
         """Join a second move to it, pad it with talk that means nothing, and type it carelessly."""
-        book = self.book
-        if name == "gibberish":
-            return move
-        move = self._with_second_move(move, name) if self.messy else move
-        deciding = self.standing.asked in ("offer", "confirm", "no_more")  # where "ok" would mean yes
-        text = move.text
-        if (
-            move.changes
-            and self.standing.asked in ("no_results", "no_more", *self.unmet())
-            and self.chance(0.4)
-        ):
-            text = f"{book.say('lead' if deciding else 'pity')} {text}"
-        elif self.chance(0.15):
-            text = f"{book.say('lead' if deciding or self.chance(0.6) else 'agreeable_lead')} {text}"
-        if (move.changes or move.facts) and self.chance(0.25):
-            text = f"{text} {book.say('tail')}"
-        elif move.intent in ("yes", "accept", "reject") and self.chance(0.2):
-            text = f"{text} {book.say('polite')}"
-        while self.messy and (move.changes or move.facts or move.intent) and self.chance(0.2):
-            parts = [text, self._ramble()][:: self.rng.choice([1, -1, -1])]
-            text = f" {book.say('stop')} ".join(parts)
-        if (move.changes or name == "vague_request") and self.chance(0.03 if self.standing.asked else 0.3):
-            text = f"{book.say('hello')} {book.say('stop')} {text}"
-        text = re.sub(r" +([,.!?;])", r"\1", " ".join(text.split())) + self.rng.choice(
-            ["", "", "", ".", ".", "?", "!"]
+        book, clauses = self.book, [words]
+        if self.chance(0.2 if self.messy else 0.05):
+            clauses.append(self._make(self.rng.choice(_SECOND_MOVES)))
+        if self.messy and self.chance(0.15):
+            clauses.insert(self.rng.randint(0, len(clauses)), book.say("ramble"))
+        if not self.acts and self.chance(0.3):
+            opener = self.rng.choice(
+                ["hello", "hello", "yes", "no"] if not self.state.asked else ["yes", "no"]
+            )
+            clauses.insert(0, self._make(opener))
+        text = f" {book.say('stop')} ".join(filter(None, clauses))
+        text = f"{book.say('lead')} {text}" if self.chance(0.15) else text
+        text = f"{text} {book.say('polite')}" if self.chance(0.15) else text
+        return re.sub(r" +([,.!?;])", r"\1", " ".join(text.split())) + self.rng.choice(
+            ["", "", ".", "?", "!"]
         )
-        move.text = self.rng.choice([text, text[:1].upper() + text[1:], text.lower()])
-        return move
 
-    def _with_second_move(self, move: Move, name: str) -> Move:
-        book, asked = self.book, self.standing.asked
-        agrees = move.intent in ("yes", "accept") and asked in ("offer", "confirm")
-        if (agrees or (move.name and not move.facts)) and self.chance(0.25) and (details := self._details()):
-            return self.both(move, details)
-        if agrees and move.intent == "accept" and self.chance(0.2):
-            second = self.facts() if self.chance(0.7) else self.change()
-            return self.both(move, second) if second and not second.name else move
-        if agrees and self.chance(0.15):
-            return self.both(
-                move, Move(book.say("bye_word" if asked == "confirm" and self.chance(0.3) else "thanks"))
-            )
-        if name in ("facts", "no_such_fact") and self.chance(0.25):
-            # "Great, what's the address?" is no decision yet.
-            move.text = (
-                f"{book.say(self.rng.choice(['yes', 'good', 'thanks']))} {book.say('stop')} {move.text}"
-            )
-        elif move.changes and not move.facts and self.chance(0.07):
-            extra = self.extra_wish() if self.chance(0.5) else self.facts()
-            return self.both(move, extra) if extra and not extra.changes and not extra.name else move
-        elif move.changes and self.chance(0.12) and not (self.asked and self.asked.kind == "flag"):
-            agreeing = self.chance(0.6)
-            opening = Move(book.say("yes_word" if agreeing else "no"), intent="yes" if agreeing else "")
-            return self.both(opening, move)
-        return move
+    def _sentence(self, slot: Column, row: int) -> str:
+        """A wish as a clause that needs no question before it."""
+        if self.chance(0.3):
+            return self.wish(slot, row, "sentence")
+        fragment = self.wish(slot, row)
+        return fragment if self.chance(0.4) else self.book.say("fragment_sentence", fragment=fragment)
 
-    def _details(self) -> Move | None:
-        """Some of what a booking needs, as in "for 4 tomorrow at 8"."""
-        slots = [slot for slot in self.domain.slots.values() if slot not in self.optional]
-        said = [
-            self.wish(slot) for slot in slots if self.chance(0.35 if slot.key in self.domain.search else 0.7)
-        ]
-        changes = {hole: value for wish in said for hole, value in wish.changes.items()}
-        return Move(" ".join(wish.phrase for wish in said), changes) if said else None
+    def _any_slot(self, *, held: bool = False) -> Column:
+        slots = [slot for key, slot in self.domain.slots.items() if held and key in self.state.wishes]
+        return self.rng.choice(slots or list(self.domain.slots.values()))
+
+    def request(self) -> str:
+        if self.state.stage != "asking":
+            self.goal = self.any_row()
+        share = self.rng.choice([0.3, 0.5, 0.7, 1.0])
+        slots = [s for s in self.domain.search.values() if self.chance(share)] or [self._any_slot()]
+        slots += [s for s in self.domain.details.values() if s not in slots and self.chance(0.4 * share)]
+        self.rng.shuffle(slots)
+        if self.chance(0.2):
+            return ", ".join(self.wish(slot, self.goal) for slot in slots)
+        self.acts.update([Act.START] * self.chance(0.7))
+        forms: dict[str, list[str]] = {"adjective": [], "phrase": []}
+        for slot in slots:
+            form = "adjective" if self.book.has(slot, "adjective") and self.chance(0.5) else "phrase"
+            forms[form].append(self.wish(slot, self.goal, form))
+        adjectives, phrases = " ".join(forms["adjective"]), f" {self.book.say('link')} ".join(forms["phrase"])
+        return self.book.say(
+            "request", np=self.book.say("noun_phrase", adjectives=adjectives, phrases=phrases)
+        )
+
+    def one_wish(self) -> str:
+        column = self._any_slot()
+        if self.domain.facts and self.chance(0.1):
+            column = self.rng.choice(list(self.domain.facts.values()))
+        return (
+            ""
+            if column.kind == "text" and column.key in self.domain.facts
+            else self._sentence(column, self.goal)
+        )
+
+    def answer(self) -> str:
+        assert self.asked is not None
+        bare = self.chance(0.5)
+        return self.wish(self.asked, self.goal, "answer") if bare else self._sentence(self.asked, self.goal)
+
+    def change(self) -> str:
+        book, slot = self.book, self._any_slot(held=True)
+        fragment = self.wish(slot, self.any_row())
+        if (old := self.state.wishes.get(slot.key)) and old.single and self.chance(0.3):
+            aside = self.mark(str(old.single), Role.ASIDE, slot.key, old)
+            text = book.say("replace", old=aside, value=fragment, fragment=fragment)
+        else:
+            text = book.say("change", fragment=fragment)
+        return f"{book.say('change_lead')} {text}" if self.chance(0.4) else text
+
+    def restate(self) -> str:
+        """Say again what is already wanted."""
+        slot = self._any_slot(held=True)
+        wish = self.state.wishes.get(slot.key)
+        return self.mark(str(wish.single), Role.WISH, slot.key, wish) if wish and wish.single else ""
+
+    def relax(self) -> str:
+        return self.indifferent(self._any_slot(held=True))
+
+    def reopen(self) -> str:
+        slot = self._any_slot(held=True)
+        return self.mark(self.naming(slot, "reopen", "reopen"), Role.REOPEN, slot.key)
+
+    def sort(self) -> str:
+        columns = [column for column in self.domain.columns.values() if column.kind == "number"]
+        if not columns:
+            return ""
+        column, descending = self.rng.choice(columns), self.chance(0.5)
+        words = f"{'highest' if descending else 'lowest'} {self.book.noun(column)}"
+        return self.book.say("sort", order=self.mark_order(words, column.key, descending))
+
+    def stray_number(self) -> str:
+        return f"{self._make('ramble')} {self.mark(str(self.rng.randint(2, 99)), Role.UNPLACED)}"
+
+    def _earlier_row(self) -> str:
+        """Words for a row that was offered or listed."""
+        rows = self.state.offers.counted[: len(_ORDINALS)]
+        if not rows:
+            return ""
+        place = self.rng.randrange(len(rows))
+        return self.mark_row(rows[place], f"the {_ORDINALS[place]} one" if self.chance(0.7) else "")
+
+    def go_back(self) -> str:
+        name = self._earlier_row()
+        self.acts.update([Act.SELECT] * (bool(name) and self.chance(0.7)))
+        return name and self.book.say(self.rng.choice(["go_back", "accept_name"]), name=name)
+
+    def by_name(self) -> str:
+        if self.state.offer is not None and self.chance(0.2):
+            self.acts.add(Act.ANOTHER)
+            return self.book.say("reject_name", name=self.mark_row(self.state.offer))
+        if self.chance(0.1):
+            return self.book.say("by_name", name=self.mark(self.book.unknown_word().title(), Role.LACKING))
+        self.goal = self.any_row()
+        self.acts.update(self.rng.choice([[], [Act.SELECT], [Act.START]]))
+        return self.book.say(self.rng.choice(["by_name", "accept_name"]), name=self.mark_row(self.goal))
+
+    def compare(self) -> str:
+        self.acts.add(Act.COMPARE)
+        first, second = self._earlier_row(), self._earlier_row()
+        return self.book.say(
+            "compare_names" if first and self.chance(0.5) else "compare", name=first, other=second
+        )
+
+    def facts(self) -> str:
+        book, columns = self.book, list(self.domain.columns.values())
+        asked = self.rng.choices(columns, [1 + 2 * (c.key in self.domain.facts) for c in columns], k=2)
+        self.acts.add(Act.ASK)
+        if asked[0].kind != "text" and book.has(asked[0], "question") and self.chance(0.5):
+            return self.mark(book.about(asked[0], "question"), Role.ASKED, asked[0].key)
+        nouns = [self.mark(book.noun(c), Role.ASKED, c.key) for c in asked[: 1 + self.chance(0.3)]]
+        facts = f" {book.say('fact_link')} ".join(nouns)
+        if self.chance(0.25):
+            name = self._earlier_row() or self.mark_row(self.any_row())
+            return book.say("fact_of_name", facts=facts, name=name)
+        return book.say("fact_request", facts=facts)
+
+    def choices(self) -> str:
+        self.acts.add(Act.VALUES)
+        slot = self.rng.choice(list(self.domain.search.values()))
+        if self.asked and self.chance(0.6):
+            return self.book.say("choices_asked")
+        return self.book.say("choices", noun=self.mark(self.book.noun(slot), Role.ASKED, slot.key))

@@ -1,59 +1,109 @@
-"""Dialog files through the chat's memory, for training and for scoring."""
+"""Dialogs in bAbI's format through the reader and the chat's memory, for training, teaching and scoring."""
 
-from collections.abc import Callable
-from functools import partial
-from itertools import groupby
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+from itertools import pairwise
+from pathlib import Path
 
-from dqchat.engine.restaurant.babi.dialogs import SILENCE, Dialog, Exchange, Fact
-from dqchat.engine.restaurant.chat.lookups import read_results
-from dqchat.engine.restaurant.chat.memory import Memory, act_of
-from dqchat.engine.restaurant.chat.state import DialogState
-from dqchat.engine.restaurant.chat.wording import Wording
-from dqchat.engine.restaurant.entities import LookupTable, Pieces
-from dqchat.engine.restaurant.episodes import Choice
-from dqchat.engine.restaurant.scoring import EvalDialog, Question
+from dqchat.engine.language.spelling import is_ordinary
+from dqchat.engine.language.tokens import split_words
+from dqchat.engine.restaurant.babi.dialogs import SILENCE, Dialog, Exchange, read_dialogs
+from dqchat.engine.restaurant.chat.format1 import new_memory, recognize_format1
+from dqchat.engine.restaurant.chat.generation.wishes import TODAY
+from dqchat.engine.restaurant.chat.memory import Setting
+from dqchat.engine.restaurant.chat.notes import is_note, with_note
+from dqchat.engine.restaurant.chat.recording import Recording
+from dqchat.engine.restaurant.chat.replies import Replies
+from dqchat.engine.restaurant.chat.state import FIND, Move
+from dqchat.engine.restaurant.chat.templates import GO_ON
+from dqchat.engine.restaurant.episodes import Template
+from dqchat.engine.understanding.loading import load_reader
+from dqchat.engine.understanding.reading import Reader
 from dqchat.kb.errors import InputError
+from dqchat.kb.search import Catalog
 
-
-class UnknownReply(InputError):
-    def __init__(self, text: str, standing: DialogState) -> None:
-        super().__init__(f"the agent has no reply that reads {text!r} at that point of the dialog")
-        self.text, self.standing = text, standing
+MOST_REPLIES = 500
+Unknown = Callable[[Recording, str], Move | None]
 
 
 def replay(
-    dialog: Dialog,
-    wording: Wording,
-    read: Callable[[str], Pieces],
-    new_table: Callable[[], LookupTable] = LookupTable,
-) -> EvalDialog:
-    """Each response as the live agent would face it, had it said all that the file says before."""
-    memory = Memory(wording, new_table)
-    exam = EvalDialog([], [], dialog)
-    for is_result, lines in groupby(dialog, key=lambda line: isinstance(line, Fact)):
-        if is_result:
-            memory.receive(read_results([line for line in lines if isinstance(line, Fact)], wording.domain))
-            continue
-        for user, system in (line for line in lines if isinstance(line, Exchange)):
-            if user != SILENCE or not memory.query:
-                memory.hear(read(user))
-            if not exam.episodes or exam.episodes[-1] is not memory.episode:
-                exam.episodes.append(memory.episode)
-            act = wording.recognize(system, memory.standing)
-            if act is None:
-                raise UnknownReply(system, memory.standing)
-            choice = memory.choice_of(act)
-            decision = memory.decision()
-            possible = choice is not None and choice.template.needs <= decision.at_hand
-            memory.episode.decisions.append(
-                decision._replace(right=(choice,)) if choice and possible else decision
+    dialog: Dialog, setting: Setting, reader: Reader, today: date, unknown: Unknown = lambda *_: None
+) -> Recording:
+    """Each response as the live agent would face it, had it said all that the dialog says before.
+
+    An `api_note` line overrules the reader. `unknown` says what to make of a reply that the agent lacks.
+    """
+    recording = Recording(new_memory(setting), Replies(setting.catalog, setting.templates))
+    for number, (user, system) in enumerate(line for line in dialog if isinstance(line, Exchange)):
+        if user != SILENCE or not number:
+            context = recording.memory.state.context(setting.domain, today)
+            readings = reader.read(user, setting.catalog, context)
+            recording.hear(
+                user, [with_note(readings[0], system, setting.domain)] if is_note(system) else readings, today
             )
-            exam.questions.append(
-                Question((system,), partial(_say, wording, memory.episode.table, memory.standing))
-            )
-            memory.act(act)
-    return exam
+        if not is_note(system):
+            recording.act(_recognize(recording, system) or unknown(recording, system), system)
+    return recording
 
 
-def _say(wording: Wording, table: LookupTable, standing: DialogState, choice: Choice) -> str:
-    return wording.say(act_of(choice, table), standing)
+def _recognize(recording: Recording, text: str) -> Move | None:
+    memory, (call, _, rest) = recording.memory, text.partition(" ")
+    if call == FIND:
+        rows = memory.setting.catalog.named(rest)
+        return next((Move(FIND, row) for row in (*memory.state.heard.rows, *rows) if row in rows), None)
+    moves = memory.moves(consenting=True)
+    same = (move for move in moves if move.name == call or recording.say(move) == text)
+    return next(same, None) or recognize_format1(text, memory)
+
+
+class OwnDialogs:
+    """A user's dialog files."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self._dialogs = [(path, n, d) for path in paths for n, d in enumerate(read_dialogs(path), start=1)]
+        self._reader = load_reader()
+
+    def words(self, catalog: Catalog) -> set[str]:
+        return ordinary_words([dialog for _, _, dialog in self._dialogs], catalog)
+
+    def new_templates(self, setting: Setting) -> list[Template]:
+        """One for each reply that only these dialogs have. They are added to `setting` too."""
+        exchanges = (pairwise(_exchanges(dialog)) for _, _, dialog in self._dialogs)
+        going_on = {
+            line.system for pairs in exchanges for line, following in pairs if following.user == SILENCE
+        }
+        found: list[Template] = []
+
+        def add(recording: Recording, said: str) -> Move | None:
+            if said.startswith("api_"):
+                return None
+            if len(found) == MOST_REPLIES:
+                raise ValueError(f"there are more than {MOST_REPLIES} replies of your own")
+            offer, name = recording.memory.state.offer, f"own:{len(found)}"
+            text = said if offer is None else said.replace(setting.catalog.name(offer), "{name}")
+            needs = frozenset(["offer"] * (text != said) + [GO_ON] * (said in going_on))
+            escaped = text.replace("{", "{{").replace("}", "}}")
+            found.append(Template(escaped, (f"<{name}>",), (), needs, name, said not in going_on))
+            setting.templates[name] = found[-1]
+            return Move(name)
+
+        list(self.played(setting, add))
+        return found
+
+    def played(self, setting: Setting, unknown: Unknown = lambda *_: None) -> Iterator[Recording]:
+        for path, number, dialog in self._dialogs:
+            try:
+                yield replay(dialog, setting, self._reader, TODAY, unknown)
+            except ValueError as error:
+                raise InputError(f"dialog {number} cannot be read: {error}", path) from None
+
+
+def ordinary_words(dialogs: Sequence[Dialog], catalog: Catalog) -> set[str]:
+    """The ordinary words of the user's turns, less those that stand for the table's values."""
+    said = " ".join(line.user for dialog in dialogs for line in _exchanges(dialog) if line.user != SILENCE)
+    values = (str(value) for key in catalog.domain.search for value in catalog.values(key))
+    return set(filter(is_ordinary, split_words(said))) - set(split_words(" ".join(values)))
+
+
+def _exchanges(dialog: Dialog) -> list[Exchange]:
+    return [line for line in dialog if isinstance(line, Exchange)]

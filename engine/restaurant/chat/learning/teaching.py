@@ -1,46 +1,33 @@
-"""Keeping a user's corrections, and training them into a copy of the model."""
+"""Keeping a user's corrections, and the copy of the model that has learned them."""
 
 import hashlib
-import random
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
-
-import torch
+from typing import TYPE_CHECKING
 
 from dqchat.engine.dialog.corrections import (
+    CORRECTIONS_FILE,
     Correction,
     ReplyCorrection,
     WordCorrection,
+    add_correction,
     read_corrections,
-    supersedes,
+    taught_words,
     write_corrections,
 )
-from dqchat.engine.restaurant.babi.dialogs import Dialog, Exchange, Fact
-from dqchat.engine.restaurant.chat.generation.corpus import generate
-from dqchat.engine.restaurant.chat.generation.wishes import TODAY
-from dqchat.engine.restaurant.chat.learning.own_dialogs import ordinary_words
-from dqchat.engine.restaurant.chat.learning.replay import replay
-from dqchat.engine.restaurant.chat.learning.transfer import TransferMap, start_from
-from dqchat.engine.restaurant.chat.reader import Reader, plain_words
-from dqchat.engine.restaurant.chat.wording import Wording
-from dqchat.engine.restaurant.checkpoints import Checkpoint, load_checkpoint, save_checkpoint
-from dqchat.engine.restaurant.entities import Entity
-from dqchat.engine.restaurant.episodes import Episode
-from dqchat.engine.restaurant.header import Recipe
-from dqchat.engine.restaurant.model import Model
-from dqchat.engine.restaurant.scoring import EvalDialog, mark
-from dqchat.engine.restaurant.training import OnProgress, fit
-from dqchat.engine.restaurant.vocabulary import UNKNOWN, Vocabulary
-from dqchat.kb.catalog import Catalog
-from dqchat.kb.errors import InputError
+from dqchat.engine.restaurant.babi.dialogs import SILENCE
+from dqchat.engine.restaurant.chat.manager import Manager
+from dqchat.engine.restaurant.chat.notes import is_note, with_note
+from dqchat.engine.restaurant.chat.runtime import ChatNetwork
+from dqchat.engine.restaurant.header import read_checkpoint
+from dqchat.engine.understanding.loading import load_reader
+from dqchat.engine.understanding.reading import Context, Reader, Reading
+from dqchat.kb.search import Catalog
+from dqchat.kb.text import fold
 
-HELD_OUT_DIALOGS = 200
-REHEARSED_DIALOGS = 250  # learned again beside the corrections, so that the model forgets nothing
-REPEATS = 40
-RATES = (0.0003, 0.0006, 0.0012)  # tried in turn until all hold: the gentlest changes least else
-RECIPE = Recipe("teaching", 4, batch_size=48, fillable_only=True, perfect_checks=0)
+if TYPE_CHECKING:
+    from dqchat.engine.restaurant.training import OnProgress
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,114 +38,72 @@ class Report:
 
 
 class Teacher:
-    def __init__(self, trained: Checkpoint, catalog: Catalog, folder: Path) -> None:
+    def __init__(
+        self, trained: Path, corpus: str, catalog: Catalog, folder: Path, reader: str | Path = "judge"
+    ) -> None:
         """Corrections and the taught model live in `folder`. The trained checkpoint is never changed."""
-        self.catalog = catalog
-        self.path = folder / "corrections.toml"
-        self._trained = trained
-        self._taught = (
-            folder / f"taught-{hashlib.sha256(trained.path.read_bytes()).hexdigest()[:12]}.safetensors"
-        )
+        self.catalog, self.path = catalog, folder / CORRECTIONS_FILE
+        self.card = read_checkpoint(trained)[0].card
+        self.card.require_corpus(trained, corpus)
+        self._trained, self._reader = trained, reader
+        self._taught = folder / f"taught-{hashlib.sha256(trained.read_bytes()).hexdigest()[:12]}.safetensors"
 
     def corrections(self) -> list[Correction]:
         return read_corrections(self.path)
 
     def add(self, correction: Correction) -> None:
         """Keep a correction. A word counts from the next load on, and a reply once it is applied."""
-        kept = [old for old in self.corrections() if not supersedes(correction, old)]
-        write_corrections(self.path, [*kept, correction])
+        add_correction(self.path, correction)
 
     def remove(self, correction: Correction) -> None:
         write_corrections(self.path, [old for old in self.corrections() if old != correction])
 
-    def model(self) -> Model:
-        """The taught model, unless it learned from a correction that has since been removed."""
-        if self._taught.exists():
-            taught = load_checkpoint(self._taught)
-            if set(taught.card.taught) <= {reply.digest for reply in self._replies()}:
-                return taught.model()
-        return self._trained.model()
+    def reader(self) -> Reader:
+        return load_reader(self._reader, {w.phrase: (w.column, w.value) for w in taught_words(self.path)})
 
-    def reader(self, model: Model, today: date) -> Reader:
-        return Reader(self.catalog, plain_words(model.vocabulary), today, self._words())
+    def manager(self) -> Manager:
+        """With the taught model, unless it learned from a correction that has since been removed."""
+        network = ChatNetwork(self._taught if self._stands(self._taught) else self._trained)
+        applied = (reply for reply in self._replies() if reply.digest in network.card.taught)
+        return Manager(self.catalog, network, self.reader(), dict(filter(None, map(self._note, applied))))
 
-    def apply(self, on_progress: OnProgress = lambda progress: None) -> Report:
+    def catch_up(self, on_progress: "OnProgress" = lambda progress: None) -> Report | None:
+        """Apply the corrections again if the model that had learned them has been retrained or upgraded."""
+        behind = not self._taught.exists() and any(map(self._stands, self.path.parent.glob("taught-*")))
+        return self.apply(on_progress) if behind else None
+
+    def apply(self, on_progress: "OnProgress" = lambda progress: None) -> Report:
         """Train the reply corrections into a fresh copy of the trained model, and see what holds."""
-        model = self._trained.model()
-        wording = Wording(self.catalog, model.candidates.templates)
-        held_out = generate(self.catalog, 5, "tst-OOV", HELD_OUT_DIALOGS)
-        untaught = Reader(self.catalog, plain_words(model.vocabulary), TODAY)
-        before = mark(model, [replay(dialog, wording, untaught.read) for dialog in held_out]).per_dialog
-        replies = self._replies()
-        model = _with_words(model, ordinary_words([_dialog(reply) for reply in replies], self.catalog))
-        reader = self.reader(model, TODAY)
+        from dqchat.engine.restaurant.chat.learning.export import save_chat_model
+        from dqchat.engine.restaurant.chat.learning.lessons import learn
 
-        def exams(dialogs: list[Dialog]) -> list[EvalDialog]:
-            return [replay(dialog, wording, reader.read) for dialog in dialogs]
-
-        lessons = {reply.digest: _lesson(reply, wording, reader) for reply in replies}
-        if episodes := [lesson for lesson in lessons.values() if lesson]:
-            rehearsal = generate(self.catalog, 5, "trn", REHEARSED_DIALOGS, messy=True)
-            training = [episode for exam in exams(rehearsal) for episode in exam.episodes]
-            training += episodes * max(3, min(REPEATS, len(training) // (3 * len(episodes))))
-            torch.manual_seed(0)
-
-            def draw(rng: random.Random) -> list[Episode]:
-                return training
-
-            for rate in RATES:
-                recipe = replace(RECIPE, learning_rate=rate)
-                score = fit(model, draw, [[e] for e in episodes], recipe, 0, on_progress=on_progress)
-                if score.per_dialog == 100:
-                    break
-            save_checkpoint(
-                self._taught, model, replace(self._trained.card, taught=list(lessons)), with_templates=True
-            )
+        replies, reader = self._replies(), self.reader()
+        lessons = [reply for reply in replies if not is_note(reply.lines[-1][-1])]
+        model, learned, before, after = learn(self._trained, self.catalog, reader, lessons, on_progress)
+        if replies:
+            save_chat_model(self._taught, model, replace(self.card, taught=[r.digest for r in replies]))
 
         def holds(correction: Correction) -> bool:
             if isinstance(correction, WordCorrection):
-                return self._words().get(correction.phrase) in reader.read(correction.phrase)
-            lesson = lessons[correction.digest]
-            return (
-                lesson is not None
-                and model.explain(lesson, lesson.decisions[0])[0] in lesson.decisions[0].right
-            )
+                reading = reader.read(correction.phrase, self.catalog, Context(date.today()))[0]
+                return any(correction.value in mention.constraint.any_of for mention in reading.mentions)
+            return correction.digest in learned or self._note(correction) is not None
 
-        outcomes = [(correction, holds(correction)) for correction in self.corrections()]
-        return Report(outcomes, before, mark(model, exams(held_out)).per_dialog)
+        return Report([(correction, holds(correction)) for correction in self.corrections()], before, after)
 
     def _replies(self) -> list[ReplyCorrection]:
         return [correction for correction in self.corrections() if isinstance(correction, ReplyCorrection)]
 
-    def _words(self) -> Mapping[str, Entity]:
-        """The taught words whose value this table has."""
-        slots = {key: slot for key, slot in self.catalog.domain.search.items() if slot.kind == "category"}
-        return {
-            word.phrase: Entity(slots[word.column].tag, word.value)
-            for word in self.corrections()
-            if isinstance(word, WordCorrection) and word.column in slots
-            if word.value in self.catalog.values(word.column)
+    def _stands(self, taught: Path) -> bool:
+        return taught.exists() and set(read_checkpoint(taught)[0].card.taught) <= {
+            r.digest for r in self._replies()
         }
 
-
-def _lesson(reply: ReplyCorrection, wording: Wording, reader: Reader) -> Episode | None:
-    """The corrected decision alone; None if the dialog no longer fits the table or the domain."""
-    try:
-        episodes = replay(_dialog(reply), wording, reader.on(reply.today).read).episodes
-    except (InputError, ValueError):
-        return None
-    if not episodes or not episodes[-1].decisions[-1].right:
-        return None
-    return replace(episodes[-1], decisions=episodes[-1].decisions[-1:])
-
-
-def _with_words(model: Model, words: set[str]) -> Model:
-    """A copy that knows these words too, each at first as the unknown word that it was."""
-    vocabulary = Vocabulary([*model.vocabulary.words, *sorted(words)])
-    grown = Model(model.architecture, vocabulary, model.candidates.templates, model.holes)
-    start_from(grown, model, TransferMap(dict.fromkeys(words - model.vocabulary.ids.keys(), UNKNOWN)))
-    return grown
-
-
-def _dialog(reply: ReplyCorrection) -> Dialog:
-    return tuple(Exchange(*line) if len(line) == 2 else Fact(*line) for line in reply.lines)
+    def _note(self, reply: ReplyCorrection) -> tuple[str, str] | None:
+        """A turn with the query that it was taught to set, if the domain still has those slots."""
+        turns = [line[0] for line in reply.lines if len(line) == 2 and line[0] != SILENCE]
+        try:
+            with_note(Reading(), note := reply.lines[-1][-1], self.catalog.domain)
+        except ValueError:
+            return None
+        return (fold(turns[-1]), note) if turns else None

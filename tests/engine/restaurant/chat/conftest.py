@@ -3,8 +3,8 @@ from datetime import date
 import pytest
 
 from dqchat.engine.restaurant.agent import load_restaurant
-from dqchat.engine.restaurant.chat.files import load_catalog
-from dqchat.kb.domain import RESTAURANT, load_domain_file
+from dqchat.kb.domain import RESTAURANT
+from dqchat.kb.loading import open_catalog
 
 TODAY = date(2027, 3, 10)  # a Wednesday
 TABLE = """\
@@ -23,8 +23,7 @@ Ask,Italian,Nice,cheap,3.5,2,555 0108,8 Elm Row
 
 @pytest.fixture(scope="session")
 def catalog():
-    domain = load_domain_file(RESTAURANT)
-    return load_catalog(domain, RESTAURANT / domain.table)
+    return open_catalog(RESTAURANT)
 
 
 @pytest.fixture

@@ -2,30 +2,36 @@
 
 import random
 import re
+import subprocess
+import sys
 
 import pytest
 
 from dqchat.engine.restaurant.agent import load_restaurant
-from dqchat.engine.restaurant.babi.dialogs import SILENCE, Exchange
-from dqchat.engine.restaurant.chat.files import CHAT_CHECKPOINT
-from dqchat.engine.restaurant.chat.generation.corpus import generate
-from dqchat.engine.restaurant.chat.generation.wishes import TODAY
+from dqchat.engine.restaurant.babi.dialogs import SILENCE
+from dqchat.engine.restaurant.chat.files import CHAT_CHECKPOINT, EXAMPLE_CHECKPOINT
+from dqchat.engine.restaurant.chat.learning.exams import setting_of
 from dqchat.engine.restaurant.chat.learning.replay import replay
-from dqchat.engine.restaurant.chat.reader import Reader, plain_words
 from dqchat.engine.restaurant.chat.templates import templates_for
-from dqchat.engine.restaurant.chat.wording import Wording
 from dqchat.engine.restaurant.checkpoints import load_checkpoint
-from dqchat.engine.restaurant.scoring import mark
 from dqchat.engine.storage import CHECKPOINTS
+from dqchat.kb.domain import EXAMPLE, RESTAURANT, load_domain_file
 from dqchat.kb.errors import InputError
 
 THAI = "cheap thai food in sao paulo for two"
 
 
-def test_the_shipped_model_fits_the_shipped_domain(catalog):
-    checkpoint = load_checkpoint(CHAT_CHECKPOINT)
-    assert checkpoint.card.domain == catalog.domain.fingerprint
-    assert checkpoint.templates == templates_for(catalog.domain)
+@pytest.mark.parametrize(("folder", "path"), [(RESTAURANT, CHAT_CHECKPOINT), (EXAMPLE, EXAMPLE_CHECKPOINT)])
+def test_the_shipped_model_fits_the_shipped_domain(folder, path):
+    checkpoint, domain = load_checkpoint(path), load_domain_file(folder)
+    assert checkpoint.card.domain == domain.network_fingerprint
+    assert checkpoint.templates == templates_for(domain)
+
+
+def test_a_chat_never_imports_torch():
+    code = "import sys; from dqchat.engine.restaurant.agent import load_restaurant as load; "
+    code += "load().respond('hello'); print('torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 
 
 def test_a_table_is_booked_only_after_it_is_read_back(say):
@@ -35,10 +41,13 @@ def test_a_table_is_booked_only_after_it_is_read_back(say):
     assert [say("yes")["asks"], say("next friday")["asks"]] == ["date", "time"]
     read_back = say("half seven")
     assert (read_back["asks"], read_back["booking"]) == ("confirm", None)
-    assert "Friday 12 March 2027 at 19:30" in read_back["replies"][-1]
+    assert "Friday 12 March 2027, at 19:30" in read_back["replies"][-1]
     assert say("no, 8pm")["booking"] is None
-    booking = {"name": "Green Gate", "party": 2, "date": "2027-03-12", "time": "20:00"}
-    assert say("yes")["booking"] == say("thanks")["booking"] == booking
+    booking = say("yes")["booking"]
+    assert (
+        booking.items() >= {"name": "Green Gate", "party": 2, "date": "2027-03-12", "time": "20:00"}.items()
+    )
+    assert say("thanks")["booking"] == booking
 
 
 def test_the_trace_is_consistent(say):
@@ -118,8 +127,8 @@ def test_a_disputed_read_back_is_not_booked(say, refusal):
 
 def test_facts_are_the_offered_rows_own(say):
     replies = say(THAI, "what's the address and the phone number?")["replies"]
-    assert "not something I know" in replies[0]
-    assert "2 Elm Row" in replies[1]
+    assert "2 Elm Row" in replies[0]
+    assert "doesn't give the phone number" in replies[1]
     assert "555 0107" in say("italian in little italy, any price", "phone number?")["replies"][0]
 
 
@@ -128,21 +137,21 @@ def test_facts_are_the_offered_rows_own(say):
 )
 def test_what_the_table_lacks_is_said_and_never_searched(say, text):
     answer = say(text)
-    assert answer["replies"][-1].startswith("Sorry, I have no restaurant")
+    assert answer["replies"][-1].startswith("Sorry, I have nothing for")
     assert (answer["query"], answer["offer"]) == (None, None)
 
 
 def test_no_results_says_what_to_change(say):
     answer = say("expensive thai food in sao paulo for 2")
     assert answer["offer"] is None
-    assert answer["replies"][-1].endswith("change the price range.")
+    assert answer["replies"][-1].count("if you drop the price range") == 1
 
 
 @pytest.mark.parametrize("day", ["31 February", "yesterday"])
 def test_an_impossible_day_is_asked_again(say, day):
     answer = say(THAI, "yes", day)
     assert answer["asks"] == "date"
-    assert "isn't possible" in answer["replies"][-1]
+    assert day in answer["replies"][0]
 
 
 def test_a_value_that_looks_like_markup_stays_text(say):
@@ -168,6 +177,7 @@ def test_the_query_is_right_after_each_of_30_changes_of_mind(catalog):
         assert agent.respond(text).trace.query == query, text
 
 
+@pytest.mark.slow
 def test_200_turns_of_anything_never_crash_or_show_a_placeholder():
     agent, rng = load_restaurant(), random.Random(1)
     cities = " ".join(agent.catalog.values("location"))
@@ -197,7 +207,13 @@ def test_200_turns_of_anything_never_crash_or_show_a_placeholder():
     ]
     for _ in range(200):
         replies = agent.respond(rng.choice(turns)).replies
-        assert replies and not re.search(r"[\[\]{}<>]|api_", " ".join(replies))
+        own_words = re.sub("“.*?”", "", " ".join(replies))  # it may quote the user
+        assert replies and not re.search(r"[\[\]{}<>]|api_", own_words)
+
+
+def test_a_value_said_200_times_at_the_date_question_is_said_once(say):
+    answer = say(THAI, "yes", "thai " * 200)
+    assert (answer["asks"], answer["replies"][-1]) == ("date", "Which day would you like to come?")
 
 
 def test_an_overlong_turn_is_refused_and_changes_nothing(agent, say):
@@ -220,17 +236,35 @@ def test_agents_are_independent(agent, say, small_kb):
     assert load_restaurant(small_kb).respond("hello").trace.understood["cuisine"] == "?"
 
 
-def test_batch_scoring_decides_as_the_live_agent_does(catalog):
-    agent = load_restaurant(today=TODAY)
-    wording = Wording(catalog, agent.model.candidates.templates)
-    reader = Reader(catalog, plain_words(agent.model.vocabulary), TODAY)
-    for dialog in generate(catalog, 5, "dev", 6, messy=True):
-        agent.reset()
-        turns = [line.user for line in dialog if isinstance(line, Exchange) and line.user != SILENCE]
-        live = [step.template for text in turns for step in agent.respond(text).trace.steps]
-        marks = mark(agent.model, [replay(agent.dialog(), wording, reader.read)])
-        assert [str(answer.choice) for answer in marks.answers[0]] == live
-        assert marks.per_dialog == 100
+def test_the_graph_decides_as_the_torch_network_does(agent):
+    turns = [
+        THAI,
+        "what's the address?",
+        "another one",
+        "the first one",
+        "yes",
+        "tomorrow at 8pm",
+        "yes",
+        "bye",
+    ]
+    live = [step for text in turns for step in agent.respond(text).trace.steps]
+    model = load_checkpoint(CHAT_CHECKPOINT).model()
+    episodes = replay(agent.dialog(), setting_of(model, agent.catalog), agent.reader, agent.today).episodes
+    choices, weighed = dict(model.decide(episodes)), {n: rest for n, *rest in model.weigh(episodes)}
+    assert [str(choice) for n in sorted(choices) for choice in choices[n]] == [step.template for step in live]
+    last_hops = [row for n in sorted(weighed) for row in weighed[n][1][-1][: len(episodes[n].decisions)]]
+    for step, row in zip(live, last_hops, strict=True):
+        assert step.attention[-1] == pytest.approx(row[: len(step.memories)], abs=1e-4)
+
+
+def test_the_next_dialog_sees_an_edited_table(agent, say, small_kb):
+    assert say(THAI)["offer"] == "Green Gate"
+    with small_kb.open("a", encoding="utf-8") as table:
+        table.write("New Moon,Thai,São Paulo,cheap,5,4,555 0110,10 Elm Row\n")
+    assert say("another one")["offer"] == "Grey Mill"
+    assert agent.fork().respond(THAI).trace.offer == "New Moon"
+    agent.reset()
+    assert say(THAI)["offer"] == "New Moon"
 
 
 def test_a_checkpoint_of_another_corpus_is_an_error():

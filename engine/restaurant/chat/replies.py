@@ -1,0 +1,248 @@
+"""Moves as text: the shared wording and answers, unless the domain has a reply of its own."""
+
+import re
+from collections.abc import Callable, Mapping
+from datetime import date
+from functools import cache
+from typing import Any
+
+from dqchat.engine.dialog import answers, terms
+from dqchat.engine.dialog.language import capitalized
+from dqchat.engine.dialog.outcome import Listing
+from dqchat.engine.dialog.validation import explain
+from dqchat.engine.dialog.wording import Wording
+from dqchat.engine.restaurant.chat.notes import spelled
+from dqchat.engine.restaurant.chat.state import CALL, FIND, DialogState, Move
+from dqchat.engine.restaurant.episodes import Template
+from dqchat.engine.understanding.reading import Act, Mention, Role
+from dqchat.kb.errors import InputError
+from dqchat.kb.files import SHIPPED, read_toml
+from dqchat.kb.search import Catalog
+
+FIELD = re.compile(r"\{(\w+)\}")
+_FIELDS = {"thing", "searchable", "query", "name", "row", "about", "booking", "relax"}
+_FIELDS |= {"label", "ask", "value", "choices", "fact"}
+# The moves that are one sentence of the language.
+_SENTENCES = {
+    "hello": "note.hello",
+    "welcome": "note.thanks",
+    "help": "note.help",
+    "off_topic": "note.out_of_scope",
+    "not_understood": "note.nonsense",
+    "cannot_search": "note.unmet",
+    "no_offer_yet": "answer.no_row_yet",
+    "no_such_fact": "answer.not_known",
+    "accept": "say.taken",
+    "drop": "say.not_that",
+    "offer_again": "say.take_that",
+    "no_more": "say.no_other",
+    "what_to_change": "say.what_next",
+    "anything_else": "say.anything_else",
+    "start_over": "say.restarted",
+}
+
+
+@cache
+def named_replies() -> dict[str, Any]:
+    return read_toml(SHIPPED / "language" / "en" / "replies.toml")
+
+
+class Replies:
+    """Each method is given the state after its move."""
+
+    def __init__(self, catalog: Catalog, templates: Mapping[str, Template]) -> None:
+        self.words = Wording(catalog)
+        self._catalog, self._domain, self._templates = catalog, catalog.domain, templates
+        self._searchable = answers.searchable(self.words)
+        names = named_replies()["replies"]
+        for name, text in self._domain.replies.items():
+            if name not in names:
+                raise InputError(f"[replies] has no reply called {name!r}; there are {', '.join(names)}")
+            if strange := set(FIELD.findall(text)).difference(_FIELDS):
+                raise InputError(f"the reply {name!r} cannot use {{{min(strange)}}}")
+
+    def welcome(self) -> str:
+        return self._own("hello", DialogState()) or self.words("say.welcome", value=len(self._catalog))
+
+    def say(self, move: Move, state: DialogState, today: date) -> list[str]:
+        """A line for each sentence or listed row. An `api_` move's line is for dialog files alone."""
+        words, heard, row = self.words, state.heard, state.subject
+        match move.kind:
+            case "answer":
+                return self._answers(state)
+            case "tell" | "describe" if row is None:
+                return [self._sentence("no_offer_yet", state)]
+            case "tell" if row is not None:
+                return [self._fact(row, Mention(0, 0, Role.ASKED, move.key), state)]
+            case "describe" if row is not None:
+                return [answers.describe(words, row)]
+            case "list" | "compare" if listing := self.listing(move, state):
+                return list(listing.lines)
+            case "count" | "list":
+                return [answers.count(words, state.query)]
+            case "compare":
+                return [words("answer.nothing_to_compare")]
+            case "choices":
+                asked = [move.key, *(m.column for m in heard.reading.having(Role.ASKED)), heard.after]
+                key = next((key for key in asked if key in self._domain.columns), "")
+                return [self._choices(key, state) if key else words("note.hint", names=self._searchable)]
+            case "invalid" | "lacks":
+                faults = (f for f in heard.faults if (f.kind == "lacking") == (move.kind == "lacks"))
+                said = [
+                    self._fault(move.kind, f.mention, explain(f, heard.text, words, today), state)
+                    for f in faults
+                ]
+                return list(dict.fromkeys(said))[: answers.MOST_LISTED] or [
+                    self._sentence("not_understood", state)
+                ]
+        return [self._line(move, state)]
+
+    def listing(self, move: Move, state: DialogState) -> Listing | None:
+        if move.name == "list" and state.offers.listed:
+            return answers.listing(self.words, state.offers.listed, state.query)
+        if move.name != "compare":
+            return None
+        offers, rows = state.offers, state.heard.rows
+        pairs = (
+            rows,
+            (*rows, offers.current),
+            offers.listed,
+            offers.rows[-2:],
+            self._catalog.search(state.query, 2),
+        )
+        distinct = ([row for row in dict.fromkeys(pair) if row is not None] for pair in pairs)
+        compared = next((pair for pair in distinct if len(pair) > 1), None)
+        keys = [m.column for m in state.heard.reading.having(Role.ASKED, Role.SORT)]
+        keys = [key for key in keys if key in self._domain.columns]
+        return answers.comparison(self.words, compared, keys) if compared else None
+
+    def understood(self, state: DialogState) -> dict[str, str]:
+        """Each slot in a word or two."""
+        shown = dict.fromkeys(self._domain.slots, "?")
+        for key, wish in state.wishes.items():
+            value = wish.single
+            text = (
+                "any"
+                if not wish
+                else self.words.wish(key, wish)
+                if value is None
+                else self.words.value(key, value)
+            )
+            shown[key] = text
+        return shown
+
+    def _line(self, move: Move, state: DialogState) -> str:
+        words, heard = self.words, state.heard
+        repeating = Act.REPEAT in heard.reading.acts
+        match move.kind:
+            case "ask":
+                return self._own("ask", state, move.key) or words.question(move.key, state.query)
+            case "needed" if heard.after in self._domain.slots:
+                return self._own("needed", state) or words("note.needed", label=words.label(heard.after))
+            case "offer" | "offer_again" if state.offer is not None and (move.row is not None or repeating):
+                about = words.about(state.offer, state.query)
+                offer = words(
+                    "say.offer" if about else "say.offer_bare", name=words.name(state.offer), about=about
+                )
+                return self._own("offer", state) or f"{offer} {words('say.take_it')}"
+            case "no_results":
+                ways = self._catalog.relaxations(state.query, keep=terms.booked_keys(self._domain))
+                sorry = words("say.no_match", wishes=words.wishes(state.wishes))
+                return self._own("no_results", state) or " ".join(
+                    [sorry, *(answers.proposal(words, way) for way in ways[:1])]
+                )
+            case "too_small" if heard.unfit is not None:
+                return self._own("too_small", state, row=heard.unfit) or self._unfit(heard.unfit, state)
+            case "confirm":
+                booking = state.wanted(self._catalog)
+                if booking.status == "amended":
+                    return words("say.amend_it", booking=terms.booking_in_words(words, booking))
+                return self._own("confirm", state) or words(
+                    "say.book_it", booking=terms.booking_in_words(words, booking)
+                )
+            case "book" | "cancel" if heard.receipt:
+                made = heard.receipt.booking.status == "made" and not heard.refused
+                return (made and self._own("book", state)) or terms.receipt_in_words(words, heard.receipt)
+            case "cancel":
+                return words("say.nothing_to_cancel")
+            case "cancel_it" if state.booking:
+                return words("say.cancel_it", booking=terms.booking_in_words(words, state.booking))
+            case "goodbye":
+                return self._own("goodbye", state) or words(
+                    "note.bye_booked" if state.booking else "note.bye"
+                )
+            case "own":  # a reply from the user's own dialogs
+                name = "" if state.offer is None else self._catalog.name(state.offer)
+                return self._templates[move.name].text.format().replace("{name}", name or "{name}")
+        if not move.name.startswith("api_"):
+            return self._sentence(move.name if move.name in _SENTENCES else "not_understood", state)
+        wanted = [spelled(wish) for key, wish in state.wishes.items() if wish and move.name == CALL]
+        return " ".join([move.name, *([self._catalog.name(move.row or 0)] if move.name == FIND else wanted)])
+
+    def _answers(self, state: DialogState) -> list[str]:
+        row, asked = state.subject, state.heard.reading.having(Role.ASKED)
+        if row is None:
+            keys = [m.column for m in asked if m.column in self._domain.search]
+            return [self._choices(key, state) for key in keys] or [self._sentence("no_offer_yet", state)]
+        facts = (self._fact(each, mention, state) for each in state.heard.rows or (row,) for mention in asked)
+        return list(dict.fromkeys(facts)) or [self._sentence("no_such_fact", state)]
+
+    def _fact(self, row: int, asked: Mention, state: DialogState) -> str:
+        key, wish, words = asked.column, asked.constraint, self.words
+        if column := self._domain.columns.get(key):
+            name = f"tell_{column.kind}" if column.kind in ("flag", "people") else "tell"
+            return self._own(name, state, key, row) or answers.fact(words, row, key, wish or None)
+        if key in state.wishes and not wish and state.stage in ("accepted", "booked"):
+            return words("answer.held", wishes=words.wishes({key: state.wishes[key]}))
+        return answers.availability(words, row, {key: wish} if wish else {})
+
+    def _fault(self, name: str, mention: Mention, stock: str, state: DialogState) -> str:
+        key = mention.column
+        if key not in self.words.columns:
+            return stock
+        listed = name == "lacks" and key in self._domain.columns
+        own = self._own(name, state, key, value=state.heard.text[mention.start : mention.end])
+        return own or (f"{stock} {answers.values(self.words, key)}" if listed else stock)
+
+    def _unfit(self, row: int, state: DialogState) -> str:
+        party = (key for key, column in self._domain.columns.items() if column.kind == "people")
+        wishes = ((key, state.wishes[key]) for key in party if key in state.wishes)
+        small = next((key for key, wish in wishes if self._catalog.meets(row, key, wish) is False), None)
+        return answers.fact(self.words, row, small) if small else answers.unavailable(self.words, row)
+
+    def _choices(self, key: str, state: DialogState) -> str:
+        return self._own("choices", state, key) or answers.values(self.words, key, state.query)
+
+    def _about(self, row: int, state: DialogState) -> str:
+        return capitalized(self.words.about(row, state.query))
+
+    def _sentence(self, name: str, state: DialogState) -> str:
+        offer = "" if state.offer is None else self.words.name(state.offer)
+        return self._own(name, state) or self.words(_SENTENCES[name], name=offer, names=self._searchable)
+
+    def _own(
+        self, name: str, state: DialogState, key: str = "", row: int | None = None, value: str = ""
+    ) -> str:
+        """The domain's reply of this name, or "" if it has none."""
+        if name not in self._domain.replies:
+            return ""
+        words, catalog, row = self.words, self._catalog, state.offer if row is None else row
+        ways = catalog.relaxations(state.query)
+        fields: dict[str, Callable[[], str]] = {
+            "thing": lambda: self._domain.thing,
+            "searchable": lambda: self._searchable,
+            "query": lambda: words.wishes(state.wishes),
+            "relax": lambda: words.listing(dict.fromkeys(words.label(k) for way in ways for k in way), "or"),
+            "value": lambda: value,
+        }
+        if row is not None:
+            fields["name"] = fields["row"] = lambda: words.name(row)
+            fields["about"] = lambda: self._about(row, state)
+            fields["booking"] = lambda: terms.booking_in_words(
+                words, terms.booking_of(catalog, row, state.wishes)
+            )
+            fields["fact"] = lambda: (key and words.cell(row, key)) or "?"
+        if key:
+            fields["label"], fields["ask"] = lambda: words.label(key), lambda: words.question(key)
+            fields["choices"] = lambda: words.listing(words.choices(key))
+        return FIELD.sub(lambda field: fields.get(field[1], str)(), self._domain.replies[name])
