@@ -5,8 +5,8 @@ from itertools import islice
 
 from dqchat.engine.dialog.language import capitalized
 from dqchat.engine.dialog.outcome import Listing
-from dqchat.engine.dialog.wording import WANTED, Wishes, Wording
-from dqchat.kb.availability import stay_dates, weekday
+from dqchat.engine.dialog.wording import WANTED, Wishes, Wording, in_order
+from dqchat.kb.availability import stay_dates
 from dqchat.kb.query import Constraint, Order, Query
 from dqchat.kb.search import Relaxation
 
@@ -78,7 +78,7 @@ def unavailable(words: Wording, row: int) -> str:
 
 def describe(words: Wording, row: int) -> str:
     """All that the table has on a row, but for what the row lacks."""
-    keys = [key for key in words.domain.columns if words.catalog.cell(row, key) is not False]
+    keys = _held(words, row, list(words.domain.columns))
     return words("answer.described", name=words.name(row), about=words.about(row, keys=keys))
 
 
@@ -103,7 +103,7 @@ def listing(words: Wording, rows: Sequence[int], query: Query, keys: Sequence[st
             "answer.listed" if named else "answer.listed_unnamed",
             number=number,
             name=name,
-            about=words.about(row, keys=keys) or "?",
+            about=words.about(row, keys=keys if len(rows) <= 2 else _held(words, row, keys)) or "–",
         )
         for number, (row, name) in enumerate(zip(rows, names, strict=True), 1)
     )
@@ -146,9 +146,7 @@ def values(words: Wording, key: str, query: Query | None = None) -> str:
             if end is not None
         }
         return words.of_column("range", "any", key, **words.ends(key, ends))
-    named = sorted((words.value(key, value) for value in islice(counts, MOST_VALUES)), key=str.casefold)
-    if None not in (days := [weekday(name) for name in named]):
-        named = [name for _, name in sorted(zip(days, named, strict=True))]
+    named = in_order(words.value(key, value) for value in islice(counts, MOST_VALUES))
     more = [words("grammar.more", value=len(counts) - MOST_VALUES)] if len(counts) > MOST_VALUES else []
     names = words.listing([*named, *more])
     return words("answer.values", label=words.label(key), names=names)
@@ -156,14 +154,14 @@ def values(words: Wording, key: str, query: Query | None = None) -> str:
 
 def searchable(words: Wording) -> str:
     """The labels of the columns to search by."""
-    labels = [words.label(key) for key in words.domain.search]
+    labels = [words.topic(key) for key in words.domain.search]
     more = [words("grammar.more", value=len(labels) - MOST_LABELS)] if len(labels) > MOST_LABELS + 1 else []
     return words.listing([*labels[:MOST_LABELS], *more] if more else labels)
 
 
 def proposal(words: Wording, way: Relaxation) -> str:
     """What to give up, or stretch, in order to find something."""
-    given_up = [words.label(key) for key, wish in way.items() if not wish]
+    given_up = [words.topic(key) for key, wish in way.items() if not wish]
     changes = [words("grammar.give_up", names=words.listing(given_up))] if given_up else []
     changes += [words("grammar.loosen", wishes=loosened)] if (loosened := words.wishes(way)) else []
     return words("say.propose", changes=words.listing(changes))
@@ -173,6 +171,11 @@ def _yes_or_no(words: Wording, holds: bool | None, told: str, row: int) -> str:
     if not told.startswith(words.name(row)):
         told = told[0].lower() + told[1:]
     return words("answer." + {True: "yes", False: "no", None: "unknown_flag"}[holds], told=told)
+
+
+def _held(words: Wording, row: int, keys: Sequence[str]) -> list[str]:
+    """Without the flags that a row lacks, which would drown the rest."""
+    return [key for key in keys if words.catalog.cell(row, key) is not False]
 
 
 def _differing(words: Wording, rows: Sequence[int], keys: Sequence[str]) -> list[str]:

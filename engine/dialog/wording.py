@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping
 from datetime import date
-from itertools import chain
+from itertools import chain, islice
 
 from msgspec.structs import replace
 
 from dqchat.engine.dialog.language import is_one, load_language
 from dqchat.engine.language.dates import spell_date
-from dqchat.kb.availability import stay_dates
+from dqchat.kb.availability import stay_dates, weekday
 from dqchat.kb.domain import STAY_SLOTS, Column
 from dqchat.kb.index import values_in
 from dqchat.kb.query import Constraint, Query, Value
@@ -63,6 +63,10 @@ class Wording:
 
     def label(self, key: str) -> str:
         return self.language.inflect("bare", self.columns[key].label)
+
+    def topic(self, key: str) -> str:
+        """The label as a noun: "walk-ins" for "takes walk-ins"."""
+        return self.language.inflect("topic", self.label(key))
 
     def a_label(self, key: str) -> str:
         """With an article, if it takes one."""
@@ -168,11 +172,11 @@ class Wording:
         return question
 
     def choices(self, key: str, query: Query | None = None) -> list[str]:
-        """A category's values among the matching rows, commonest first, and one more than a few at most."""
+        """A category's values among the matching rows: the commonest, and one more than a few at most."""
         if key not in self.domain.columns or self.columns[key].kind not in ("category", "list"):
             return []
         others = Query({k: wish for k, wish in query.constraints.items() if k != key}) if query else None
-        return [str(value) for value in list(self.catalog.values(key, others))[: FEW_CHOICES + 1]]
+        return in_order(map(str, islice(self.catalog.values(key, others), FEW_CHOICES + 1)))
 
     def ends(self, key: str, ends: Mapping[str, Value]) -> dict[str, str]:
         """The `low` and `high` of a range in words. "€60 to €140 a night" says its unit once."""
@@ -233,6 +237,7 @@ class Wording:
             "money": column.key == self.price,
             self.language.shape(column.describe or ""): column.describe and column.kind == "category",
             "unit": is_unit,
+            "days": self.domain.hours and column.key == self.domain.hours.days,
         }
         return (*(shape for shape, holds in shapes.items() if holds), label if is_count else "noun")
 
@@ -243,3 +248,9 @@ class Wording:
 
     def _in_name(self, row: int, key: str) -> bool:
         return f" {fold(str(self.catalog.cell(row, key)))} " in f" {fold(self.name(row))} "
+
+
+def in_order(names: Iterable[str]) -> list[str]:
+    """By the alphabet or, if they are all days, by the week."""
+    days = {name: weekday(name) for name in names}
+    return sorted(days, key=str.casefold if None in days.values() else lambda name: str(days[name]))

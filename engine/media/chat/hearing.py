@@ -25,7 +25,7 @@ Texts = Sequence[tuple[str, float]]
 
 
 def checked_nbest(nbest: object) -> Texts:
-    """The list, likeliest first, and scaled down if its probabilities add up to more than 1."""
+    """The likeliest entries, in order, and scaled down if the probabilities add up to more than 1."""
     shape = 'an n-best list is a list of [text, probability] pairs, such as [["to Nice", 0.6]]'
     if not isinstance(nbest, list | tuple) or not nbest:
         raise InputError(shape)
@@ -41,14 +41,15 @@ def checked_nbest(nbest: object) -> Texts:
     total = sum(p for _, p in nbest)
     if total < 1e-12:
         raise InputError("every probability in the n-best list is 0")
-    return sorted(((text, p / max(total, 1.0)) for text, p in nbest if p), key=lambda entry: -entry[1])
+    texts = sorted(((text, p / max(total, 1.0)) for text, p in nbest if p), key=lambda entry: -entry[1])
+    return list(_within_limits(texts))
 
 
 def read_all(reader: Reader, texts: Texts, catalog: Catalog, context: Context) -> list[tuple[str, Reading]]:
-    """The readings of the likeliest texts, each beside its text, best first."""
+    """The readings of some texts, each beside its text, best first."""
     found = [
         (text, replace(reading, probability=p * reading.probability))
-        for text, p in _likeliest(texts)
+        for text, p in texts
         for reading in reader.read(text, catalog, context)
     ]
     return sorted(found, key=lambda pair: -pair[1].probability)
@@ -80,7 +81,7 @@ def context_of(dialog: Dialog, offers: Offers, today: date, lang: str) -> Contex
     return Context(today, lang, _prompt(action), asked, held_in(dialog), offers.counted, offers.current)
 
 
-def _likeliest(texts: Texts) -> Iterator[tuple[str, float]]:
+def _within_limits(texts: Texts) -> Iterator[tuple[str, float]]:
     """A list takes no longer to read than the longest single turn."""
     characters = 0
     for text, p in texts[:MOST_READ]:

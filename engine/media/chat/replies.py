@@ -6,7 +6,7 @@ from dqchat.engine.dialog import answers
 from dqchat.engine.dialog.bookings import Booking
 from dqchat.engine.dialog.terms import booking_in_words, booking_of, details_in_words
 from dqchat.engine.dialog.validation import stay_fault
-from dqchat.engine.dialog.wording import Wishes, Wording
+from dqchat.engine.dialog.wording import Wording
 from dqchat.engine.media.chat.hearing import held_in
 from dqchat.engine.media.manager import Dialog
 from dqchat.engine.media.negotiation import DISPUTED
@@ -124,7 +124,8 @@ class Replies:
             yield words("say.book_it", booking=booking_in_words(words, booking))
 
 
-def noted(words: Wording, before: Wishes, after: Wishes) -> list[str]:
-    """What has just changed in the wishes for the columns, since an offer does not read those back."""
-    changed = {k: wish for k, wish in after.items() if k in words.domain.columns and wish != before.get(k)}
+def noted(words: Wording, before: Dialog, after: Dialog) -> list[str]:
+    """What has just changed that an offer does not read back."""
+    old, unread = held_in(before), words.domain.columns if after.action.final else words.columns
+    changed = {key: wish for key, wish in held_in(after).items() if key in unread and wish != old.get(key)}
     return [words("say.noted", wishes=words.wishes(changed))] if changed else []

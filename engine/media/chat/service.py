@@ -58,7 +58,8 @@ class Service:
             context = context_of(state.dialog, state.offers, today, spoken)
             context = replace(context, prompt="confirm") if state.cancelling else context
             read = read_all(reader, texts, self.catalog, context)
-            move.take(read[0][0], [reading for _, reading in read])
+            audible = sum(p for _, p in texts)
+            move.take(read[0][0], [reading for _, reading in read], audible=audible)
         else:
             keys = asked_keys(asked, words.domain)
             held = self.manager.search.query(state.dialog.situation.top).constraints

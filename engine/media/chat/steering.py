@@ -6,7 +6,7 @@ from typing import NamedTuple
 from dqchat.engine.dialog import answers
 from dqchat.engine.dialog.offers import Offers
 from dqchat.engine.dialog.wording import WANTED, Wording
-from dqchat.engine.media.chat.answering import QUESTIONS, is_question
+from dqchat.engine.media.chat.answering import is_question
 from dqchat.engine.media.chat.hearing import held_in
 from dqchat.engine.media.manager import Dialog
 from dqchat.engine.media.negotiation import TAKEN
@@ -23,7 +23,7 @@ class Meant(NamedTuple):
 
 
 def as_meant(reading: Reading, dialog: Dialog, offers: Offers, words: Wording) -> Meant:
-    reading = _questions_as_wishes(reading, offers, words)
+    reading = _with_implied_acts(_questions_as_wishes(reading, offers, words), dialog, offers, words)
     action, held, notes = dialog.action, held_in(dialog), []
     if Act.ANY in reading.acts and action.asks and not reading.mentions:
         question = dialog.situation.ontology.questions.get(action.asks)
@@ -32,7 +32,7 @@ def as_meant(reading: Reading, dialog: Dialog, offers: Offers, words: Wording) -
     gone = [
         m.column for m in reading.having(Role.ANY) if m.column in held and m.column in words.domain.columns
     ]
-    notes += [words("say.dropped", names=words.listing(map(words.label, gone)))] if gone else []
+    notes += [words("say.dropped", names=words.listing(map(words.topic, gone)))] if gone else []
     for mention in reading.having(Role.LACKING)[:1]:
         notes += [answers.values(words, mention.column)] if mention.column in words.domain.columns else []
     row = _chosen(reading, dialog)
@@ -67,7 +67,9 @@ def for_manager(reading: Reading, dialog: Dialog, offers: Offers) -> Reading:
         and not reading.having(Role.ROW)
     ):
         mentions += (Mention(0, 0, Role.ROW, row=offers.current),)
-    if action.form == "book":
+    if action.form == "ask" and acts & {Act.ANY, Act.REST_ANY}:
+        acts -= {Act.NO}  # "no, nothing special"
+    elif action.form == "book":
         acts -= {Act.YES, Act.NO, Act.ANY, Act.REST_ANY}
     elif action.form == "greet":  # Nothing was asked.
         acts -= {Act.YES, Act.NO} if dialog.situation.top.deal.row is None else {Act.YES}
@@ -79,22 +81,36 @@ def for_manager(reading: Reading, dialog: Dialog, offers: Offers) -> Reading:
 def _questions_as_wishes(reading: Reading, offers: Offers, words: Wording) -> Reading:
     """With no row in view, "is there a pool?" asks for one. So does "how many have a pool?"."""
     in_view = offers.current is not None or offers.listed or reading.having(Role.ROW)
-    if Act.VALUES in reading.acts or (in_view and not reading.acts & {Act.COUNT, Act.LIST}):
-        return reading
+    is_search = Act.VALUES not in reading.acts and (not in_view or reading.acts & {Act.COUNT, Act.LIST})
 
     def meant(mention: Mention) -> Mention:
-        if mention.role != Role.ASKED or mention.column in reading.wishes:
+        if mention.role != Role.ASKED or mention.column in reading.wishes or not is_search:
             return mention
         wish = mention.constraint or (WANTED if words.columns[mention.column].kind == "flag" else None)
         return replace(mention, role=Role.WISH, constraint=wish) if wish else mention
 
-    changed = replace(reading, mentions=tuple(map(meant, reading.mentions)))
-    is_answered = not changed.having(Role.ASKED) and changed.having(Role.WISH, Role.SORT, Role.LACKING)
-    return (
-        replace(changed, acts=reading.acts - (QUESTIONS & {Act.ASK, Act.DESCRIBE}))
-        if is_answered
-        else changed
-    )
+    reading = replace(reading, mentions=tuple(map(meant, reading.mentions)))
+    if reading.having(Role.WISH, Role.SORT, Role.LACKING) and not reading.having(Role.ASKED, Role.ROW):
+        return replace(reading, acts=reading.acts - {Act.ASK, Act.DESCRIBE})  # the next offer answers it
+    return reading
+
+
+def _with_implied_acts(reading: Reading, dialog: Dialog, offers: Offers, words: Wording) -> Reading:
+    action, acts, edits = dialog.action, reading.acts, reading.having(*EDITS)
+    wants_text = any(words.columns[m.column].kind == "text" for m in reading.having(Role.ASKED))
+    if action.form == "greet" and offers.listed and Act.ANOTHER in acts and not edits:
+        acts = acts - {Act.ANOTHER} | {Act.LIST}  # "more", after a list
+    elif (
+        not offers.counted
+        and (wants_text or acts & {Act.SELECT, Act.ANOTHER})
+        and not reading.having(Role.ROW)
+    ):
+        # "Book me in" and "what's the address?" need a row, so the questions have gone on long enough.
+        acts |= {Act.REST_ANY} if held_in(dialog) or edits else set()
+    elif action.form == "offer" and not action.final and edits and not is_question(reading):
+        is_arranging = all(mention.column in words.domain.details for mention in edits)
+        acts |= {Act.SELECT} if is_arranging else set()  # "can I come on Friday?" takes the row
+    return replace(reading, acts=acts)
 
 
 def _chosen(reading: Reading, dialog: Dialog) -> int | None:

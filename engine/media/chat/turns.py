@@ -73,8 +73,14 @@ class Move:
         self._desk = desk
         self._mishear = mishear
 
-    def take(self, text: str, readings: Sequence[Reading], prompt: Action | None = None) -> None:
-        """`text` is that of the best reading. `prompt` stands in for what the system last said."""
+    def take(
+        self, text: str, readings: Sequence[Reading], prompt: Action | None = None, audible: float = 1.0
+    ) -> None:
+        """`text` is that of the best reading, and `audible` the probability of all the texts that were read.
+
+        `prompt` stands in for what the system last said.
+        """
+        self._audible = audible
         words, was_cancelling = self._words, self.state.cancelling
         self.state = replace(self.state, cancelling=False, turns=self.state.turns + 1)
         if Act.RESTART in readings[0].acts:
@@ -211,6 +217,8 @@ class Move:
             self._step(self.heard, prompt)
         if is_question(top):
             self.aside = None if has_news else "answer"
+            if has_news and not top.having(Role.ROW) and Act.COMPARE not in top.acts:  # "it" is the new offer
+                self.state = replace(self.state, offers=offers.mention(self._action.row))
             self._answer(top)
         elif not has_news:
             self._acknowledge(top)
@@ -231,7 +239,9 @@ class Move:
         for reading in readings:
             concepts = concepts_of(reading, self.state.dialog, self._manager.search)
             merged[concepts] = merged.get(concepts, 0.0) + reading.probability
-        return sorted(merged.items(), key=lambda entry: -entry[1])
+        # A reader gives only its best readings. What they leave over is no sign that nothing was said.
+        scale = self._audible / (sum(merged.values()) or 1)
+        return sorted(((concepts, p * scale) for concepts, p in merged.items()), key=lambda entry: -entry[1])
 
     def _answer(self, reading: Reading) -> None:
         dialog = self.state.dialog
@@ -250,7 +260,11 @@ class Move:
             # With nothing else on the table, the row that the user is asking about is the one to offer.
             pick = Reading(mentions=(Mention(0, 0, Role.ROW, row=row),))
             self._put(GREET)
-            self._follow(self._manager.step(self.state.dialog, self._concepts([pick])))
+            self._follow(
+                self._manager.step(
+                    self.state.dialog, [(concepts_of(pick, self.state.dialog, self._manager.search), 1.0)]
+                )
+            )
             self._described = row
         elif answer.listing:
             self._put(GREET)
@@ -273,17 +287,20 @@ class Move:
     def _prompt(self, before: Dialog, reading: Reading = Reading()) -> None:  # noqa: B008 (it is frozen)
         """Say the manager's action."""
         words, dialog, action, booked = self._words, self.state.dialog, self._action, self.state.booked
+        is_told = bool(reading.acts & {Act.COUNT, Act.LIST})  # the wishes were said back with the count
         if action.row is not None:
             if booked and _is_booked(booking_of(words.catalog, action.row, held_in(dialog)), booked.booking):
                 self._keep_booking()
                 return
-            self.replies += noted(words, held_in(before), held_in(dialog))
+            self.replies += noted(words, before, dialog) * (not is_told)
             offers = self.state.offers.offer(action.row)
             is_aside = self.aside == "answer" and action == before.action  # "it" is the row asked about
             self.state = replace(self.state, offers=self.state.offers if is_aside else offers)
         in_full = Act.REPEAT in reading.acts
-        again = not in_full and action == before.action
-        known = None if in_full else before.action.row if self._described is None else self._described
+        again = not in_full and (action == before.action or (is_told and action.form == "ask"))
+        is_searching = any(m.column in words.domain.columns for m in reading.having(Role.WISH, Role.SORT))
+        known = None if in_full or is_searching else before.action.row
+        known = known if self._described is None else self._described
         self.replies.append(Replies(words, dialog).act(known, booked and booked.booking, again=again))
 
 

@@ -194,3 +194,18 @@ print(load_table({str(bikes)!r}).respond("a red one").trace.outcome.matches, "to
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert done.stdout == "2 False\n"
+
+
+def test_what_a_reader_leaves_over_is_not_taken_for_silence(talk):
+    assert talk("city=Nice @0.2 / city=Nice start @0.1")["constraints"] == {"city": {"in": ["Nice"]}}
+
+
+def test_a_question_with_new_wishes_is_about_the_row_that_they_lead_to(start):
+    talk = start("clinics")
+    row = talk("ask asked:address specialty=dentistry area=Hackney")["row"]
+    assert talk.agent.catalog.cell(row - 1, "address") in talk.reply
+
+
+def test_giving_a_day_takes_the_row_on_offer(start):
+    talk = start("cars")
+    assert talk("lowest:price", "date=2027-03-13")["asks"] == "time"
