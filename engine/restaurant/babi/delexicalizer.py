@@ -117,7 +117,7 @@ class Delexicalizer:
                 tuple(_with_distinct_holes(self._read_reply(r, own)) for r in replies),
             )
 
-        return [line if isinstance(line, Fact) else parse_exchange(line) for line in _grouped(dialog)]
+        return [line if isinstance(line, Fact) else parse_exchange(line) for line in grouped(dialog)]
 
     def read(self, text: str, own: ValueIndex[Entity] | None = None) -> Utterance:
         """Find the values of the KB, and of a dialog's `own` result lines, in one utterance."""
@@ -151,7 +151,7 @@ class Delexicalizer:
         return episode
 
 
-def _grouped(dialog: Dialog) -> list[Exchange | Fact]:
+def grouped(dialog: Dialog) -> list[Exchange | Fact]:
     """The dialog with each restaurant's result lines together, as the official files have them."""
     lines: list[Exchange | Fact] = []
     for _, run in groupby(dialog, key=type):

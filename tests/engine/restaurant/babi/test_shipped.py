@@ -108,6 +108,9 @@ def test_restaurant_chats_with_a_babi_network_over_its_kb(official):
     }
     assert len(ratings) > 1
     assert max(ratings, key=ratings.get) == last["offer"]
+    kinds = [source["kind"] for source in last["sources"]]
+    assert [kind == "result" for kind in kinds] == [" R_" in line for line in last["steps"][-1]["memories"]]
+    assert {"constraints", "order", "matches", "row", "asks", "booking"} <= last.keys()
 
 
 def test_without_the_best_rating_in_memory_another_restaurant_is_offered(official):
