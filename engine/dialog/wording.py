@@ -18,6 +18,7 @@ from dqchat.kb.text import fold
 
 MOST_DESCRIBED = 6  # the columns by which a row is described, besides those that the user spoke of
 FEW_CHOICES = 5  # so few values are named with the question
+YEARS = range(1800, 2101)
 WANTED = Constraint.of(True)
 
 Wishes = Mapping[str, Constraint]
@@ -81,7 +82,11 @@ class Wording:
         if isinstance(value, str):
             return self.day(date.fromisoformat(value)) if column.kind == "date" else value
         is_money = column.currency or key == self.price
-        text = self.money(key, value) if is_money else language.number(value, grouped=abs(value) > 9999)
+        text = (
+            self.money(key, value)
+            if is_money
+            else language.number(value, grouped="year" not in self._shapes[key])
+        )
         if column.unit and column.kind != "people" and key not in STAY_SLOTS:
             text += f" {language.unit(column.unit, value)}"
         if unit := column.per and language.unit(column.per):
@@ -209,10 +214,11 @@ class Wording:
         column = self.columns[key]
         if column.describe and not (column.kind == "people" and column.describe.endswith("{}")):
             return self.language.contracted(column.describe.replace("{}", value))
-        # "Automatic" and "€90" speak for themselves, and "L" or a bare "90" does not.
+        # "Automatic", "€90" and "up to 90" speak for themselves, and "L" or a bare "90" does not.
         is_terse = column.kind == "category" and not re.search(r"[^\W\d]{3}", value)
-        is_bare = key == self.price and not column.currency
-        return self.of_column("cell", "labelled" if is_terse or is_bare else column.kind, key, value=value)
+        is_bare = key == self.price and not column.currency and value[0].isdigit()
+        kind = "labelled" if is_terse else "priced" if is_bare else column.kind
+        return self.of_column("cell", kind, key, value=value)
 
     def _spoken(self, column: Column) -> Column:
         """A header's capitals stay in "RAM" and "GB", and "pets allowed" becomes "allows pets"."""
@@ -237,9 +243,14 @@ class Wording:
             "money": column.key == self.price,
             self.language.shape(column.describe or ""): column.describe and column.kind == "category",
             "unit": is_unit,
+            "year": self._holds_years(column),
             "days": self.domain.hours and column.key == self.domain.hours.days,
         }
         return (*(shape for shape, holds in shapes.items() if holds), label if is_count else "noun")
+
+    def _holds_years(self, column: Column) -> bool:
+        is_bare = column.kind == "number" and column.key in self.domain.columns and not column.currency
+        return is_bare and all(end in YEARS for end in self.catalog.extent(column.key))
 
     def _is_plain(self, key: str) -> bool:
         kind = self.columns[key].kind

@@ -80,7 +80,9 @@ class Lesson:
         catalog = self._agent.catalog
         columns = [key for key, slot in catalog.domain.search.items() if slot.kind == "category"]
         values = [
-            (f"{value} ({key})", (key, value)) for key in columns for value in sorted(map(str, catalog.values(key)))
+            (f"{value} ({key})", (key, value))
+            for key in columns
+            for value in sorted(map(str, catalog.values(key)))
         ]
         if meaning := await self._pick(f"What does “{phrase}” mean?", values):
             self._agent.teach_word(phrase, *meaning)

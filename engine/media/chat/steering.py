@@ -22,6 +22,13 @@ class Meant(NamedTuple):
     notes: list[str]  # what the user must be told of it
 
 
+def pointed(reading: Reading, action: Action, offers: Offers) -> Reading:
+    """After a question about another row than the one on offer, "I'll take that one" means the other."""
+    if Act.SELECT not in reading.acts or reading.having(Role.ROW) or offers.current in (None, action.row):
+        return reading
+    return replace(reading, mentions=(*reading.mentions, Mention(0, 0, Role.ROW, row=offers.current)))
+
+
 def as_meant(reading: Reading, dialog: Dialog, offers: Offers, words: Wording) -> Meant:
     reading = _with_implied_acts(_questions_as_wishes(reading, offers, words), dialog, offers, words)
     action, held, notes = dialog.action, held_in(dialog), []
@@ -57,16 +64,9 @@ def for_manager(reading: Reading, dialog: Dialog, offers: Offers) -> Reading:
         acts -= _AGREEING if action.row is not None or not action.confirms else set()
         acts -= {Act.ANOTHER, Act.NO, Act.ANY} if acts & {Act.LIST, Act.COMPARE} else set()
     elif acts & _DOUBTING and not reading.having(Role.ROW):
-        acts -= _AGREEING
+        acts -= _AGREEING | ({Act.NO} if Act.HEDGE in acts and not mentions else set())  # "hmm, not sure"
     elif Act.YES in acts and (action.final or action.form == "book"):
         acts = acts - _AGREEING | ({Act.SELECT} if reading.having(*EDITS) else set())
-    if (
-        Act.SELECT in acts
-        and action.row is None
-        and offers.current is not None
-        and not reading.having(Role.ROW)
-    ):
-        mentions += (Mention(0, 0, Role.ROW, row=offers.current),)
     if action.form == "ask" and acts & {Act.ANY, Act.REST_ANY}:
         acts -= {Act.NO}  # "no, nothing special"
     elif action.form == "book":

@@ -14,12 +14,12 @@ from dqchat.engine.dialog.terms import booking_in_words, booking_of, receipt_in_
 from dqchat.engine.dialog.validation import explain, screen
 from dqchat.engine.dialog.wording import Wording
 from dqchat.engine.media.actions import GREET
-from dqchat.engine.media.acts import YES
+from dqchat.engine.media.acts import ANOTHER, YES
 from dqchat.engine.media.belief import NBest
 from dqchat.engine.media.chat.answering import QUESTIONS, Answer, is_question
 from dqchat.engine.media.chat.hearing import held_in
 from dqchat.engine.media.chat.replies import Replies, noted
-from dqchat.engine.media.chat.steering import EDITS, as_meant, for_manager
+from dqchat.engine.media.chat.steering import EDITS, as_meant, for_manager, pointed
 from dqchat.engine.media.manager import Dialog, Manager
 from dqchat.engine.media.negotiation import ACCEPTED
 from dqchat.engine.media.normalization import concepts_of
@@ -90,7 +90,7 @@ class Move:
         self.replies += dict.fromkeys(
             explain(fault, text, words, self._today) for fault in screened[0].faults
         )
-        readings = [entry.reading for entry in screened]
+        readings = [pointed(entry.reading, self._action, self.state.offers) for entry in screened]
         if (booked := self.state.booked) and (was_cancelling or Act.CANCEL in readings[0].acts):
             terms = held_in(booked.dialog)  # "cancel Friday's" only says which booking is meant
             readings = [news_in(reading, words.catalog, booked.booking.row, terms) for reading in readings]
@@ -169,8 +169,10 @@ class Move:
         words, booked = self._words, self.state.booked
         self.aside = "cancel"
         if booked is None:
+            if has_row := self.state.offers.current is not None:
+                self._follow(self._manager.step(self.state.dialog, [((ANOTHER,), 1.0)]))
             self._put(GREET)
-            self.replies.append(words("say.nothing_to_cancel"))
+            self.replies.append(words("say.called_off" if has_row else "say.nothing_to_cancel"))
         elif self._action.form == "book" and wants_cancelled(readings, asked=False):
             self._cancel()
         else:  # "cancel that" may be about a change under way

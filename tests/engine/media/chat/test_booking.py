@@ -161,3 +161,13 @@ def test_undo_takes_a_turn_back_and_runs_no_hook(start):
     talk("yes")
     talk.agent.undo()
     assert talk.agent.state is before and len(seen) == 1
+
+
+@pytest.mark.parametrize("turn", ["select", "yes select"])
+def test_after_a_question_about_another_row_that_one_is_meant(offered, turn):
+    answer = offered("another", "asked:price row:=0", turn)
+    assert (answer["offer"], answer["booking"]) == ("Azur", None)
+
+
+def test_hesitating_turns_nothing_down(offered):
+    assert offered("no hedge")["offer"] == "Azur"
