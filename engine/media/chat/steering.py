@@ -10,6 +10,7 @@ from dqchat.engine.media.chat.answering import is_question
 from dqchat.engine.media.chat.hearing import held_in
 from dqchat.engine.media.manager import Dialog
 from dqchat.engine.media.negotiation import TAKEN
+from dqchat.engine.media.state import Action
 from dqchat.engine.understanding.reading import Act, Mention, Reading, Role
 
 EDITS = (Role.WISH, Role.ANY, Role.REOPEN, Role.SORT, Role.ROW, Role.LACKING, Role.INVALID)
