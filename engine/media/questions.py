@@ -17,7 +17,8 @@ MOST_QUESTIONS = 3  # that narrow a table before an offer
 MOST_DECLINED = 2  # of those: a user who does not care twice wants to see something
 FEW_ROWS = 3  # offering them one by one takes no longer than a question would
 LEAST_NARROWING = 0.85  # the share of the rows that a question worth asking leaves, at most
-MANY_VALUES = 12  # among more numbers or times than these, people name a range
+CLOSE = 1.3  # times the rows that the best question leaves
+FEW_VALUES = 6  # among more numbers or times than these, people name a bound
 REOPENED = 9.0  # Q⁰ of a question on a value that was taken back
 REMEMBERED = 1 << 12
 
@@ -81,8 +82,12 @@ class Questioner:
             if question.narrows and values[question.answered_by[0]] is None and question.slot not in asked
         ]
         shares = self._shares_left(values, [question.slot for question in questions])
-        ranked = sorted(zip(shares, range(len(questions)), strict=True))
-        return [questions[place] for share, place in ranked if share <= LEAST_NARROWING]
+        # A table's first columns tend to matter most, so they win where it is close.
+        close = CLOSE * min(shares, default=0)
+        ranked = sorted(
+            (max(share, close), place) for place, share in enumerate(shares) if share <= LEAST_NARROWING
+        )
+        return [questions[place] for _, place in ranked]
 
     def _pays_to_ask(self, state: State, asked: Mapping[str, int]) -> bool:
         deal, questions = state.deal, self._ontology.questions
@@ -126,9 +131,8 @@ def share_left(column: Column, counts: Mapping[Value, int], rows: int) -> float:
         having = counts.get(True, 0) / rows
         return 1 - having + having**2
     alike = sum(count * count for count in counts.values()) / (total * rows)
-    if column.kind == "people" or column.match != "equal":
+    many = column.kind in ("number", "time") and len(counts) > FEW_VALUES
+    if many or column.kind == "people" or column.match != "equal":
         alike = (1 + alike) / 2  # a bound leaves the rows on one side as well
-    elif column.kind in ("number", "time") and len(counts) > MANY_VALUES:
-        alike = max(alike, 0.5)
     known = min(1.0, total / rows)
     return known * alike + 1 - known

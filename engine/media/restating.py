@@ -2,7 +2,7 @@
 
 from dqchat.engine.media.acts import NO, SKIP, YES, given_up, inform, no_preference
 from dqchat.engine.media.belief import NBest
-from dqchat.engine.media.frames import ANY, Concept
+from dqchat.engine.media.frames import ANY, Concept, Value
 from dqchat.engine.media.goal import Search
 from dqchat.engine.media.ontology import Ontology, Question
 from dqchat.engine.media.state import Action, Concepts
@@ -54,6 +54,13 @@ def _required(slot: str | None, ontology: Ontology) -> bool:
     return ontology.index[slot] in ontology.stay or (question is not None and not question.optional)
 
 
+def _unheard_of(slot: str, value: Value, search: Search) -> bool:
+    """A bound just beyond the table's is a likely wish, as after "anything cheaper?"."""
+    if search.allowed(slot, value):
+        return False
+    return search.ontology.columns[slot].kind in ("category", "list") or search.far_fetched(slot, value)
+
+
 def weigh_by_table(heard: NBest, search: Search) -> NBest:
     """The table as a prior: of two ways to hear the same slots, a value that no row has is the less likely.
 
@@ -64,7 +71,7 @@ def weigh_by_table(heard: NBest, search: Search) -> NBest:
     rivals: dict[frozenset[str], list[tuple[Concepts, float, float]]] = {}
     for utterance, p in heard:
         given = [(slot, value) for act, slot, value in utterance if act == "inform"]
-        prior = 1.0 if all(search.allowed(*pair) for pair in given) else ABSENT
+        prior = ABSENT if any(_unheard_of(slot, value, search) for slot, value in given) else 1.0
         rivals.setdefault(frozenset(slot for slot, _ in given), []).append((utterance, p, p * prior))
     weighed = []
     for entries in rivals.values():

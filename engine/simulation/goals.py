@@ -9,7 +9,6 @@ from typing import Any
 
 from dqchat.engine.media.frames import Value
 from dqchat.engine.media.goal import Search
-from dqchat.engine.media.questions import MANY_VALUES
 from dqchat.kb.domain import ARRIVAL, DEPARTURE, NIGHTS
 from dqchat.kb.errors import InputError
 from dqchat.kb.index import values_in
@@ -21,7 +20,10 @@ Goal = dict[str, Value]
 WISHES, LIKELIEST_WISH = 3.0, 0.7  # how many columns other than flags a goal has on average; one's chance
 FLAGS = (0, 1, 1, 2, 2, 3)  # how many of them a goal has
 GREEDY = 0.1  # the share of goals with a flag too many for any row
-STEPS = 30  # people round a number to about this fraction of its column's span
+MANY_VALUES, STEPS = (
+    12,
+    30,
+)  # among more values, people round a number to about this fraction of its column's span
 TIMES = [f"{hour:02}:{minute}" for hour in range(8, 22) for minute in ("00", "30")]
 TRIES = 1_000
 

@@ -120,6 +120,9 @@ def test_the_table_is_a_prior_that_doubts_a_number_but_never_drops_it():
     action = talk.hear(((inform("price_max", 3),), 0.7), ((), 0.3))
     assert (action.form, action.says) == ("confirm", (("price_max", 3),))
     assert talk.say(YES).form == "relax"
+    talk = Talk(hotels())
+    talk.hear(((inform("price_max", 30),), 0.9), ((inform("price_max", 300),), 0.1))
+    assert talk.query.constraints == {"price": Constraint(high=30)}
 
 
 @pytest.mark.parametrize("chat", [False, True])
