@@ -159,10 +159,13 @@ def searchable(words: Wording) -> str:
     return words.listing([*labels[:MOST_LABELS], *more] if more else labels)
 
 
-def proposal(words: Wording, way: Relaxation) -> str:
+def proposal(words: Wording, way: Relaxation, held: Wishes | None = None) -> str:
     """What to give up, or stretch, in order to find something."""
-    given_up = [words.topic(key) for key, wish in way.items() if not wish]
-    changes = [words("grammar.give_up", names=words.listing(given_up))] if given_up else []
+    keys = [key for key, wish in way.items() if not wish]
+    given_up = (
+        words.wishes({key: held[key] for key in keys}) if held else words.listing(map(words.topic, keys))
+    )
+    changes = [words("grammar.give_up", wishes=given_up)] if given_up else []
     changes += [words("grammar.loosen", wishes=loosened)] if (loosened := words.wishes(way)) else []
     return words("say.propose", changes=words.listing(changes))
 

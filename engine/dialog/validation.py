@@ -30,7 +30,7 @@ class Screened(NamedTuple):
 
 
 def screen(reading: Reading, domain: Domain, today: date) -> Screened:
-    """A wish that cannot be used becomes INVALID, and a turn with any fault says no yes."""
+    """A wish that cannot be used becomes INVALID, and a turn with any fault agrees to nothing."""
     faults, mentions = [], []
     for mention in reading.mentions:
         if kind := _fault(mention, reading, domain, today):
@@ -38,7 +38,8 @@ def screen(reading: Reading, domain: Domain, today: date) -> Screened:
         mentions.append(
             replace(mention, role=Role.INVALID) if kind and mention.role == Role.WISH else mention
         )
-    acts = reading.acts - {Act.YES} if faults else reading.acts
+    agreeing = {Act.YES} if reading.having(Role.ROW) else {Act.YES, Act.SELECT}
+    acts = reading.acts - agreeing if faults else reading.acts
     return Screened(replace(reading, acts=acts, mentions=tuple(mentions)), tuple(faults))
 
 

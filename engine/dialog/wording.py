@@ -233,7 +233,7 @@ class Wording:
 
     def _shape(self, column: Column) -> tuple[str, ...]:
         """What a column is like, the most telling first."""
-        label = self.language.shape(column.label)
+        label, described = map(self.language.shape, (column.label, column.describe or ""))
         english = (self.catalog.domain.columns | self.catalog.domain.details)[column.key].label
         is_unit = len(column.unit) > 3 and column.unit.removesuffix("s") in english  # "stars", "mileage"
         is_count = (
@@ -241,7 +241,7 @@ class Wording:
         )
         shapes = {
             "money": column.key == self.price,
-            self.language.shape(column.describe or ""): column.describe and column.kind == "category",
+            described: column.kind == "category" and described in ("place", "origin", "destination"),
             "unit": is_unit,
             "year": self._holds_years(column),
             "days": self.domain.hours and column.key == self.domain.hours.days,

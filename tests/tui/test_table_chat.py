@@ -17,7 +17,10 @@ from dqchat.tui.cli import app
 HOOK = """
 from pathlib import Path
 
+print("loaded")
+
 def check(booking):
+    print("called")
     with Path(__file__).with_name("calls").open("a") as calls:
         print(booking["status"], booking["id"], file=calls)
     return "Sold this morning" if booking["name"] == "Ace" else None

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,18 +29,21 @@ def new_chat(
 def run_chat(
     conversation: Conversation, as_json: bool, show_belief: bool = True, hook: str | None = None
 ) -> None:
-    conversation.hook = None if hook is None else load_hook(hook)
+    with redirect_stdout(sys.stderr):
+        conversation.hook = None if hook is None else load_hook(hook)
     if on_terminal() and not as_json:
         _run_app(conversation, show_belief)
         return
     from dqchat.tui.chat.pipe import chat_through_pipe, print_simulation
 
-    if changes := conversation.start():
-        note = f"the agent now answers turn {changes[0].turn} differently, so this goes on in a new file"
-        print(printable(f"dqchat: {note} in {chats_folder()}"), file=sys.stderr)
-    for note in conversation.notes:
-        print(printable(f"dqchat: {note}"), file=sys.stderr)
-    (print_simulation if conversation.setup.simulate else chat_through_pipe)(conversation, as_json)
+    out = sys.stdout
+    with redirect_stdout(sys.stderr):  # for what a hook or a plug-in prints
+        if changes := conversation.start():
+            note = f"the agent now answers turn {changes[0].turn} differently, so this goes on in a new file"
+            print(printable(f"dqchat: {note} in {chats_folder()}"))
+        for note in conversation.notes:
+            print(printable(f"dqchat: {note}"))
+        (print_simulation if conversation.setup.simulate else chat_through_pipe)(conversation, as_json, out)
 
 
 def _screen(conversation: Conversation, show_belief: bool) -> "ChatScreen":

@@ -11,6 +11,7 @@ from dqchat.engine.media.chat.hearing import held_in
 from dqchat.engine.media.manager import Dialog
 from dqchat.engine.media.negotiation import DISPUTED
 from dqchat.engine.media.ontology import Pairs
+from dqchat.engine.understanding.reading import Reading, Role
 from dqchat.kb.domain import ARRIVAL, STAY_SLOTS
 from dqchat.kb.query import Constraint, Query
 
@@ -98,7 +99,7 @@ class Replies:
         ontology, proposes = self._ontology, self._action.proposes
         given_up = {ontology.column_of(slot): Constraint() for _, slot, _ in proposes}
         stretched = ontology.wishes((slot, value) for act, slot, value in proposes if act == "inform")
-        return answers.proposal(self._words, given_up | stretched)
+        return answers.proposal(self._words, given_up | stretched, self._held)
 
     def _offer(self, row: int, known: int | None, standing: Booking | None) -> Iterator[str]:
         words, action = self._words, self._action
@@ -125,7 +126,28 @@ class Replies:
 
 
 def noted(words: Wording, before: Dialog, after: Dialog) -> list[str]:
-    """What has just changed that an offer does not read back."""
-    old, unread = held_in(before), words.domain.columns if after.action.final else words.columns
-    changed = {key: wish for key, wish in held_in(after).items() if key in unread and wish != old.get(key)}
+    """What has just changed that an offer does not say itself."""
+    old, action = held_in(before), after.action
+
+    def is_said(key: str, wish: Constraint) -> bool:
+        if key in words.domain.details:
+            return action.final
+        return (
+            action.form == "offer"
+            and action.row is not None
+            and wish.single == words.catalog.cell(action.row, key)
+        )
+
+    changed = {
+        key: wish for key, wish in held_in(after).items() if wish != old.get(key) and not is_said(key, wish)
+    }
     return [words("say.noted", wishes=words.wishes(changed))] if changed else []
+
+
+def dropped(words: Wording, before: Dialog, after: Dialog, reading: Reading) -> list[str]:
+    """The wishes that have just been given up, rather than put in question."""
+    kept = {*held_in(after), *(m.column for m in reading.having(Role.REOPEN, Role.LACKING, Role.INVALID))}
+    gone = {
+        key: wish for key, wish in held_in(before).items() if key in words.domain.columns and key not in kept
+    }
+    return [words("say.dropped", wishes=words.wishes(gone))] if gone and not before.action.confirms else []

@@ -1,17 +1,20 @@
 """What of a reading is for the manager, given what the system has just said."""
 
 from dataclasses import replace
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from dqchat.engine.dialog import answers
 from dqchat.engine.dialog.offers import Offers
-from dqchat.engine.dialog.wording import WANTED, Wording
+from dqchat.engine.dialog.wording import FEW_CHOICES, WANTED, Wording
 from dqchat.engine.media.chat.answering import is_question
 from dqchat.engine.media.chat.hearing import held_in
 from dqchat.engine.media.manager import Dialog
 from dqchat.engine.media.negotiation import TAKEN
 from dqchat.engine.media.state import Action
 from dqchat.engine.understanding.reading import Act, Mention, Reading, Role
+from dqchat.kb.availability import weekday
+from dqchat.kb.query import Constraint
 
 EDITS = (Role.WISH, Role.ANY, Role.REOPEN, Role.SORT, Role.ROW, Role.LACKING, Role.INVALID)
 _AGREEING = frozenset((Act.YES, Act.SELECT))
@@ -30,19 +33,17 @@ def pointed(reading: Reading, action: Action, offers: Offers) -> Reading:
     return replace(reading, mentions=(*reading.mentions, Mention(0, 0, Role.ROW, row=offers.current)))
 
 
-def as_meant(reading: Reading, dialog: Dialog, offers: Offers, words: Wording) -> Meant:
+def as_meant(reading: Reading, dialog: Dialog, offers: Offers, words: Wording, today: date) -> Meant:
+    reading = _weekday_as_date(reading, dialog, today)
     reading = _with_implied_acts(_questions_as_wishes(reading, offers, words), dialog, offers, words)
     action, held, notes = dialog.action, held_in(dialog), []
     if Act.ANY in reading.acts and action.asks and not reading.mentions:
         question = dialog.situation.ontology.questions.get(action.asks)
         if question and question.needed and not question.optional:
             notes.append(words("note.needed", label=words.label(action.asks)))
-    gone = [
-        m.column for m in reading.having(Role.ANY) if m.column in held and m.column in words.domain.columns
-    ]
-    notes += [words("say.dropped", names=words.listing(map(words.topic, gone)))] if gone else []
     for mention in reading.having(Role.LACKING)[:1]:
-        notes += [answers.values(words, mention.column)] if mention.column in words.domain.columns else []
+        if len(words.choices(mention.column)) > FEW_CHOICES:  # a few are named with the question
+            notes.append(answers.values(words, mention.column))
     row = _chosen(reading, dialog)
     if row is None or not reading.wishes or words.catalog.available(row, {**held, **reading.wishes}):
         return Meant(reading, notes)
@@ -79,6 +80,27 @@ def for_manager(reading: Reading, dialog: Dialog, offers: Offers) -> Reading:
     return replace(reading, acts=acts, mentions=mentions)
 
 
+def _weekday_as_date(reading: Reading, dialog: Dialog, today: date) -> Reading:
+    """A weekday may be a wish for the opening days, or the day to book. The two must never disagree."""
+    domain, held = dialog.situation.ontology.domain, held_in(dialog)
+    key = next((key for key, detail in domain.details.items() if detail.kind == "date"), None)
+    if not (key and domain.hours and (days := domain.hours.days)):
+        return reading
+    if key in reading.wishes:
+        wanted = {weekday(name) for name in held[days].any_of} if days in held else set()
+        falls_on = {date.fromisoformat(str(day)).weekday() for day in reading.wishes[key].any_of}
+        stale = [Mention(0, 0, Role.ANY, days)] if wanted and not wanted & falls_on else []
+        return replace(reading, mentions=(*reading.mentions, *stale))
+    day = weekday(reading.wishes[days].single or "") if days in reading.wishes else None
+    if day is None or not (key in held or key == dialog.action.asks):
+        return reading
+    near = date.fromisoformat(str(held[key].single)) - timedelta(3) if key in held else today
+    first = max(near, today)
+    wish = Constraint.of(str(first + timedelta((day - first.weekday()) % 7)))
+    mentions = (replace(m, column=key, constraint=wish) if m.column == days else m for m in reading.mentions)
+    return _weekday_as_date(replace(reading, mentions=tuple(mentions)), dialog, today)
+
+
 def _questions_as_wishes(reading: Reading, offers: Offers, words: Wording) -> Reading:
     """With no row in view, "is there a pool?" asks for one. So does "how many have a pool?"."""
     in_view = offers.current is not None or offers.listed or reading.having(Role.ROW)
@@ -109,7 +131,7 @@ def _with_implied_acts(reading: Reading, dialog: Dialog, offers: Offers, words: 
         # "Book me in" and "what's the address?" need a row, so the questions have gone on long enough.
         acts |= {Act.REST_ANY} if held_in(dialog) or edits else set()
     elif action.form == "offer" and not action.final and edits and not is_question(reading):
-        is_arranging = all(mention.column in words.domain.details for mention in edits)
+        is_arranging = reading.wishes and reading.wishes.keys() <= words.domain.details.keys()
         acts |= {Act.SELECT} if is_arranging else set()  # "can I come on Friday?" takes the row
     return replace(reading, acts=acts)
 
@@ -117,7 +139,9 @@ def _with_implied_acts(reading: Reading, dialog: Dialog, offers: Offers, words: 
 def _chosen(reading: Reading, dialog: Dialog) -> int | None:
     """The row that the user has settled on, or is being offered, unless this turn looks for another."""
     domain, deal = dialog.situation.ontology.domain, dialog.situation.top.deal
-    if reading.acts & {Act.ANOTHER} or any(m.column in domain.columns for m in reading.having(*EDITS)):
+    if reading.acts & {Act.ANOTHER} or any(
+        m.column in domain.columns for m in reading.having(Role.WISH, Role.SORT)
+    ):
         return None
     named = next((mention.row for mention in reading.having(Role.ROW)), None)
     if named is not None:

@@ -18,7 +18,7 @@ from dqchat.engine.media.acts import ANOTHER, YES
 from dqchat.engine.media.belief import NBest
 from dqchat.engine.media.chat.answering import QUESTIONS, Answer, is_question
 from dqchat.engine.media.chat.hearing import held_in
-from dqchat.engine.media.chat.replies import Replies, noted
+from dqchat.engine.media.chat.replies import Replies, dropped, noted
 from dqchat.engine.media.chat.steering import EDITS, as_meant, for_manager, pointed
 from dqchat.engine.media.manager import Dialog, Manager
 from dqchat.engine.media.negotiation import ACCEPTED
@@ -210,13 +210,17 @@ class Move:
 
     def _converse(self, readings: Sequence[Reading], prompt: Action | None) -> None:
         before, offers = self.state.dialog, self.state.offers
-        meant = [as_meant(reading, before, offers, self._words) for reading in readings]
+        meant = [as_meant(reading, before, offers, self._words, self._today) for reading in readings]
         top, notes = meant[0]
         self.replies += notes
         self.heard = self._concepts([for_manager(reading, before, offers) for reading, _ in meant])
         has_news = bool(self.heard[0][0])
         if has_news:
             self._step(self.heard, prompt)
+            self.replies += dropped(self._words, before, self.state.dialog, top)
+            for mention in top.having(Role.LACKING):  # That wish is not to be passed over.
+                if mention.column in self._manager.ontology.index and mention.column not in top.wishes:
+                    self._put(Action("ask", mention.column, self._action.says * (self._action.form == "ask")))
         if is_question(top):
             self.aside = None if has_news else "answer"
             if has_news and not top.having(Role.ROW) and Act.COMPARE not in top.acts:  # "it" is the new offer
@@ -299,7 +303,7 @@ class Move:
             is_aside = self.aside == "answer" and action == before.action  # "it" is the row asked about
             self.state = replace(self.state, offers=self.state.offers if is_aside else offers)
         in_full = Act.REPEAT in reading.acts
-        again = not in_full and (action == before.action or (is_told and action.form == "ask"))
+        again = not in_full and (action.form == "ask" if is_told else action == before.action)
         is_searching = any(m.column in words.domain.columns for m in reading.having(Role.WISH, Role.SORT))
         known = None if in_full or is_searching else before.action.row
         known = known if self._described is None else self._described

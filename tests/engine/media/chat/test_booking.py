@@ -171,3 +171,14 @@ def test_after_a_question_about_another_row_that_one_is_meant(offered, turn):
 
 def test_hesitating_turns_nothing_down(offered):
     assert offered("no hedge")["offer"] == "Azur"
+
+
+def test_a_weekday_never_disagrees_with_the_date_that_is_booked(start):
+    talk = start("clinics")
+    talk("days=Mon", "select row:=0", "date=2027-03-15 time=10:30", "days=Wed")
+    assert talk("yes")["booking"]["date"] == "2027-03-17" and talk.answer["constraints"] == {}
+
+
+def test_a_lacking_value_is_asked_for_again(start):
+    talk = start("clinics")
+    assert talk("lacking:specialty=cardiology area=Camden")["asks"] == "specialty"

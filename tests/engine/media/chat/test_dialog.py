@@ -51,7 +51,7 @@ def test_other_hotels_come_in_turn(offered):
 def test_with_no_match_it_says_what_to_give_up(talk):
     assert talk(f"city=Nice price<100 pool=true {STAY}")["matches"] == 0
     proposals = [talk.reply, talk("no") and talk.reply]
-    assert any("drop the pool" in reply for reply in proposals)
+    assert any("drop “with a pool”" in reply for reply in proposals)
     assert any("up to €120 a night" in reply for reply in proposals)
     assert talk("yes")["matches"] == 1
 
