@@ -1,6 +1,7 @@
 """Labelled turns over made-up tables: what the corpus of real dialogs cannot teach."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator
 
 from dqchat.engine.understanding.training.examples import Example
@@ -9,11 +10,12 @@ from dqchat.engine.understanding.training.made_up.tables import make_table
 from dqchat.engine.understanding.training.made_up.turns import make_turn
 
 LANGUAGES = {"en": 3, "fr": 1}  # and their shares of the turns
+MAX_REPEATS = 15  # of a turn after one prompt: "ok" is common, and still must not crowd others out
 TABLES_OF_A_SORT = 5  # each with other headers, columns and values
 
 
 def examples(count: int, seed: int) -> Iterator[Example]:
-    """Turns that differ from one another in their words or their prompt. A seed always gives the same."""
+    """A seed always gives the same turns."""
     rng = random.Random(seed)
     books = {lang: load_phrasebook(lang) for lang in LANGUAGES}
     tables = {
@@ -22,11 +24,12 @@ def examples(count: int, seed: int) -> Iterator[Example]:
         ]
         for lang, book in books.items()
     }
-    seen: set[tuple[str, str, tuple[str, ...]]] = set()
-    while len(seen) < count:
+    seen: Counter[tuple[str, str]] = Counter()
+    while count > 0:
         (lang,) = rng.choices(list(LANGUAGES), list(LANGUAGES.values()))
         example = make_turn(tables[lang], books[lang], rng)
-        key = example.text, example.context.prompt, example.context.asked
-        if key not in seen:
-            seen.add(key)
+        key = example.text, example.context.prompt
+        seen[key] += 1
+        if seen[key] <= MAX_REPEATS:
+            count -= 1
             yield example

@@ -21,6 +21,7 @@ from dqchat.kb.query import Constraint, Value
 
 PROMPTS: dict[Prompt, int] = {"open": 27, "question": 22, "offer": 35, "confirm": 12, "booked": 4}
 SHARES_HELD = {"open": 0.03, "question": 0.25, "offer": 0.35, "confirm": 0.5, "booked": 0.5}  # of the slots
+TABLE_TRIES = 12  # for a turn, since some need a stay or a timetable
 TRIES = 4  # of a blank, before the pattern around it is given up
 OTHER_WORDS = 0.55  # the chance that a value with other words for it is said in one of those
 
@@ -43,7 +44,7 @@ def make_turn(tables: Sequence[MadeUpTable], book: Phrasebook, rng: random.Rando
     while True:
         (prompt,) = rng.choices(list(PROMPTS), list(PROMPTS.values()))
         pattern = book.grammar.say(prompt, rng)
-        for table in rng.sample(tables, TRIES):
+        for table in rng.sample(tables, TABLE_TRIES):
             asked = rng.choice([column for column in table.columns if "slot" in column.tags])
             try:
                 return _Turn(table, book, rng, prompt, asked).write(pattern)
@@ -158,10 +159,11 @@ class _Turn:
         if rule == "missing":
             return self._label(value, scope, None)
         others = column.listed[value]
+        meant = None if scope.relation is Relation.ANY else value  # "it need not be red" is of the column
         # A level such as "cheap" has its English name in every language.
         foreign = column.rules["kind"] == "number" and self.book.lang != "en"
         text = self.rng.choice(others) if others and (foreign or self.rng.random() < OTHER_WORDS) else value
-        return self._label(text.lower() if self.rng.random() < 0.4 else text, scope, value)
+        return self._label(text.lower() if self.rng.random() < 0.4 else text, scope, meant)
 
     def _label(self, text: str, scope: _Scope, value: Value | None) -> str:
         self.notes.append(Label(0, 0, scope.column.key if scope.column else "", scope.relation, value))
