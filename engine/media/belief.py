@@ -19,6 +19,11 @@ UNWORTHY = 0.001  # of the likeliest pair's q·p: a pair below it is not worked 
 _Merged = list[Any]
 
 
+def with_unheard(heard: NBest) -> NBest:
+    unheard = 1.0 - sum([p for _, p in heard])
+    return [*heard, ((), unheard)] if unheard > 1e-6 else heard
+
+
 def update_belief(belief: Belief, heard: NBest, action: Action, updater: Updater, keep: int = KEEP) -> Belief:
     """Cross the m-best states with the n-best utterances, merge equal graphs and prune (eq. 3).
 
@@ -26,9 +31,7 @@ def update_belief(belief: Belief, heard: NBest, action: Action, updater: Updater
     grounding marks count as equal, so that they do not crowd out real rivals; the likeliest lends its marks.
     """
     spoken = updater.spoken(action)
-    unheard = 1.0 - sum(p for _, p in heard)
-    if unheard > 1e-6:
-        heard = [*heard, ((), unheard)]
+    heard = with_unheard(heard)
     revise = updater.revise
     least = UNWORTHY * belief[0][1] * max(heard, key=itemgetter(1))[1]
     merged: dict[tuple[Values, OfferState], _Merged] = {}

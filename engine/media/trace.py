@@ -19,17 +19,32 @@ class Heard:
 
 
 @dataclass(frozen=True, slots=True)
+class Update:
+    """How a hypothesis came by its probability (eq. 3), which is in proportion to the product of these."""
+
+    prior: float  # of the likeliest state that it may have grown from
+    heard: float  # of the utterance that led from there to here
+    fit: float  # all else, as a share of the best: its likelihood there, the table, and other ways here
+
+
+@dataclass(frozen=True, slots=True)
 class Hypothesis:
     """One entry of the master belief."""
 
     probability: float
     graph: Frame  # a leaf's grounding is None, "stated", "echoed", "repeated", "confirmed" or "denied"
     goal: FlatGoal
-    matches: int  # hotels
+    matches: int  # rows
+    update: Update | None = None  # None where the turn left the belief alone
 
     def to_json(self) -> dict[str, Any]:
-        graph = self.graph.to_node_link()
-        return {"probability": self.probability, "graph": graph, "goal": self.goal, "matches": self.matches}
+        return {
+            "probability": self.probability,
+            "graph": self.graph.to_node_link(),
+            "goal": self.goal,
+            "matches": self.matches,
+            "update": self.update and asdict(self.update),
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,17 +55,34 @@ class SummaryState:
 
 
 @dataclass(frozen=True, slots=True)
+class NearCluster:
+    """A cluster of moments from training dialogs, and how far this moment is from it."""
+
+    number: int
+    distance: float  # in graph edits
+    typical: str  # its commonest member, in words
+
+
+@dataclass(frozen=True, slots=True)
 class Summary:
     observation: int
     description: str
     belief: tuple[SummaryState, ...]  # the possible states, likeliest first
     states: int  # how many there are in all
+    used: bool = True  # False where the policy reads the master belief itself
+    nearest: tuple[NearCluster, ...] = ()  # the cluster observed, then the runner-up
+    cues: str = ""  # what is observed besides the cluster
 
     def to_json(self) -> dict[str, Any]:
         belief = [0.0] * self.states
         for state in self.belief:
             belief[state.number] = state.probability
-        return {"observation": self.observation, "description": self.description, "belief": belief}
+        return {
+            "observation": self.observation,
+            "description": self.description,
+            "belief": belief,
+            "nearest": [asdict(cluster) for cluster in self.nearest],
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +109,7 @@ class MediaTrace:
     offer: str | None = None
     booking: Mapping[str, Any] | None = None
     outcome: Outcome = field(default_factory=Outcome)
+    confidence: float | None = None  # that the top hypothesis's values are right
 
     def to_json(self) -> dict[str, Any]:
         return {

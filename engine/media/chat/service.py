@@ -80,7 +80,7 @@ class Service:
 
     def _trace(self, move: Move, text: str, readings: tuple[Reading, ...]) -> MediaTrace:
         state, words = move.state, self.words(move.state.lang)
-        trace = trace_of(state.dialog, move.heard, move.said, self.manager, words)
+        trace = trace_of(state.dialog, move.heard, move.said, self.manager, words, move.before)
         outcome = replace(
             trace.outcome, listing=move.listing, receipt=move.receipt, text=text, readings=readings
         )

@@ -62,6 +62,7 @@ class Move:
         self.state = state
         self.replies: list[str] = []
         self.heard: NBest = [((), 1.0)]
+        self.before: Dialog | None = None  # what the manager stepped from, if it did
         self.said: Concepts | None = None  # before the noise, where there is any
         self.aside: str | None = None  # what the agent did, where that was not the manager's action
         self.listing: Listing | None = None
@@ -136,8 +137,8 @@ class Move:
         if self._mishear:
             self.said = heard[0][0]
             self.heard = self._mishear(self.said)
-        dialog = self.state.dialog
-        self._follow(self._manager.step(dialog._replace(action=prompt or dialog.action), self.heard))
+        self.before = self.state.dialog._replace(action=prompt or self._action)
+        self._follow(self._manager.step(self.before, self.heard))
 
     def _accept(self) -> None:
         """The user has agreed to all that was read back, so only noise can stand in the way."""

@@ -82,9 +82,9 @@ class PomdpPolicy:
         states = tuple(
             SummaryState(state, summarizer.describe_state(state), q / total) for state, q in ranked
         )
-        return Summary(
-            observation, summarizer.describe_observation(observation), states, summarizer.state_count
-        )
+        description = summarizer.describe_observation(observation)
+        nearest, cues = summarizer.explain(dialog.situation)
+        return Summary(observation, description, states, summarizer.state_count, nearest=nearest, cues=cues)
 
 
 def _rows(

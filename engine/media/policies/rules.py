@@ -33,7 +33,8 @@ class Baseline:
             SummaryState(state, summary.describe_state(state), q) for state, q in shares.most_common()
         )
         observation = summary.observation(situation)
-        return Summary(observation, summary.describe_observation(observation), belief, summary.state_count)
+        description = summary.describe_observation(observation)
+        return Summary(observation, description, belief, summary.state_count, used=False)
 
 
 class Thresholds(NamedTuple):

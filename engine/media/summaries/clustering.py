@@ -57,6 +57,10 @@ class Means:
     def nearest(self, belief: Points) -> int:
         return int((self.sizes - self.centres @ (belief.weights @ belief.vectors)).argmin())
 
+    def distances(self, belief: Points) -> Floats:
+        vectors, weights = belief
+        return np.asarray(weights @ sizes(vectors) + self.sizes - self.centres @ (weights @ vectors))
+
 
 class Medoids:
     def __init__(self, members: Sequence[Points]) -> None:
@@ -73,6 +77,9 @@ class Medoids:
             if (distance := d2(belief, self.members[medoid])) < least:
                 best, least = int(medoid), distance
         return best
+
+    def distances(self, belief: Points) -> Floats:
+        return np.array([d2(belief, member) for member in self.members])
 
 
 def k_means(graphs: Floats, beliefs: sparse.csr_array, k: int, seed: int) -> tuple[Means, Labels]:

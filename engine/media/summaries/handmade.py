@@ -57,3 +57,6 @@ class HandMade:
     def describe_observation(self, observation: int) -> str:
         state, entropy = divmod(observation, len(ENTROPIES))
         return f"{self.describe_state(state)}; {ENTROPIES[entropy]}"
+
+    def explain(self, situation: BeliefFeatures) -> tuple[tuple[()], str]:
+        return (), ""

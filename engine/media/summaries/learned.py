@@ -17,6 +17,7 @@ from dqchat.engine.media.ontology import Ontology
 from dqchat.engine.media.state import State
 from dqchat.engine.media.summaries.clustering import Means, Medoids, Points, k_means, k_medoids
 from dqchat.engine.media.summaries.shapes import Shape, describe, every_node, shape_graph, shape_of
+from dqchat.engine.media.trace import NearCluster
 
 Mixture = tuple[tuple[Shape, float], ...]  # a belief over shapes
 # The fields of a BeliefFeatures that can be binned, in words.
@@ -48,6 +49,9 @@ class Summarizer(Protocol):
     def describe_state(self, state: int) -> str: ...
 
     def describe_observation(self, observation: int) -> str: ...
+
+    def explain(self, situation: BeliefFeatures) -> tuple[tuple[NearCluster, ...], str]:
+        """The two nearest clusters, where there are clusters, and in words what else is observed."""
 
 
 class Cluster(NamedTuple):
@@ -101,6 +105,13 @@ class Partition:
     def of_belief(self, belief: Mixture) -> int:
         return self._finder.nearest(self.space.points(belief))
 
+    def two_nearest(self, belief: Mixture) -> tuple[NearCluster, ...]:
+        gaps, ontology = self._finder.distances(self.space.points(belief)), self.space.ontology
+        return tuple(
+            NearCluster(at, max(0.0, float(gaps[at])), describe({self.clusters[at].typical: 1.0}, ontology))
+            for at in gaps.argsort(kind="stable")[:2].tolist()
+        )
+
 
 def learn_partition(
     beliefs: Sequence[Mixture], k: int, space: Space, seed: int, distance: str = "d3"
@@ -146,6 +157,9 @@ class Clustered:
 
     def describe_observation(self, observation: int) -> str:
         return self.observations.clusters[observation].description
+
+    def explain(self, situation: BeliefFeatures) -> tuple[tuple[NearCluster, ...], str]:
+        return self.observations.two_nearest(mixture(situation.belief, situation.ontology)), ""
 
 
 class Bins:
@@ -214,3 +228,7 @@ class ConfidenceSummarizer:
         cluster, confidence = divmod(seen, self._bins.count)
         parts = self._bins.describe(confidence) + self._cues.describe(cue)
         return f"{self.states.clusters[cluster].description}; {', '.join(parts)}"
+
+    def explain(self, situation: BeliefFeatures) -> tuple[tuple[NearCluster, ...], str]:
+        cues = [part for bins in (self._bins, self._cues) for part in bins.describe(bins.of(situation))]
+        return self.states.two_nearest(((shape_of(situation.top, situation.ontology), 1.0),)), ", ".join(cues)
