@@ -1,6 +1,7 @@
 """Small pieces of styled text. All outside text enters a screen through `plain`, and so is never markup."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 from textual.content import Content
 
@@ -36,6 +37,28 @@ def flow(items: Iterable[Content], width: int) -> list[Content]:
         else:
             lines += wrap(item, width)
     return lines
+
+
+def legend(text: str, width: int) -> list[Content]:
+    """Words on how to read a pane."""
+    return wrap(plain(text, f"italic {MUTED}"), width)
+
+
+def table(rows: Sequence[Sequence[Content]], width: int) -> list[list[Content]] | None:
+    """The lines of each row, with the widest columns wrapped to fit. None if that would split a word."""
+    columns = list(zip(*rows, strict=True))
+    widths = [max(cell.cell_length for cell in column) for column in columns]
+    least = [max(word.cell_length for cell in column for word in cell.split(" ")) for column in columns]
+    room = width - 2 * (len(columns) - 1)
+    if sum(least) > room:
+        return None
+    while sum(widths) > room:
+        widths[max(range(len(widths)), key=lambda at: widths[at] - least[at])] -= 1
+
+    def side_by_side(parts: Iterable[Content]) -> Content:
+        return Content("  ").join(p.truncate(w, pad=True) for p, w in zip(parts, widths, strict=True))
+
+    return [list(map(side_by_side, zip_longest(*map(wrap, row, widths), fillvalue=BLANK))) for row in rows]
 
 
 def percent(share: float) -> str:

@@ -1,6 +1,7 @@
 """The titled, scrolling box of lines from which every screen is built."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from textual.content import Content
 from textual.geometry import Size
@@ -8,7 +9,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.visual import Visual
 
-from dqchat.tui.drawing import MUTED, plain, wrap
+from dqchat.tui.drawing import legend, plain
 
 Drawing = Callable[[int], Iterable[Content]]  # from a width to the lines that fit it
 
@@ -40,7 +41,7 @@ class Pane(ScrollView, can_focus=True):
         width = self.scrollable_content_region.width
         if width > 0:
             lines = list(self._drawing(width)) if self._drawing else []
-            self.lines = lines or wrap(plain(self._empty, f"italic {MUTED}"), width)
+            self.lines = lines or legend(self._empty, width)
             self.virtual_size = Size(width, len(self.lines))
             self.refresh()
 
@@ -57,3 +58,24 @@ class Pane(ScrollView, can_focus=True):
             return Strip.blank(width, self.visual_style.rich_style)
         line = self.line_at(index).truncate(width, ellipsis=True, pad=True)
         return Visual.to_strips(self, line, width, 1, self.visual_style, pad=True)[0]
+
+
+class FittingPane(Pane):
+    """Draws the fullest of several versions that it has room for, and says so if even the last runs over."""
+
+    def show_fitting(self, versions: Iterable[Drawing], note: str = "") -> None:
+        self.show(partial(self._fit, tuple(versions), note), note)
+        self.scroll_home(animate=False)
+
+    def _fit(self, versions: tuple[Drawing, ...], note: str, width: int) -> list[Content]:
+        if self.is_maximized:
+            self.note(note)
+            return list(versions[0](width))
+        height, limit = self.styles.height, self.styles.max_height
+        grows = height is not None and height.is_auto and limit is not None
+        room = int(limit.value) - self.gutter.height if limit and grows else self.size.height
+        for version in versions:
+            if len(lines := list(version(width))) <= room:
+                break
+        self.note(f"↓ {len(lines) - room} more (Tab, F4)" if len(lines) > room else note)
+        return lines

@@ -138,6 +138,12 @@ class Conversation:
         self._write()
         return undone
 
+    def say_instead(self, turn: int, said: Said) -> Exchange[Any]:
+        """Undo back to before a turn, counted from 0, and take this one in its place."""
+        while len(self.exchanges) > turn:
+            self.undo()
+        return self.say(said)
+
     def reset(self) -> None:
         """Start a new dialog, and leave the last one in its file."""
         if self.setup.seed is None:

@@ -11,6 +11,7 @@ import msgspec
 
 from dqchat.engine.agent import TraceT, Turn
 from dqchat.engine.chats.setup import Setup
+from dqchat.engine.understanding.reading import Reading
 from dqchat.kb.errors import InputError
 from dqchat.kb.files import read_text, write_atomically
 
@@ -27,6 +28,7 @@ class Said(msgspec.Struct, frozen=True, omit_defaults=True):
     nbest: tuple[tuple[str, float], ...] | None = None
     simulated: bool = False
     asked: tuple[str, ...] | None = None  # what the turn answers, where that is not what the agent asked
+    reading: Reading | None = None  # the user's correction, which stands in for the reader's
 
 
 @dataclass(frozen=True, slots=True)

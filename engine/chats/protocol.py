@@ -1,13 +1,17 @@
 """The JSON protocol, which the pipe and the server share: a request in, a turn of any agent out."""
 
-from typing import Any, Literal, Protocol, cast, runtime_checkable
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast, runtime_checkable
 
 import msgspec
 
 from dqchat.engine.agent import Agent, Turn, check_length
 from dqchat.engine.chats.file import Exchange, Said
 from dqchat.engine.chats.setup import Host
+from dqchat.engine.understanding.reading import Context, Reading
 from dqchat.kb.errors import InputError
+
+if TYPE_CHECKING:
+    from dqchat.kb.search import Catalog
 
 MAX_REQUEST_BYTES = 1_000_000
 MOST_SHOWN = 10  # entries of an n-best list, in a transcript
@@ -34,6 +38,18 @@ class Simulator(Protocol):
     def verdict(self) -> str: ...
 
     def step(self) -> tuple[str, Turn[Any]]: ...
+
+
+class _Corrected(NamedTuple):
+    """A reader that gives the user's own reading."""
+
+    reading: Reading
+
+    def read(self, text: str, catalog: "Catalog", context: Context) -> list[Reading]:
+        keys = {"", *catalog.domain.columns, *catalog.domain.details}
+        if any(m.column not in keys or not 0 <= (m.row or 0) < len(catalog) for m in self.reading.mentions):
+            raise InputError("the corrected reading does not fit the table as it is now")
+        return [self.reading]
 
 
 class Request(msgspec.Struct):
@@ -78,6 +94,8 @@ def take_turn(agent: Host, said: Said) -> Exchange[Any]:
             raise InputError("the simulated dialog is over")
         text, turn = agent.step()
         return Exchange(Said(text, simulated=True), turn)
+    if said.reading is not None:
+        return Exchange(said, _take_corrected(agent, said, said.reading))
     asked = () if said.asked is None else (said.asked,)
     if said.nbest is None:
         check_length(said.text)
@@ -85,6 +103,16 @@ def take_turn(agent: Host, said: Said) -> Exchange[Any]:
     if not isinstance(agent, Listener):
         raise InputError('only the POMDP manager takes "nbest"; send "text"')
     return Exchange(said, agent.respond_nbest([list(entry) for entry in said.nbest], *asked))
+
+
+def _take_corrected(agent: Any, said: Said, reading: Reading) -> Turn[Any]:
+    if not hasattr(agent, "reader"):
+        raise InputError("this agent has no reader to correct")
+    reader, agent.reader = agent.reader, _Corrected(reading)
+    try:
+        return take_turn(agent, Said(said.text, asked=said.asked)).turn
+    finally:
+        agent.reader = reader
 
 
 def retell(agent: Host, saved: Exchange[Any]) -> Exchange[Any]:

@@ -50,6 +50,11 @@ class Setup:
         return self.agent in ("media", "table")
 
     @property
+    def has_reader(self) -> bool:
+        """A simulated user speaks in dialog acts, and a bAbI model reads the words itself."""
+        return not self.simulate and self.agent != "babi"
+
+    @property
     def title(self) -> str:
         source = self.folder or self.kb
         return source.resolve().stem if source and self.agent in ("domain", "table") else self.agent

@@ -59,7 +59,7 @@ class Simulation:
 
     def step(self) -> tuple[str, Turn[MediaTrace]]:
         """What the user says next, and the system's turn."""
-        words, before = self._words, self._episode.dialog.action
+        words, before = self._words, self._episode.dialog
         said, heard = self._episode.step()
         dialog = self._episode.dialog
         action, row = dialog.action, dialog.situation.top.deal.row
@@ -68,10 +68,10 @@ class Simulation:
             for key in action.topics
             if key in words.domain.columns
         ]
-        trace = trace_of(dialog, heard, said, self._manager, words)
+        trace = trace_of(dialog, heard, said, self._manager, words, before)
         if action.form == "book" and action.row is not None:
             trace = replace(trace, booking=booking_of(words.catalog, action.row, held_in(dialog)).to_json())
-        turn = Turn((*facts, Replies(words, dialog).act(before.row)), trace)
+        turn = Turn((*facts, Replies(words, dialog).act(before.action.row)), trace)
         return in_words(said, self._manager.ontology, words), turn
 
     def undo(self) -> None:

@@ -18,6 +18,7 @@ from dqchat.engine.chats.file import Exchange, Said
 from dqchat.kb.errors import InputError
 from dqchat.kb.files import write_atomically
 from dqchat.tui.chat.markdown import to_markdown
+from dqchat.tui.chat.panes.reading import ReaderPane
 from dqchat.tui.chat.prompt import Prompt
 from dqchat.tui.chat.transcript import Entry, Transcript
 from dqchat.tui.dialogs import SHARED_KEYS, FilePrompt, help_window
@@ -42,7 +43,7 @@ class ChatScreen(Page):
 
     AUTO_FOCUS = "Prompt"
     OWN_KEYS: ClassVar[dict[str, str]] = {}
-    PANES: ClassVar[dict[str, str]] = {}
+    HELP: ClassVar[dict[str, dict[str, str]]] = {}  # the sections after the keys
     ZOOM = "#transcript"  # the pane that F4 enlarges while the prompt has the focus
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("f1", "help", "Help", key_display="F1"),
@@ -50,7 +51,7 @@ class ChatScreen(Page):
         Binding("pagedown", "move(1)", show=False, priority=True),
         Binding("ctrl+z", "undo", "Undo"),
         Binding("ctrl+n", "new", "New"),
-        Binding("ctrl+s", "save", "Save"),
+        Binding("ctrl+s", "save", show=False),
         Binding("f2", "toggle_panes", "Panes", key_display="F2"),
         Binding("escape", "back", show=False),
     ]
@@ -60,6 +61,8 @@ class ChatScreen(Page):
         self.conversation = conversation
         self.panes, self.summary = panes, summary
         self.transcript = Transcript()
+        self.reading = ReaderPane("Ctrl+R corrects")
+        self.reading.display = conversation.setup.has_reader
         self.prompt = Prompt([exchange.said.text for exchange in conversation.exchanges])
         self.ready = False
         self.opening: list[str] = []  # said for the user once the agent has loaded
@@ -74,8 +77,8 @@ class ChatScreen(Page):
         """Whether the chat was opened from another screen."""
         return self.app.screen_stack[0] is not self
 
-    def show_trace(self, trace: Any) -> None:
-        """Draw the selected turn's trace, or the empty panes for None."""
+    def show_trace(self, trace: Any, before: Any) -> None:
+        """Draw the selected turn's trace, or the empty panes for None. `before` is the turn before's."""
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
@@ -83,6 +86,7 @@ class ChatScreen(Page):
         with Horizontal(id="body"):
             with Vertical(id="talk"):
                 yield self.transcript
+                yield self.reading
                 yield self.summary
                 yield self.prompt
             yield self.panes
@@ -135,6 +139,7 @@ class ChatScreen(Page):
         for index, change in self._changes.items() if self.conversation.has_changes else ():
             entries[index] = Entry(change.said, change.before, now=change.now)
         welcome = self.conversation.agent.welcome if self.ready else ""
+        self.transcript.notes = self.conversation.notes if self.ready else ()
         self.transcript.tell(entries, welcome, self.remark(), selected)
         self._heading.update(title_line(*self.facts()))
 
@@ -165,12 +170,15 @@ class ChatScreen(Page):
         return f"Try “{examples[0]}”, or F1 for more." if examples and not self.conversation.exchanges else ""
 
     def entry(self, exchange: Exchange[Any]) -> Entry:
-        return Entry(exchange.said.text, exchange.turn.replies)
+        aside = "read as you corrected it" if exchange.said.reading else ""
+        listing = exchange.turn.trace.outcome.listing
+        return Entry(exchange.said.text, exchange.turn.replies, aside=aside, listing=listing)
 
     def on_transcript_selected(self, event: Transcript.Selected) -> None:
-        exchanges = self.conversation.exchanges
-        known = event.index is not None and event.index < len(exchanges)
-        self.show_trace(exchanges[event.index or 0].turn.trace if known else None)
+        so_far = self.conversation.exchanges[: 0 if event.index is None else event.index + 1]
+        before, trace = [None, None, *(exchange.turn.trace for exchange in so_far[-2:])][-2:]
+        self.reading.show_readings(*((trace.outcome.text, trace.outcome.readings) if trace else ("", ())))
+        self.show_trace(trace, before)
 
     def on_input_submitted(self, _: Input.Submitted) -> None:
         self.submit(self.prompt.take().strip())
@@ -222,7 +230,7 @@ class ChatScreen(Page):
     def action_help(self) -> None:
         examples = dict.fromkeys(self.conversation.examples if self.ready else (), "")
         keys = KEYS | self.OWN_KEYS | SHARED_KEYS
-        self.app.push_screen(help_window({"Things to try": examples, "Keys": keys, "Panes": self.PANES}))
+        self.app.push_screen(help_window({"Things to try": examples, "Keys": keys, **self.HELP}))
 
     def action_move(self, step: int) -> None:
         self.transcript.move(step)

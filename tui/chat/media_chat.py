@@ -1,13 +1,17 @@
-"""The chat with the hotel manager, in which the user or the simulated user talks."""
+"""The chat with the POMDP manager, in which the user or the simulated user talks."""
 
+from dataclasses import replace
 from functools import partial
 from typing import ClassVar
 
 from dqchat.engine.chats.conversation import Conversation
 from dqchat.engine.chats.file import Exchange, Said
 from dqchat.engine.media.trace import MediaTrace
-from dqchat.tui.chat.frame import ChatScreen
-from dqchat.tui.chat.panes.belief import PANES, BeliefPanes
+from dqchat.kb.errors import InputError
+from dqchat.tui.chat.panes import belief, reading
+from dqchat.tui.chat.panes.belief import BeliefPanes
+from dqchat.tui.chat.prompt import typed_nbest
+from dqchat.tui.chat.teaching import TeachableChat
 from dqchat.tui.chat.transcript import Entry
 from dqchat.tui.drawing import plain, wrap
 from dqchat.tui.pane import Pane
@@ -20,12 +24,15 @@ def entry_of(exchange: Exchange[MediaTrace]) -> Entry:
     return Entry(exchange.said.text, exchange.turn.replies, aside=aside)
 
 
-class MediaChat(ChatScreen):
+class MediaChat(TeachableChat):
     panes: BeliefPanes
     summary: Pane
 
     ZOOM = "#belief"
-    PANES: ClassVar[dict[str, str]] = PANES
+    HELP: ClassVar[dict[str, dict[str, str]]] = {
+        "To play a speech recognizer": {"to Nice 0.6 | to Nîmes 0.4": ""},
+        "Panes": reading.PANES | belief.PANES,
+    }
 
     def __init__(self, conversation: Conversation, show_belief: bool) -> None:
         super().__init__(conversation, BeliefPanes(), Pane("True goal", "Drawing a goal…", id="goal"))
@@ -33,11 +40,22 @@ class MediaChat(ChatScreen):
         if not show_belief:
             self.add_class("-no-panes")
 
-    def show_trace(self, trace: MediaTrace | None) -> None:
+    def show_trace(self, trace: MediaTrace | None, before: MediaTrace | None) -> None:
         self.panes.show(trace)
 
     def entry(self, exchange: Exchange[MediaTrace]) -> Entry:
-        return entry_of(exchange)
+        entry = super().entry(exchange)
+        return replace(entry, aside=entry_of(exchange).aside or entry.aside)
+
+    def submit(self, text: str) -> None:
+        try:
+            said = typed_nbest(text)
+        except InputError as error:
+            self.app.tell(str(error), "error")
+            self.prompt.offer(text)
+        else:
+            if text:
+                self.say(said)
 
     def facts(self) -> list[str]:
         setup = self.conversation.setup

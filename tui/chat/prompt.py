@@ -1,5 +1,6 @@
 """The line where the user types."""
 
+import re
 from typing import ClassVar
 
 from textual import events
@@ -7,8 +8,25 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
 from dqchat.engine.agent import check_length
+from dqchat.engine.chats.file import Said
 from dqchat.kb.errors import InputError
 from dqchat.tui.text import one_line
+
+_SCORED = re.compile(r"(.*\S)\s+\(?(\d?[.,]\d+|\d+ ?%)\)?")
+
+
+def typed_nbest(text: str) -> Said:
+    """A turn such as "to Nice 0.6 | to Nîmes 40%" is an n-best list. Any other is plain words."""
+    entries = [_SCORED.fullmatch(part.strip()) for part in text.split("|")]
+    if len(entries) < 2 or not any(entries):
+        return Said(text)
+    if not all(entries):
+        raise InputError("give each part its probability, as in: to Nice 0.6 | to Nîmes 0.4")
+    return Said(text, tuple((entry[1], _probability(entry[2])) for entry in entries if entry))
+
+
+def _probability(figure: str) -> float:
+    return float(figure[:-1]) / 100 if figure.endswith("%") else float(figure.replace(",", "."))
 
 
 class Prompt(Input):

@@ -11,7 +11,8 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.message import Message
 
-from dqchat.tui.drawing import ACCENT, BAD, BLANK, CHANGED, MUTED, plain, wrap
+from dqchat.engine.dialog.outcome import Listing
+from dqchat.tui.drawing import ACCENT, BAD, BLANK, CHANGED, MUTED, legend, plain, table, wrap
 from dqchat.tui.pane import Pane
 
 
@@ -22,6 +23,7 @@ class Entry:
     warnings: tuple[str, ...] = ()
     aside: str = ""  # on what was said
     now: tuple[str, ...] = ()  # the replies that the agent would give today, if they differ
+    listing: Listing | None = None  # drawn in place of the replies that say the same
 
 
 class Transcript(Pane):
@@ -37,6 +39,7 @@ class Transcript(Pane):
     def __init__(self, title: str = "Conversation") -> None:
         super().__init__(title, "Nothing has been said yet.", id="transcript")
         self.selected: int | None = None
+        self.notes: Sequence[str] = ()  # shown above the greeting
         self._entries: Sequence[Entry] = ()
         self._before = self._after = ""
         self._starts = [0]  # the first line of each entry, then the line after the last
@@ -90,13 +93,14 @@ class Transcript(Pane):
         self.scroll_to(y=top, animate=False, force=True)
 
     def _draw(self, width: int) -> list[Content]:
-        lines = wrap(plain(self._before), width - 1, plain("● ", MUTED)) if self._before else []
+        lines = [line for note in self.notes for line in wrap(plain(f"Note: {note}", CHANGED), width - 1)]
+        lines += wrap(plain(self._before), width - 1, plain("● ", MUTED)) if self._before else []
         self._starts = [len(lines)]
         for entry in self._entries:
             lines += _entry_lines(entry, width - 1)
             self._starts.append(len(lines))
         if self._after:
-            lines += [BLANK, *wrap(plain(self._after, f"italic {MUTED}"), width - 1)]
+            lines += [BLANK, *legend(self._after, width - 1)]
         return lines
 
 
@@ -108,11 +112,37 @@ def _entry_lines(entry: Entry, width: int) -> tuple[Content, ...]:
             yield from wrap(plain(entry.said, f"bold {ACCENT}"), width, plain("❯ ", f"bold {ACCENT}"))
         if entry.aside:
             yield from wrap(plain(entry.aside, f"italic {MUTED}"), width, Content("  "))
+        drawn = _listing_lines(entry.listing, width) if entry.listing else []
+        tabled = entry.listing.lines if entry.listing and drawn else ()
         for reply in entry.replies:
-            yield from wrap(plain(reply), width, plain("● ", MUTED))
+            if reply not in tabled:
+                yield from wrap(plain(reply), width, plain("● ", MUTED))
+            elif reply == tabled[0]:
+                yield from drawn
         for reply in entry.now:
             yield from wrap(plain(reply, CHANGED), width, plain("≠ now: ", f"bold {CHANGED}"))
         for warning in entry.warnings:
             yield from wrap(plain(warning, BAD), width, plain("✗ ", BAD))
 
     return tuple(lines())
+
+
+def _listing_lines(listing: Listing, width: int) -> list[Content]:
+    """A table: upright if it fits, else on its side, else with each name above its cells. Or nothing."""
+    headings = [plain(heading, MUTED) for heading in listing.headings]
+    rows = [
+        [plain(f"{number}. {name}", "bold"), *map(plain, cells)]
+        for number, (name, *cells) in enumerate(listing.cells, 1)
+    ]
+    sideways = [[BLANK, *(row[0] for row in rows)], *list(zip(headings, *rows, strict=True))[1:]]
+    layouts = [table([headings, *rows], width - 2), table(sideways, width - 2)]
+    if fitting := [[line for row in layout for line in row] for layout in layouts if layout]:
+        return [Content("  ") + line for line in min(fitting, key=len)]
+    if len(headings) < 2 or not (cells := table([row[1:] for row in (headings, *rows)], width - 3)):
+        return []
+    names = [[], *(wrap(row[0], width) for row in rows)]
+    return [
+        line
+        for name, lines in zip(names, cells, strict=True)
+        for line in (*name, *(Content("   ") + part for part in lines))
+    ]

@@ -1,88 +1,146 @@
-"""The panes that show the hotel manager's turn."""
+"""The panes that show the POMDP manager's turn."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import groupby
 
 from textual.app import ComposeResult
-from textual.containers import Container, Vertical
+from textual.containers import Vertical
 from textual.content import Content
 
 from dqchat.engine.media.trace import MediaTrace, Score, Summary
-from dqchat.tui.chat.panes.frame_trees import GROUNDING, belief_lines
-from dqchat.tui.drawing import MUTED, gauge, plain, wrap
-from dqchat.tui.pane import Pane
+from dqchat.tui.chat.panes.hypotheses import belief_versions
+from dqchat.tui.drawing import MUTED, gauge, legend, percent, plain, wrap
+from dqchat.tui.pane import FittingPane
 from dqchat.tui.text import counted
 
 PANES = {
-    "Heard": "The n-best list of meanings; with noise, also what was really said",
-    "Belief": "The likeliest states as frame trees; ≠ marks where one differs from the first",
-    "Grounding": ", ".join(f"{mark} {name}" for name, mark in GROUNDING.items()),
-    "Summary": "The cluster or category observed, then the belief over summary states",
-    "Actions": "Each legal action's rule score, POMDP value and their mix; ▶ was taken",
+    "Heard": "The n-best list: what the turn may have meant, as dialog acts. With noise, also what was said",
+    "Belief": "Hypotheses of what the user wants, with what sets each apart highlighted. Its prior × how "
+    "surely the words were heard × how well they fit it, scaled to total 100%, is its posterior. Words fit "
+    "badly if they contradict it",
+    "(stated)": "A value's grounding: stated by the user, echoed by the agent, repeated by the user, or "
+    "confirmed with a yes",
+    "Summary": "All that a learned policy is told: which cluster of moments from training dialogs is "
+    "nearest, in graph edits with the values left out. Then what it infers from the summaries so far",
+    "Actions": "Each legal action. Its score mixes the rule's fixed priority with the value that training "
+    "learned: the reward to expect after it. ▶ was taken",
 }
+_UNHEARD = 0.005  # less than this of a list's probability is not worth a line
 
 
-def heard_lines(trace: MediaTrace, width: int) -> Iterator[Content]:
-    for place, heard in enumerate(trace.heard):
-        right = " ✓" if heard.label == trace.said else ""
-        yield from wrap(
-            plain(heard.label + right, "" if place else "bold"), width, gauge(heard.probability, width)
-        )
-    if trace.said is not None and all(heard.label != trace.said for heard in trace.heard):
-        yield from wrap(plain(trace.said, MUTED), width, plain("lost ✓ ", MUTED))
-    elif not trace.heard:
-        yield plain("Nothing was understood.", f"italic {MUTED}")
+def heard_lines(trace: MediaTrace, most: int, width: int) -> Iterator[Content]:
+    for place, heard in enumerate(trace.heard[:most]):
+        label = plain(heard.label, "" if place else "bold")
+        said = plain(" ✓ really said" if heard.label == trace.said else "", MUTED)
+        yield from wrap(label + said, width, gauge(heard.probability, width))
+    if most >= len(trace.heard) and (rest := 1 - sum(one.probability for one in trace.heard)) >= _UNHEARD:
+        yield gauge(rest, width) + plain("none of these", MUTED)
+    if trace.said is not None and all(heard.label != trace.said for heard in trace.heard[:most]):
+        yield from wrap(plain(f"really said: {trace.said}", MUTED), width)
 
 
-def score_lines(scores: Sequence[Score], width: int) -> Iterator[Content]:
-    if scores:
-        yield plain(f"  {'rule':>5} {'POMDP':>5} {'mixed':>5}", MUTED)
-    for score in scores:
-        pomdp = "–" if score.pomdp is None else f"{score.pomdp:.1f}"
-        figures = f"{'▶' if score.chosen else ' '} {score.rule:5.1f} {pomdp:>5} {score.mixed:5.1f} "
-        yield plain(figures + score.label, "bold" if score.chosen else "")
+def summary_lines(trace: MediaTrace, detail: int, width: int) -> Iterator[Content]:
+    """`detail` goes from 0, the least that explains the choice, to 3."""
+    summary = trace.summary
+    if not summary.used:
+        sure = "" if trace.confidence is None else f", and is {percent(trace.confidence).strip()} sure of it"
+        yield from wrap(plain(f"None: this policy reads the top hypothesis itself{sure}."), width)
+        return
+    if summary.nearest:
+        yield from _cluster_lines(summary, detail, width)
+    else:
+        yield from _labelled("Filed under", summary.description, width)
+    for place, state in enumerate(summary.belief[: (1, 1, 2, 6)[detail]]):
+        lead = plain("        " if place else "Infers: ", MUTED)
+        yield from wrap(plain(f"{percent(state.probability).strip()} {state.description}"), width, lead)
 
 
-class SummaryPane(Pane):
-    def draw(self, summary: Summary, width: int) -> Iterator[Content]:
-        """The words are cut short, to leave room for the belief, unless the pane fills the screen."""
-        words = wrap(plain(summary.description, "bold"), width)
-        room = len(words) if self.is_maximized else min(len(words), max(1, self.size.height // 2))
-        yield from words[: room - 1]
-        yield Content(" ").join(line.rstrip() for line in words[room - 1 :])
-        for state in summary.belief:
-            lead = gauge(state.probability, width) + plain(f"{state.number} ", MUTED)
-            description = plain(state.description)
-            yield from wrap(description, width, lead) if self.is_maximized else [lead + description]
+def _cluster_lines(summary: Summary, detail: int, width: int) -> Iterator[Content]:
+    nearest, *others = summary.nearest
+    title = f"cluster {nearest.number}, at distance {nearest.distance:.2f}"
+    yield from _labelled("Nearest", title, width, "bold")
+    yield from _labelled("Its typical member", nearest.typical, width)
+    for other in others:
+        typical = f" ({other.typical})" if detail > 1 else ""
+        yield from _labelled("Runner-up", f"cluster {other.number}, at {other.distance:.2f}{typical}", width)
+    if summary.cues and detail:
+        yield from _labelled("Also told", summary.cues, width)
+    if detail > 2:
+        yield from legend("A cluster is a group of like moments from training dialogs, not this one.", width)
 
 
-class ScorePane(Pane):
-    HEADING_LINES = 1
+def _labelled(label: str, text: str, width: int, style: str = "") -> list[Content]:
+    return wrap(plain(f"{label}: ", MUTED) + plain(text, style), width)
+
+
+def score_lines(trace: MediaTrace, most: int | None, width: int) -> Iterator[Content]:
+    """With `most`, so many kinds of action, each by its best."""
+    scores = trace.scores
+    if not scores:
+        yield from legend(f"The policy had no choice to make here ({trace.action}).", width)
+        return
+    learned = scores[0].pomdp is not None
+    yield plain("  score  rule value" if learned else "  score", MUTED)
+    for score, others in _best_of_each_kind(scores)[:most] if most else [(score, 0) for score in scores]:
+        terms = f"{score.rule:5.1f} {score.pomdp:5.1f} " if learned else ""
+        style = "bold" if score.chosen else ""
+        lead = plain(f"{'▶' if score.chosen else ' '} {score.mixed:5.1f} {terms}", style)
+        more = plain(f" +{others} alike" if others else "", MUTED)
+        yield from wrap(plain(score.label, style) + more, width, lead)
+    yield from legend(_how_scored(scores, width), width)
+
+
+def _best_of_each_kind(scores: Sequence[Score]) -> list[tuple[Score, int]]:
+    def kind(score: Score) -> str:
+        return score.label.partition("(")[0]
+
+    def merit(score: Score) -> tuple[bool, float]:
+        return not score.chosen, -score.mixed
+
+    groups = (sorted(group, key=merit) for _, group in groupby(sorted(scores, key=kind), kind))
+    return sorted(((group[0], len(group) - 1) for group in groups), key=lambda pair: merit(pair[0]))
+
+
+def _how_scored(scores: Sequence[Score], width: int) -> str:
+    apart = max(scores, key=lambda score: abs((score.pomdp or 0) - score.rule))
+    if apart.pomdp is None:
+        return "set by rules; a check rises when in doubt"
+    if width < 80 or apart.pomdp == apart.rule:
+        return "value = reward that training expects of it"
+    mix = (apart.mixed - apart.rule) / (apart.pomdp - apart.rule)
+    return (
+        f"score = {mix:.0%} value (the reward that training expects) + {1 - mix:.0%} rule (a fixed priority)"
+    )
 
 
 class BeliefPanes(Vertical):
     def __init__(self) -> None:
         super().__init__(classes="inspector")
-        self.heard = Pane("Heard", "What your words may have meant.", id="heard")
-        self.belief = Pane("Belief", "The likeliest states of the dialog, as frame trees.", id="belief")
-        self.summary = SummaryPane("Summary", "The summary state.", id="summary")
-        self.scores = ScorePane("Actions", "Each action's score.", id="scores")
+        self.heard = FittingPane("Heard", "What your words may have meant.", id="heard")
+        self.belief = FittingPane(
+            "Belief", "Hypotheses of what you want, and how likely each is.", id="belief"
+        )
+        self.summary = FittingPane("Summary", "What the policy is told of the belief.", id="summary")
+        self.scores = FittingPane("Actions", "What the agent could do next.", id="scores")
 
     def compose(self) -> ComposeResult:
-        yield self.heard
-        yield self.belief
-        with Container(id="decision"):
-            yield self.summary
-            yield self.scores
+        yield from (self.heard, self.belief, self.summary, self.scores)
 
     def show(self, trace: MediaTrace | None) -> None:
         if trace is None:
             for pane in self.heard, self.belief, self.summary, self.scores:
                 pane.show(None)
             return
-        self.heard.show(partial(heard_lines, trace), "" if trace.said is None else "✓ was really said")
-        self.belief.show(
-            partial(belief_lines, trace.belief), counted(len(trace.belief), "hypothesis", "hypotheses")
+        self.heard.show_fitting(
+            (partial(heard_lines, trace, most) for most in range(max(1, len(trace.heard)), 0, -1)),
+            counted(len(trace.heard), "possible meaning"),
         )
-        self.summary.show(partial(self.summary.draw, trace.summary), f"observed {trace.summary.observation}")
-        self.scores.show(partial(score_lines, trace.scores), trace.action)
+        self.belief.show_fitting(
+            belief_versions(trace.belief), counted(len(trace.belief), "hypothesis", "hypotheses")
+        )
+        told = "a cluster of training moments" if trace.summary.nearest else "what the policy is told"
+        self.summary.show_fitting((partial(summary_lines, trace, detail) for detail in (3, 2, 1, 0)), told)
+        self.scores.show_fitting(
+            (partial(score_lines, trace, most) for most in (None, 4, 3, 2, 1)), "the top score is taken"
+        )

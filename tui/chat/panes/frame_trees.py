@@ -1,43 +1,48 @@
-"""A belief, drawn as ranked frame trees with their differences picked out."""
+"""States, drawn as frame trees with their differences picked out."""
 
-from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from textual.content import Content
 
 from dqchat.engine.media.frames import Element, Frame, Role, Value
-from dqchat.engine.media.trace import Hypothesis
-from dqchat.tui.drawing import BAD, BLANK, GOOD, MUTED, bar, percent, plain, wrap
-from dqchat.tui.text import counted
+from dqchat.tui.drawing import BAD, GOOD, MUTED, plain, wrap
 
-GROUNDING = {"stated": "○", "echoed": "◔", "repeated": "◑", "confirmed": "✓", "denied": "✗"}
 DIFFERENT = "bold on $warning 35%"
-_TREE_WIDTH = 38
-
-Leaf = tuple[Role, Value, bool]  # its role, its value, and whether that value is denied
+_GROUNDING_STYLES = {"confirmed": GOOD, "denied": BAD}
 
 
-def belief_lines(belief: Sequence[Hypothesis], width: int) -> Iterator[Content]:
-    """Trees side by side, as many as fit. Each is compared with the first, and the first with the second."""
-    graphs = [hypothesis.graph for hypothesis in belief]
-    rivals = [*graphs[1:2], *graphs[:1] * (len(graphs) - 1)] if len(graphs) > 1 else graphs
-    pairs = list(zip(belief, rivals, strict=True))
-    columns = max(1, width // _TREE_WIDTH)
-    if len(belief) > columns:  # the rivals are out of sight, so lead with what sets them apart
-        yield from (_headline(rank, *pair) for rank, pair in enumerate(pairs[:3], 1))
-        yield BLANK
-    cell = width // columns
-    cards = [_card(rank, *pair, cell - 1) for rank, pair in enumerate(pairs, 1)]
-    for start in range(0, len(cards), columns):
-        for row in zip_longest(*cards[start : start + columns], fillvalue=BLANK):
-            yield Content("").join(line.truncate(cell, pad=True) for line in row)
-        if start + columns < len(cards):
-            yield BLANK
+class Leaf(NamedTuple):
+    role: Role
+    value: Value
+    denied: bool
+
+    def __str__(self) -> str:
+        name = self.role[-1]
+        if self.denied:
+            return f"{name} denied"
+        return f"{name}={('yes' if self.value else 'no') if isinstance(self.value, bool) else self.value}"
 
 
-def tree_lines(graph: Frame, width: int, rival: Frame | None = None) -> list[Content]:
+def leaves(frame: Frame, role: Role = ()) -> dict[Leaf, str | None]:
+    """What states are compared by, each with its grounding. The count of matches follows from the rest."""
+    found: dict[Leaf, str | None] = {}
+    for element in frame.elements:
+        if isinstance(element.filler, Frame):
+            found |= leaves(element.filler, (*role, element.name))
+        elif element.name != "matches":
+            found[_leaf(element, (*role, element.name))] = element.grounding
+    return found
+
+
+def differences(graphs: Sequence[Frame]) -> list[list[Leaf]]:
+    """For each graph, the leaves that not all of them have."""
+    each = list(map(leaves, graphs))
+    return [[leaf for leaf in own if not all(leaf in other for other in each)] for own in each]
+
+
+def tree_lines(graph: Frame, width: int, marked: Collection[Leaf] = ()) -> list[Content]:
     """All below the root. A chain of frames with one element each shares a line."""
-    own = set(_leaves(graph)) - set(_leaves(rival or graph))
 
     def branches(frame: Frame, role: Role, indent: str) -> Iterator[Content]:
         for element in frame.elements:
@@ -51,8 +56,10 @@ def tree_lines(graph: Frame, width: int, rival: Frame | None = None) -> list[Con
             if isinstance(element.filler, Frame):
                 label = plain(chain + element.filler.name, MUTED)
             else:
-                different = (path, element.filler, element.grounding == "denied") in own
-                label = plain(chain, MUTED) + _leaf(element, different)
+                leaf = _leaf(element, path)
+                label = plain(chain, MUTED) + plain(str(leaf), DIFFERENT if leaf in marked else "bold")
+                if element.grounding and not leaf.denied:
+                    label += Content(" ") + grounded(element.grounding)
             for number, line in enumerate(wrap(label, width - len(lead))):
                 yield plain(below if number else lead, MUTED) + line
             if isinstance(element.filler, Frame):
@@ -61,46 +68,10 @@ def tree_lines(graph: Frame, width: int, rival: Frame | None = None) -> list[Con
     return list(branches(graph, (), ""))
 
 
-def _leaves(frame: Frame, role: Role = ()) -> Iterator[Leaf]:
-    """What states are compared by. The count of matching hotels only follows from the rest."""
-    for element in frame.elements:
-        if isinstance(element.filler, Frame):
-            yield from _leaves(element.filler, (*role, element.name))
-        elif element.name != "matches":
-            yield (*role, element.name), element.filler, element.grounding == "denied"
+def grounded(grounding: str) -> Content:
+    return plain(f"({grounding})", _GROUNDING_STYLES.get(grounding, MUTED))
 
 
-def _words(name: str, value: object) -> str:
-    return name if value is True else f"{name}={value}"
-
-
-def _leaf(element: Element, different: bool) -> Content:
-    words = _words(element.name, element.filler)
-    text = plain(f"≠{words}", DIFFERENT) if different else plain(words, "bold")
-    mark = GROUNDING.get(element.grounding or "", "")
-    return text + plain(f" {mark}", {"✓": GOOD, "✗": BAD}.get(mark, "")) if mark else text
-
-
-def _missing(graph: Frame, rival: Frame) -> list[str]:
-    roles = {role for role, _, _ in _leaves(graph)}
-    return list(dict.fromkeys(f"no {role[-1]}" for role, _, _ in _leaves(rival) if role not in roles))
-
-
-def _rank(rank: int, hypothesis: Hypothesis) -> Content:
-    return plain(f"#{rank} {percent(hypothesis.probability)} ", "bold") + bar(hypothesis.probability, 8) + " "
-
-
-def _headline(rank: int, hypothesis: Hypothesis, rival: Frame) -> Content:
-    shared = set(_leaves(rival))
-    own = [leaf for leaf in _leaves(hypothesis.graph) if leaf not in shared]
-    words = [("not " if denied else "") + _words(role[-1], value) for role, value, denied in own]
-    differences = ", ".join(words + _missing(hypothesis.graph, rival))
-    return _rank(rank, hypothesis) + plain(differences or "only the grounding differs")
-
-
-def _card(rank: int, hypothesis: Hypothesis, rival: Frame, width: int) -> list[Content]:
-    lines = [_rank(rank, hypothesis) + plain(counted(hypothesis.matches, "hotel"), MUTED)]
-    lines += tree_lines(hypothesis.graph, width, rival)
-    if missing := _missing(hypothesis.graph, rival):
-        lines += wrap(plain("≠" + ", ".join(missing), DIFFERENT), width, Content("  "))
-    return lines
+def _leaf(element: Element, role: Role) -> Leaf:
+    assert not isinstance(element.filler, Frame)
+    return Leaf(role, element.filler, element.grounding == "denied")

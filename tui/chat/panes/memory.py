@@ -1,155 +1,157 @@
 """The panes that show a memory network's turn."""
 
-import re
 from collections.abc import Iterator, Mapping
 from functools import partial
-from zlib import crc32
+from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 from textual.content import Content
 
 from dqchat.engine.restaurant.trace import MemoryTrace, Step
-from dqchat.tui.drawing import GOOD, MUTED, flow, gauge, percent, plain, wrap
-from dqchat.tui.pane import Pane
+from dqchat.tui.chat.panes.attention import (
+    UNKNOWN,
+    attention_versions,
+    move_in_words,
+    rows_of,
+    tag_style,
+    tinted,
+)
+from dqchat.tui.drawing import CHANGED, GOOD, MUTED, flow, gauge, legend, percent, plain, wrap
+from dqchat.tui.pane import FittingPane, Pane
 from dqchat.tui.text import counted
 
 PANES = {
-    "Delexicalized": "The user's turn, with each entity replaced by its type and number",
-    "Lookup table": "What those placeholders stand for",
-    "Attention": "The share of each hop (h1, h2, h3) that went to each memory, in percent",
-    "Decisions": "The network's steps in this turn (on a tall screen)",
-    "Templates": "The likeliest choices at that step; the first was taken",
+    "Network sees": "The turn, with a placeholder for each value. The network never sees a value",
+    "Lookup table": "What the placeholders stand for. When the memory is full it restarts from what still "
+    "holds, and they are numbered afresh",
+    "Attention": "The memory: a row for each turn, decision and search result. The network reads it several "
+    "times, and each of those hops shares out 100%. Read a row from left to right; · is under 0.5%",
+    "Decisions": "The network's steps in this turn. It goes on until it picks a reply that waits for you",
+    "Choices": "The likeliest of the replies and searches that were possible at that step. ▶ was taken",
+}
+MARKS = {
+    "[LOC-2]": "A placeholder: the second location of this dialog. Its number says nothing else",
+    UNKNOWN: "A word that the network never learned. All such words look the same to it",
+    "<act:yes>": "What the reader says the turn does as a whole",
+    "<role:asked>": "What the reader says the words before it do, if they are not a wish",
+    "<set:x> <any:x>": "Slot x now has a value, or does not matter; <open:x> is unknown again",
+    "<held>": "The value before it was known already",
+    "<agreed>": "The user has consented to the read-back; <changed> is a change that voids an offer",
+    "<empty>": "The search found nothing; <unfit> is a row that does not suit, <refused> a refused booking",
+    "rank 1": "The best of a search's results. They are stored in the table's order",
+    "kept:": "A line carried over when the memory restarted",
 }
 
-_PLACEHOLDER = re.compile(r"\[([^\[\]\s]+)-\w+\]")
-# Tints behind the theme's own text colour, so that they read on light and dark alike.
-_TINTS = ("#e6550d", "#1f9e4a", "#2b7de9", "#c99700", "#a05be0", "#00a3a3", "#e0529c", "#7f9c1c", "#9c6b4e")
-_RESTAURANT_TAGS = ("CUI", "LOC", "NAME", "PRI", "NUM", "DATE", "TIME", "PHONE", "ADDR")
+
+class Trial(NamedTuple):
+    """A step, decided again with one memory switched off."""
+
+    memory: int
+    step: Step
 
 
-def tag_style(tag: str) -> str:
-    index = _RESTAURANT_TAGS.index(tag) if tag in _RESTAURANT_TAGS else crc32(tag.encode())
-    return f"on {_TINTS[index % len(_TINTS)]} 35%"
+def seen_lines(seen: str, width: int) -> list[Content]:
+    unknown = legend(f"{UNKNOWN} is a word that it never learned", width) if UNKNOWN in seen else []
+    return wrap(tinted(seen), width) + unknown
 
 
-def tinted(text: str, style: str = "") -> Content:
-    """Delexicalized text, with each placeholder coloured by its type."""
-    content = plain(text, style)
-    for found in _PLACEHOLDER.finditer(content.plain):
-        content = content.stylize(tag_style(found[1]), *found.span())
-    return content
+def renumbering(trace: MemoryTrace, before: MemoryTrace | None) -> str:
+    """In words, or "" if the placeholders kept their numbers in this turn."""
+    if not trace.renumbered:
+        return ""
+    now = {(name.rpartition("-")[0], value): name for name, value in trace.entities.items()}
+    moved = [
+        f"{name} is now {new}"
+        for name, value in (before.entities if before else {}).items()
+        if (new := now.get((name.rpartition("-")[0], value), name)) != name
+    ]
+    return f"The memory was full and restarted: {', '.join(moved) or 'placeholders count from 1 again'}."
 
 
-def lookup_table(entities: Mapping[str, str], used: str, width: int) -> list[Content]:
-    """The entities, with those that this turn uses first, since a small pane shows only a few."""
-    names = sorted(entities, key=lambda name: f"[{name}]" not in used)
-    return flow(
-        (plain(name, tag_style(name.rpartition("-")[0])) + plain(f" {entities[name]}") for name in names),
-        width,
-    )
+def lookup_lines(entities: Mapping[str, str], notice: str, more: int, width: int) -> list[Content]:
+    items = [plain(name, tag_style(name.rpartition("-")[0])) + plain(f" {v}") for name, v in entities.items()]
+    items += [plain(f"+{more} more", MUTED)] * bool(more)
+    return (wrap(plain(notice, CHANGED), width) if notice else []) + flow(items, width)
 
 
-def understood(trace: MemoryTrace, width: int) -> list[Content]:
+def understood(trace: MemoryTrace, known_only: bool, width: int) -> list[Content]:
     items = [
         plain(f"{slot} ", MUTED) + plain(value, "" if value == "?" else "bold")
         for slot, value in trace.understood.items()
+        if value != "?" or not known_only
     ]
     if trace.booking:
         items.append(plain(f"✓ booked {trace.booking.get('name')}", f"bold {GOOD}"))
     return flow(items, width)
 
 
-def ranking(step: Step, width: int) -> Iterator[Content]:
-    for place, (template, probability) in enumerate(step.ranking):
-        lead = gauge(probability, width)
-        if place == 0:
-            yield from wrap(tinted(template, "bold"), width, lead)
-        else:
-            yield lead + tinted(template)
-
-
-class HeatMap(Pane):
-    """A row for each memory and a column for each hop."""
-
-    HEADING_LINES = 1
-
-    def __init__(self) -> None:
-        super().__init__(
-            "Attention", "Each hop's weights over the memories will appear here.", id="attention"
+def choice_lines(step: Step, first: Step | None, most: int, width: int) -> Iterator[Content]:
+    """`first` is the step as it was first decided, if `step` is a trial."""
+    was = dict(first.ranking) if first else {}
+    for place, (template, probability) in enumerate(step.ranking[:most]):
+        lead = plain("  " if place else "▶ ", "bold") + gauge(probability, width)
+        change = (
+            f" (was {percent(was[template]).strip() if template in was else 'unlisted'})" if first else ""
         )
-        self._strongest = 0
-
-    def show_step(self, step: Step | None, note: str) -> None:
-        self.show(partial(self._draw, step) if step else None, note)
-
-    def redraw(self) -> None:
-        super().redraw()
-        top = self._strongest - self.scrollable_content_region.height // 2
-        self.scroll_to(y=top, animate=False, force=True)
-
-    def _draw(self, step: Step, width: int) -> list[Content]:
-        weights = list(zip(*step.attention, strict=False))
-        rows = [
-            (Content("").join(map(_heat, hops)) + " ", tinted(memory))
-            for hops, memory in zip(weights, step.memories, strict=False)
-        ]
-        if not rows:
-            return [plain("The memory is still empty.", f"italic {MUTED}")]
-        blocks = [wrap(memory, width, cells) for cells, memory in rows]
-        if sum(map(len, blocks)) >= self.scrollable_content_region.height and not self.is_maximized:
-            blocks = [[cells + memory] for cells, memory in rows]
-        strongest = max(range(len(rows)), key=lambda row: sum(weights[row]))
-        self._strongest = 1 + sum(map(len, blocks[:strongest]))
-        hops = "".join(f"{f'h{hop}':>4}" for hop in range(1, len(step.attention) + 1))
-        heading = plain(f"{hops} % on {counted(len(rows), 'memory', 'memories')}", MUTED)
-        return [heading, *(line for block in blocks for line in block)]
-
-
-def _heat(weight: float) -> Content:
-    if not weight >= 0.005:
-        return plain("  · ", MUTED)
-    return plain(f"{weight * 100:3.0f} ", f"on #ff7a1a {8 + 62 * min(weight, 1) ** 0.6:.0f}%")
+        words = tinted(move_in_words(template), "" if place else "bold")
+        yield from wrap(words + plain(change, CHANGED), width, lead)
 
 
 class MemoryPanes(Vertical):
     def __init__(self) -> None:
         super().__init__(classes="inspector")
-        self.seen = Pane("Delexicalized", "Your words, as the network sees them.", id="seen")
-        self.lookup = Pane("Lookup table", "No entities yet.", id="lookup")
-        self.heat_map = HeatMap()
+        self.seen = FittingPane("Network sees", "Your words, with placeholders.", id="seen")
+        self.lookup = FittingPane("Lookup table", "No placeholders yet.", id="lookup")
+        self.attention = FittingPane("Attention", "What each hop read in the memory.", id="attention")
         self.steps = Pane("Decisions", "Each step of the turn.", id="steps")
-        self.templates = Pane("Templates", "The likeliest replies.", id="templates")
+        self.templates = FittingPane("Choices", "The likeliest replies.", id="templates")
         self.trace: MemoryTrace | None = None
         self.step = 0
+        self.trial: Trial | None = None
 
     def compose(self) -> ComposeResult:
         with Container(id="inputs"):
             yield self.seen
             yield self.lookup
-        yield self.heat_map
-        yield self.steps
-        yield self.templates
+        yield from (self.attention, self.steps, self.templates)
 
-    def show(self, trace: MemoryTrace | None) -> None:
+    def show(self, trace: MemoryTrace | None, before: MemoryTrace | None = None) -> None:
+        """`before` is the turn before, from which placeholders may have been renumbered."""
         self.trace = trace
-        self.seen.show(partial(wrap, tinted(trace.delexicalized)) if trace else None)
-        used = " ".join([trace.delexicalized, *(step.template for step in trace.steps)]) if trace else ""
-        size = str(len(trace.entities) or "") if trace else ""
-        self.lookup.show(partial(lookup_table, trace.entities, used) if trace else None, size)
+        if trace is None:
+            self.seen.show(None)
+            self.lookup.show(None)
+        else:
+            self.seen.show_fitting([partial(seen_lines, trace.delexicalized)])
+            used = " ".join([trace.delexicalized, *(step.template for step in trace.steps)])
+            pairs = sorted(trace.entities.items(), key=lambda pair: f"[{pair[0]}]" not in used)
+            notice = renumbering(trace, before)
+            self.lookup.show_fitting(
+                partial(lookup_lines, dict(pairs[: len(pairs) - more]), notice, more)
+                for more in range(len(pairs) + 1)
+            )
         self.select_step(-1)
 
-    def select_step(self, index: int) -> None:
+    def select_step(self, index: int, trial: Trial | None = None) -> None:
         steps = self.trace.steps if self.trace else ()
-        self.step = index % max(1, len(steps))
-        step = steps[self.step] if steps else None
+        self.step, self.trial = index % max(1, len(steps)), trial
+        self.steps.show(lambda width: flow(map(self._step_words, range(len(steps)), steps), width))
+        if not (self.trace and steps):
+            self.attention.show(None)
+            self.templates.show(None)
+            return
+        step, first = (trial.step, steps[self.step]) if trial else (steps[self.step], None)
         note = f"step {self.step + 1} of {len(steps)} (F3)" if len(steps) > 1 else ""
-        self.heat_map.show_step(step, note)
-        self.templates.show(partial(ranking, step) if step else None)
-        self.steps.show(lambda _: (self._step_line(number, each) for number, each in enumerate(steps)))
-
-    def _step_line(self, number: int, step: Step) -> Content:
-        mark, style = ("▶", "bold") if number == self.step else (" ", MUTED)
-        return plain(f"{mark} {number + 1} {percent(step.probability)} ", style) + tinted(
-            step.template, style
+        rows = rows_of(step, self.trace.sources, trial.memory if trial else None)
+        self.attention.show_fitting(
+            attention_versions(rows), note or counted(len(rows), "memory", "memories")
         )
+        if first:
+            same = first.template == step.template
+            note = f"with it off, {'the same choice' if same else 'another choice'}"
+        self.templates.show_fitting((partial(choice_lines, step, first, most) for most in (5, 3, 2, 1)), note)
+
+    def _step_words(self, number: int, step: Step) -> Content:
+        mark, style = ("▶ ", "bold") if number == self.step else ("", MUTED)
+        return tinted(f"{mark}{number + 1}. {move_in_words(step.template)}", style)

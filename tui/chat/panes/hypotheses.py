@@ -1,0 +1,114 @@
+"""A belief: how each hypothesis came by its probability, what they share, and their trees."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import zip_longest
+
+from textual.content import Content
+
+from dqchat.engine.media.frames import Role
+from dqchat.engine.media.trace import Hypothesis
+from dqchat.tui.chat.panes.frame_trees import DIFFERENT, Leaf, differences, grounded, leaves, tree_lines
+from dqchat.tui.drawing import BLANK, MUTED, bar, legend, percent, plain, wrap
+from dqchat.tui.pane import Drawing
+from dqchat.tui.text import counted
+
+_TREE_WIDTH = 38
+_HEADING = "prior × evidence → posterior"
+_EVIDENCE = "evidence = heard × fit, scaled to total 100%"
+_EVIDENCE_IN_FULL = (
+    "The prior is the probability before this turn. The evidence is how surely the words were heard × how "
+    "well they fit that hypothesis (the best fit is 1). The products are then scaled to total 100%."
+)
+
+
+def belief_versions(belief: Sequence[Hypothesis]) -> Iterator[Drawing]:
+    """From the fullest to the briefest."""
+    everyone = len(belief)
+    for trees in (everyone, 2):
+        yield partial(belief_lines, belief, rows=everyone, trees=trees, at_length=True)
+    yield partial(belief_lines, belief, rows=everyone, trees=2)
+    yield partial(belief_lines, belief, rows=everyone, at_length=True)
+    for rows in range(everyone, min(2, everyone) - 1, -1):
+        yield partial(belief_lines, belief, rows=rows)
+    yield partial(belief_lines, belief, rows=2, listing=False)
+
+
+def belief_lines(
+    belief: Sequence[Hypothesis],
+    width: int,
+    *,
+    rows: int,
+    trees: int = 0,
+    at_length: bool = False,
+    listing: bool = True,
+) -> Iterator[Content]:
+    """A row for the first hypotheses, then their trees or else what they share, listed or only counted."""
+    shown, rest = belief[:rows], belief[rows:]
+    own = differences([hypothesis.graph for hypothesis in shown])
+    updated = any(hypothesis.update for hypothesis in belief)
+    yield plain(_HEADING if updated else "probability (not updated in this turn)", MUTED)
+    for hypothesis, different in zip(shown, own, strict=True):
+        apart = _apart(hypothesis, different, own) if len(belief) > 1 else plain("the only one", MUTED)
+        yield from wrap(apart, width, _figures(hypothesis, width))
+    if rest:
+        share = percent(sum(hypothesis.probability for hypothesis in rest)).strip()
+        yield plain(f"and {len(rest)} more, with {share} in all", MUTED)
+    if updated:
+        yield from legend(_EVIDENCE_IN_FULL if at_length else _EVIDENCE, width)
+    if trees:
+        yield from _trees(belief[:trees], own, width)
+    else:
+        yield from _shared(shown, own[0], width, listing)
+
+
+def _figures(hypothesis: Hypothesis, width: int) -> Content:
+    figures = plain(percent(hypothesis.probability), "bold") + " "
+    if update := hypothesis.update:
+        fit = f"{update.fit:.2f}" if update.fit >= 0.005 else "<.01"
+        figures = plain(f"{percent(update.prior):>5} ×{percent(update.heard)}×{fit} → ") + figures
+    return figures + bar(hypothesis.probability, 10) + " " if width >= 60 else figures
+
+
+def _apart(hypothesis: Hypothesis, own: Sequence[Leaf], others: Sequence[Sequence[Leaf]]) -> Content:
+    """What sets it apart. A value that only others have is "unsaid", which no one will take for a no."""
+    roles: set[Role] = {leaf.role for leaf in leaves(hypothesis.graph)}
+    unsaid = dict.fromkeys(leaf.role[-1] for other in others for leaf in other if leaf.role not in roles)
+    parts = [plain(str(leaf), DIFFERENT) for leaf in own]
+    parts += [plain(f"{', '.join(unsaid)} unsaid", MUTED)] if unsaid else []
+    return Content(", ").join(parts) or plain("differs only in the offer", MUTED)
+
+
+def _shared(belief: Sequence[Hypothesis], own: Sequence[Leaf], width: int, listing: bool) -> list[Content]:
+    by_grounding: dict[str | None, list[str]] = defaultdict(list)
+    for leaf, grounding in leaves(belief[0].graph).items():
+        if leaf not in own:
+            by_grounding[None if leaf.denied else grounding].append(str(leaf))
+    if not by_grounding:
+        return []
+    lead = plain("All hold: " if len(belief) > 1 else "It holds: ", MUTED)
+    if not listing:
+        return [lead + plain(f"{counted(sum(map(len, by_grounding.values())), 'value')} (Tab, F4)")]
+    groups = (
+        plain(", ".join(names), "bold") + (Content(" ") + grounded(grounding) if grounding else BLANK)
+        for grounding, names in by_grounding.items()
+    )
+    return wrap(lead + Content(", ").join(groups), width)
+
+
+def _trees(belief: Sequence[Hypothesis], own: Sequence[Sequence[Leaf]], width: int) -> Iterator[Content]:
+    """Side by side, as many as fit."""
+    columns = max(1, min(len(belief), width // _TREE_WIDTH))
+    cell = width // columns
+    cards = [
+        [
+            plain(f"Hypothesis {rank}: {percent(hypothesis.probability).strip()}", "bold"),
+            *tree_lines(hypothesis.graph, cell - 1, different),
+        ]
+        for rank, (hypothesis, different) in enumerate(zip(belief, own, strict=False), 1)
+    ]
+    for start in range(0, len(cards), columns):
+        yield from [BLANK] * bool(start)
+        for row in zip_longest(*cards[start : start + columns], fillvalue=BLANK):
+            yield Content("").join(line.truncate(cell, pad=True) for line in row)
