@@ -1,6 +1,7 @@
 """The titled, scrolling box of lines from which every screen is built."""
 
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from textual.content import Content
@@ -63,19 +64,40 @@ class Pane(ScrollView, can_focus=True):
 class FittingPane(Pane):
     """Draws the fullest of several versions that it has room for, and says so if even the last runs over."""
 
+    allowance = sys.maxsize  # in lines, for a pane that grows with its content
+    _versions: tuple[Drawing, ...] = ()
+
     def show_fitting(self, versions: Iterable[Drawing], note: str = "") -> None:
-        self.show(partial(self._fit, tuple(versions), note), note)
+        self._versions = tuple(versions)
+        self.show(partial(self._fit, note) if self._versions else None, note)
         self.scroll_home(animate=False)
 
-    def _fit(self, versions: tuple[Drawing, ...], note: str, width: int) -> list[Content]:
+    def needs(self) -> list[int]:
+        """The heights that its versions would have, least first."""
+        width = max(1, self.scrollable_content_region.width)
+        return sorted({len(list(version(width))) for version in self._versions}) or [1]
+
+    def _fit(self, note: str, width: int) -> list[Content]:
+        height, limit, room = self.styles.height, self.styles.max_height, self.size.height
         if self.is_maximized:
-            self.note(note)
-            return list(versions[0](width))
-        height, limit = self.styles.height, self.styles.max_height
-        grows = height is not None and height.is_auto and limit is not None
-        room = int(limit.value) - self.gutter.height if limit and grows else self.size.height
-        for version in versions:
+            room = sys.maxsize
+        elif height and height.is_auto:
+            room = min(self.allowance, int(limit.value) - self.gutter.height if limit else sys.maxsize)
+        for version in self._versions:
             if len(lines := list(version(width))) <= room:
                 break
         self.note(f"↓ {len(lines) - room} more (Tab, F4)" if len(lines) > room else note)
         return lines
+
+
+def share_out(height: int, panes: Sequence[FittingPane]) -> None:
+    """Start from each pane's briefest version, and let them take fuller ones in turn while there is room."""
+    ladders = {pane: pane.needs() for pane in panes if pane.display}
+    spare = height - sum(ladder[0] + pane.gutter.height for pane, ladder in ladders.items())
+    for _ in range(max(map(len, ladders.values()), default=0)):
+        for ladder in ladders.values():
+            if ladder[1:] and ladder[1] - ladder[0] <= spare:
+                spare -= ladder[1] - ladder.pop(0)
+    for pane, ladder in ladders.items():
+        pane.allowance = ladder[0]
+        pane.redraw()

@@ -220,7 +220,7 @@ class ConfidenceSummarizer:
 
     def describe_state(self, state: int) -> str:
         noisy, mistakes, misheard = self._HIDDEN[state % len(self._HIDDEN)]
-        top = ("top is right", "1 mistake", "2+ mistakes")[mistakes]
+        top = ("no value wrong", "1 value wrong", "2+ values wrong")[mistakes]
         return f"{top}, {'just misheard' if misheard else 'noisy line' if noisy else 'clear line'}"
 
     def describe_observation(self, observation: int) -> str:

@@ -11,7 +11,7 @@ from textual.content import Content
 from dqchat.engine.media.trace import MediaTrace, Score, Summary
 from dqchat.tui.chat.panes.hypotheses import belief_versions
 from dqchat.tui.drawing import MUTED, gauge, legend, percent, plain, wrap
-from dqchat.tui.pane import FittingPane
+from dqchat.tui.pane import FittingPane, share_out
 from dqchat.tui.text import counted
 
 PANES = {
@@ -86,7 +86,7 @@ def score_lines(trace: MediaTrace, most: int | None, width: int) -> Iterator[Con
         terms = f"{score.rule:5.1f} {score.pomdp:5.1f} " if learned else ""
         style = "bold" if score.chosen else ""
         lead = plain(f"{'▶' if score.chosen else ' '} {score.mixed:5.1f} {terms}", style)
-        more = plain(f" +{others} alike" if others else "", MUTED)
+        more = plain(f" +{others} similar" if others else "", MUTED)
         yield from wrap(plain(score.label, style) + more, width, lead)
     yield from legend(_how_scored(scores, width), width)
 
@@ -130,7 +130,7 @@ class BeliefPanes(Vertical):
     def show(self, trace: MediaTrace | None) -> None:
         if trace is None:
             for pane in self.heard, self.belief, self.summary, self.scores:
-                pane.show(None)
+                pane.show_fitting(())
             return
         self.heard.show_fitting(
             (partial(heard_lines, trace, most) for most in range(max(1, len(trace.heard)), 0, -1)),
@@ -144,3 +144,10 @@ class BeliefPanes(Vertical):
         self.scores.show_fitting(
             (partial(score_lines, trace, most) for most in (None, 4, 3, 2, 1)), "the top score is taken"
         )
+        self.share_room()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.share_room)
+
+    def share_room(self) -> None:
+        share_out(self.size.height, (self.belief, self.heard, self.scores, self.summary))

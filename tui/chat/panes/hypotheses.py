@@ -15,11 +15,11 @@ from dqchat.tui.pane import Drawing
 from dqchat.tui.text import counted
 
 _TREE_WIDTH = 38
-_HEADING = "prior × evidence → posterior"
-_EVIDENCE = "evidence = heard × fit, scaled to total 100%"
+_HEADING = "prior × heard × fit → posterior"
+_EVIDENCE = "evidence = heard × fit; scaled to total 100%"
 _EVIDENCE_IN_FULL = (
-    "The prior is the probability before this turn. The evidence is how surely the words were heard × how "
-    "well they fit that hypothesis (the best fit is 1). The products are then scaled to total 100%."
+    "Prior: its probability before this turn. Evidence: how surely the words were heard × how well they fit "
+    "what it held (the best is 1; a change of mind is low). The products are scaled to total 100%."
 )
 
 
@@ -67,7 +67,7 @@ def _figures(hypothesis: Hypothesis, width: int) -> Content:
     figures = plain(percent(hypothesis.probability), "bold") + " "
     if update := hypothesis.update:
         fit = f"{update.fit:.2f}" if update.fit >= 0.005 else "<.01"
-        figures = plain(f"{percent(update.prior):>5} ×{percent(update.heard)}×{fit} → ") + figures
+        figures = plain(f"{percent(update.prior)}   {percent(update.heard)}    {fit}  ") + figures
     return figures + bar(hypothesis.probability, 10) + " " if width >= 60 else figures
 
 

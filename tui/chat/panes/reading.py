@@ -116,8 +116,4 @@ class ReaderPane(FittingPane):
 
     def show_readings(self, text: str, readings: Sequence[Reading]) -> None:
         counts = reversed(range(len(readings)))
-        versions = [partial(reading_lines, text, readings, rivals) for rivals in counts]
-        if versions:
-            self.show_fitting(versions, self._note)
-        else:
-            self.show(None)
+        self.show_fitting((partial(reading_lines, text, readings, rivals) for rivals in counts), self._note)
