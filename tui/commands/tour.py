@@ -1,0 +1,17 @@
+"""`dqchat tour`."""
+
+from dqchat.tui.commands.groups import app
+from dqchat.tui.terminal import on_terminal
+
+
+@app.command()
+def tour() -> None:
+    """See how both agents think, in five minutes."""
+    from dqchat.tui.chat.tour import Tour, tour_text
+    from dqchat.tui.shell import Shell
+
+    if on_terminal():
+        Shell(Tour).run_to_the_end()
+    else:
+        for line in tour_text():
+            print(line, flush=True)
