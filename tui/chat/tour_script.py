@@ -16,6 +16,7 @@ from dqchat.tui.chat.prompt import typed_nbest
 from dqchat.tui.drawing import percent
 
 TODAY = date(2027, 3, 1)
+CHECKS = ("confirm", "repeat", "read_back")
 
 
 class Stop(NamedTuple):
@@ -157,10 +158,10 @@ def _frames(_: MediaTrace) -> str:
 def _summary(trace: MediaTrace) -> str:
     nearest = trace.summary.nearest[0]
     return (
-        "There are far too many beliefs to learn an action for each. So beliefs from simulated training "
-        "dialogs were grouped into clusters by the shape of their trees, values left out. This one is "
-        f"{nearest.distance:.2f} edits from cluster {nearest.number}, and that number is all that the policy "
-        "is told. From such numbers it infers the true state's cluster."
+        "There are too many beliefs to learn an action for each. So the trees of simulated training dialogs "
+        "were grouped into clusters by shape, values left out. The policy is told only the top tree's nearest "
+        f"cluster ({nearest.number}, {nearest.distance:.2f} edits away) and how sure the belief is. From those "
+        "summaries it infers whether a value is wrong."
     )
 
 
@@ -168,17 +169,22 @@ def _actions(trace: MediaTrace) -> str:
     chosen = next(score for score in trace.scores if score.chosen)
     return (
         "Rules list the legal actions, each with a fixed priority. The policy, a POMDP solved over the "
-        "clusters, adds each one's value: the reward to expect, where a right booking earns much and each "
-        f"turn costs a little. The score mixes the two, and {chosen.label} is highest, with {chosen.mixed:.1f}."
+        "summaries, gives each a value: the reward to expect, where a right booking earns much and each turn "
+        f"costs a little. The score mixes the two, and {chosen.label} is highest, with {chosen.mixed:.1f}."
     )
 
 
-def _confirmed(trace: MediaTrace) -> str:
-    top = trace.belief[0]
+def _check(trace: MediaTrace) -> str:
+    best, second = trace.scores[:2]
+    verdict = (
+        "A check costs a turn, but here the risk of a wrong booking costs more."
+        if best.label.startswith(CHECKS)
+        else "A check would cost a turn, and here the policy would rather take the risk."
+    )
     return (
-        f"The agent spoke {_city(top)} back, and the user confirmed it. A yes fits badly in any hypothesis "
-        f"that holds another city, so the top one now has {_share(top.probability)}. That is why checking "
-        "can be worth the turn that it costs."
+        f"A few turns on, the head count is barely heard, and the top hypothesis has only "
+        f"{_share(trace.belief[0].probability)}. Now {best.label} scores {best.mixed:.1f}, and {second.label} "
+        f"{second.mixed:.1f}. {verdict} Nobody wrote that as a rule: it was learned from rewards."
     )
 
 
@@ -192,6 +198,7 @@ def _farewell(_: Any) -> str:
 
 _TABLE = ("Thai food in Lisbon", "for two", "make that Porto", "any price")
 _CITY = ("to Nice 0.6 | to Nîmes 0.4", "Nantes 0.55 | Nîmes 0.45", "with a pool")
+_PARTY = (*_CITY, "any", "from 3 May for 2 nights", "2 people 0.45 | 3 people 0.35")
 
 TOUR = (
     Chapter(
@@ -209,14 +216,15 @@ TOUR = (
     ),
     Chapter(
         "The POMDP manager",
-        Setup("media", TODAY, policy="cluster", seed=0),
+        Setup("media", TODAY, policy="careful", seed=0),
         (
             Stop("the belief", _CITY[:1], ("heard", "belief"), _nbest),
             Stop("the update", _CITY[:2], ("heard", "belief"), _update),
             Stop("frame trees", _CITY, ("belief",), _frames),
             Stop("the summary", _CITY, ("summary",), _summary),
             Stop("choosing an action", _CITY, ("scores",), _actions),
-            Stop("the two compared", _CITY, ("belief", "scores"), _farewell),
+            Stop("when checking pays", _PARTY, ("belief", "scores"), _check),
+            Stop("the two compared", _PARTY, (), _farewell),
         ),
     ),
 )

@@ -95,9 +95,6 @@ def attention_lines(
     rows: Sequence[Row], faint: float, width: int, *, quoting: bool = False, folds: bool = True
 ) -> Iterator[Content]:
     """Runs of `faint` rows take one line, or without `folds` none. `quoting` adds what was really said."""
-    if not rows:
-        yield from legend("There is no memory yet, or this model has no attention.", width)
-        return
     hops = len(rows[0].weights)
     yield plain(
         "hop" + "".join(f"{hop:>4}" for hop in range(1, hops + 1))[3:] + "  % of its attention", MUTED

@@ -88,7 +88,15 @@ def score_lines(trace: MediaTrace, most: int | None, width: int) -> Iterator[Con
         lead = plain(f"{'▶' if score.chosen else ' '} {score.mixed:5.1f} {terms}", style)
         more = plain(f" +{others} similar" if others else "", MUTED)
         yield from wrap(plain(score.label, style) + more, width, lead)
-    yield from legend(_how_scored(scores, width), width)
+    if any(score.chosen and score.mixed >= scores[0].mixed for score in scores):
+        yield from legend(_how_scored(scores, width), width)
+    else:
+        why = (
+            "a yes to all that was read back books"
+            if trace.action == "book"
+            else f"the chat's own rules chose {trace.action}"
+        )
+        yield from legend(f"The top score was overruled: {why}.", width)
 
 
 def _best_of_each_kind(scores: Sequence[Score]) -> list[tuple[Score, int]]:
@@ -142,7 +150,7 @@ class BeliefPanes(Vertical):
         told = "a cluster of training moments" if trace.summary.nearest else "what the policy is told"
         self.summary.show_fitting((partial(summary_lines, trace, detail) for detail in (3, 2, 1, 0)), told)
         self.scores.show_fitting(
-            (partial(score_lines, trace, most) for most in (None, 4, 3, 2, 1)), "the top score is taken"
+            (partial(score_lines, trace, most) for most in (None, 4, 3, 2, 1)), "▶ was taken"
         )
         self.share_room()
 

@@ -144,9 +144,9 @@ class MemoryPanes(Vertical):
         step, first = (trial.step, steps[self.step]) if trial else (steps[self.step], None)
         note = f"step {self.step + 1} of {len(steps)} (F3)" if len(steps) > 1 else ""
         rows = rows_of(step, self.trace.sources, trial.memory if trial else None)
-        self.attention.show_fitting(
-            attention_versions(rows), note or counted(len(rows), "memory", "memories")
-        )
+        empty = "The memory is still empty." if step.attention else "This model has no attention."
+        versions = attention_versions(rows) if rows else [partial(legend, empty)]
+        self.attention.show_fitting(versions, note or counted(len(step.memories), "memory", "memories"))
         if first:
             same = first.template == step.template
             note = f"with it off, {'the same choice' if same else 'another choice'}"
