@@ -44,21 +44,23 @@ def legend(text: str, width: int) -> list[Content]:
     return wrap(plain(text, f"italic {MUTED}"), width)
 
 
-def table(rows: Sequence[Sequence[Content]], width: int) -> list[list[Content]] | None:
-    """The lines of each row, with the widest columns wrapped to fit. None if that would split a word."""
+def table(rows: Sequence[Sequence[Content]], width: int) -> list[Content]:
+    """Rows with the widest columns wrapped to fit, or no lines if that would split a word."""
     columns = list(zip(*rows, strict=True))
     widths = [max(cell.cell_length for cell in column) for column in columns]
     least = [max(word.cell_length for cell in column for word in cell.split(" ")) for column in columns]
     room = width - 2 * (len(columns) - 1)
     if sum(least) > room:
-        return None
+        return []
     while sum(widths) > room:
         widths[max(range(len(widths)), key=lambda at: widths[at] - least[at])] -= 1
 
     def side_by_side(parts: Iterable[Content]) -> Content:
         return Content("  ").join(p.truncate(w, pad=True) for p, w in zip(parts, widths, strict=True))
 
-    return [list(map(side_by_side, zip_longest(*map(wrap, row, widths), fillvalue=BLANK))) for row in rows]
+    return [
+        side_by_side(line) for row in rows for line in zip_longest(*map(wrap, row, widths), fillvalue=BLANK)
+    ]
 
 
 def percent(share: float) -> str:

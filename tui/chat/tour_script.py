@@ -1,4 +1,4 @@
-"""The tour: scripted turns for both agents, and what to say of each. Every figure comes from the live trace."""
+"""The tour: scripted turns for both agents, and what to say of each. The figures come from the trace."""
 
 from collections.abc import Callable
 from datetime import date
@@ -55,8 +55,8 @@ def _share(probability: float) -> str:
 def _welcome(_: Any) -> str:
     return (
         "A dialog agent must keep track of what you want, and choose what to do next. This tour shows two "
-        "ways, live. First a memory network: it keeps the whole dialog as a list of memories, and has learned "
-        "from example dialogs which of them to read and what to reply."
+        "ways, live. First a memory network: it keeps the whole dialog as a list of memories, and has "
+        "learned from example dialogs which of them to read and what to reply."
     )
 
 
@@ -141,8 +141,8 @@ def _update(trace: MediaTrace) -> str:
     won, lost = (one.update or Update(0, 0, 0) for one in (top, rival))
     return (
         f"The user says the city again, and is again half heard. {_city(top)} had {_share(won.prior)} (its "
-        f"prior), is heard at {_share(won.heard)}, and fits what it held. {_city(rival)} would be a change of "
-        f"mind, so its fit is {lost.fit:.2f}. Multiply, scale to 100%, and {_city(top)} leads with "
+        f"prior), is heard at {_share(won.heard)}, and fits what it held. {_city(rival)} would be a change "
+        f"of mind, so its fit is {lost.fit:.2f}. Multiply, scale to 100%, and {_city(top)} leads with "
         f"{_share(top.probability)}, though it was never the best guess."
     )
 
@@ -159,9 +159,9 @@ def _summary(trace: MediaTrace) -> str:
     nearest = trace.summary.nearest[0]
     return (
         "There are too many beliefs to learn an action for each. So the trees of simulated training dialogs "
-        "were grouped into clusters by shape, values left out. The policy is told only the top tree's nearest "
-        f"cluster ({nearest.number}, {nearest.distance:.2f} edits away) and how sure the belief is. From those "
-        "summaries it infers whether a value is wrong."
+        "were grouped into clusters by shape, values left out. The policy is told only the top tree's "
+        f"nearest cluster ({nearest.number}, {nearest.distance:.2f} edits away) and how sure the belief is. "
+        "From those summaries it infers whether a value is wrong."
     )
 
 
@@ -182,9 +182,10 @@ def _check(trace: MediaTrace) -> str:
         else "A check would cost a turn, and here the policy would rather take the risk."
     )
     return (
-        f"A few turns on, the head count is barely heard, and the top hypothesis has only "
-        f"{_share(trace.belief[0].probability)}. Now {best.label} scores {best.mixed:.1f}, and {second.label} "
-        f"{second.mixed:.1f}. {verdict} Nobody wrote that as a rule: it was learned from rewards."
+        "A few turns on, the head count is barely heard, and the top hypothesis has only "
+        f"{_share(trace.belief[0].probability)}. Now {best.label} scores {best.mixed:.1f}, and "
+        f"{second.label} {second.mixed:.1f}. {verdict} Nobody wrote that as a rule: it was learned from "
+        "rewards."
     )
 
 

@@ -128,21 +128,25 @@ def _entry_lines(entry: Entry, width: int) -> tuple[Content, ...]:
 
 
 def _listing_lines(listing: Listing, width: int) -> list[Content]:
-    """A table: upright if it fits, else on its side, else with each name above its cells. Or nothing."""
+    """A table, upright or on its side, whichever is shorter. Nothing, if neither fits."""
     headings = [plain(heading, MUTED) for heading in listing.headings]
     rows = [
         [plain(f"{number}. {name}", "bold"), *map(plain, cells)]
         for number, (name, *cells) in enumerate(listing.cells, 1)
     ]
     sideways = [[BLANK, *(row[0] for row in rows)], *list(zip(headings, *rows, strict=True))[1:]]
-    layouts = [table([headings, *rows], width - 2), table(sideways, width - 2)]
-    if fitting := [[line for row in layout for line in row] for layout in layouts if layout]:
-        return [Content("  ") + line for line in min(fitting, key=len)]
-    if len(headings) < 2 or not (cells := table([row[1:] for row in (headings, *rows)], width - 3)):
-        return []
-    names = [[], *(wrap(row[0], width) for row in rows)]
-    return [
-        line
-        for name, lines in zip(names, cells, strict=True)
-        for line in (*name, *(Content("   ") + part for part in lines))
-    ]
+    layouts = filter(None, (_in_bands([headings, *rows], width - 2), table(sideways, width - 2)))
+    return [Content("  ") + line for line in min(layouts, key=len, default=[])]
+
+
+def _in_bands(rows: Sequence[Sequence[Content]], width: int) -> list[Content]:
+    """Columns that do not fit go on below, beside the rows' numbers."""
+    numbers = [BLANK, *(plain(f"{number}.", "bold") for number in range(1, len(rows)))]
+    names, *columns = zip(*rows, strict=True)
+    bands: list[list[Sequence[Content]]] = [[names]]
+    for column in columns:
+        if sum(max(cell.cell_length for cell in one) + 2 for one in (*bands[-1], column)) - 2 > width:
+            bands.append([numbers])
+        bands[-1].append(column)
+    tables = [table(list(zip(*band, strict=True)), width) for band in bands]
+    return [line for lines in tables for line in lines] if all(tables) else []

@@ -10,7 +10,7 @@ from textual.content import Content
 
 from dqchat.engine.restaurant.trace import Source, Step
 from dqchat.tui.chat.panes.reading import tint
-from dqchat.tui.drawing import ACCENT, BAD, MUTED, legend, plain, wrap
+from dqchat.tui.drawing import ACCENT, BAD, MUTED, plain, wrap
 from dqchat.tui.pane import Drawing
 from dqchat.tui.text import counted
 

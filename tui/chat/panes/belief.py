@@ -31,7 +31,7 @@ _UNHEARD = 0.005  # less than this of a list's probability is not worth a line
 
 def heard_lines(trace: MediaTrace, most: int, width: int) -> Iterator[Content]:
     for place, heard in enumerate(trace.heard[:most]):
-        label = plain(heard.label, "" if place else "bold")
+        label = plain(heard.label + " about the goal" * (heard.label == "nothing"), "" if place else "bold")
         said = plain(" ✓ really said" if heard.label == trace.said else "", MUTED)
         yield from wrap(label + said, width, gauge(heard.probability, width))
     if most >= len(trace.heard) and (rest := 1 - sum(one.probability for one in trace.heard)) >= _UNHEARD:
@@ -78,7 +78,7 @@ def score_lines(trace: MediaTrace, most: int | None, width: int) -> Iterator[Con
     """With `most`, so many kinds of action, each by its best."""
     scores = trace.scores
     if not scores:
-        yield from legend(f"The policy had no choice to make here ({trace.action}).", width)
+        yield from legend(f"The policy was not asked: the chat's own rules chose “{trace.action}”.", width)
         return
     learned = scores[0].pomdp is not None
     yield plain("  score  rule value" if learned else "  score", MUTED)

@@ -1,11 +1,13 @@
 """States, drawn as frame trees with their differences picked out."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from textual.content import Content
 
-from dqchat.engine.media.frames import Element, Frame, Role, Value
+from dqchat.engine.media.frames import Element, Frame, Role, Value, label_of
+from dqchat.tui.chat.panes.reading import value_in_words
 from dqchat.tui.drawing import BAD, GOOD, MUTED, plain, wrap
 
 DIFFERENT = "bold on $warning 35%"
@@ -21,7 +23,10 @@ class Leaf(NamedTuple):
         name = self.role[-1]
         if self.denied:
             return f"{name} denied"
-        return f"{name}={('yes' if self.value else 'no') if isinstance(self.value, bool) else self.value}"
+        value = value_in_words(label_of(self.value))
+        if bound := re.fullmatch(r"\.\.(\d\S*)|(\S*\d)\.\.", value):
+            return f"{name}≤{bound[1]}" if bound[1] else f"{name}≥{bound[2]}"
+        return f"{name}={value}"
 
 
 def leaves(frame: Frame, role: Role = ()) -> dict[Leaf, str | None]:
@@ -36,9 +41,9 @@ def leaves(frame: Frame, role: Role = ()) -> dict[Leaf, str | None]:
 
 
 def differences(graphs: Sequence[Frame]) -> list[list[Leaf]]:
-    """For each graph, the leaves that not all of them have."""
+    """For each graph, the leaves that most of them lack."""
     each = list(map(leaves, graphs))
-    return [[leaf for leaf in own if not all(leaf in other for other in each)] for own in each]
+    return [[leaf for leaf in own if 2 * sum(leaf in other for other in each) <= len(each)] for own in each]
 
 
 def tree_lines(graph: Frame, width: int, marked: Collection[Leaf] = ()) -> list[Content]:

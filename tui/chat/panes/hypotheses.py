@@ -7,7 +7,6 @@ from itertools import zip_longest
 
 from textual.content import Content
 
-from dqchat.engine.media.frames import Role
 from dqchat.engine.media.trace import Hypothesis
 from dqchat.tui.chat.panes.frame_trees import DIFFERENT, Leaf, differences, grounded, leaves, tree_lines
 from dqchat.tui.drawing import BLANK, MUTED, bar, legend, percent, plain, wrap
@@ -50,8 +49,7 @@ def belief_lines(
     updated = any(hypothesis.update for hypothesis in belief)
     yield plain(_HEADING if updated else "probability (not updated in this turn)", MUTED)
     for hypothesis, different in zip(shown, own, strict=True):
-        apart = _apart(hypothesis, different, own) if len(belief) > 1 else plain("the only one", MUTED)
-        yield from wrap(apart, width, _figures(hypothesis, width))
+        yield from wrap(_apart(hypothesis, different, shown), width, _figures(hypothesis, width))
     if rest:
         share = percent(sum(hypothesis.probability for hypothesis in rest)).strip()
         yield plain(f"and {len(rest)} more, with {share} in all", MUTED)
@@ -60,7 +58,7 @@ def belief_lines(
     if trees:
         yield from _trees(belief[:trees], own, width)
     else:
-        yield from _shared(shown, own[0], width, listing)
+        yield from _shared(shown, own, width, listing)
 
 
 def _figures(hypothesis: Hypothesis, width: int) -> Content:
@@ -71,30 +69,45 @@ def _figures(hypothesis: Hypothesis, width: int) -> Content:
     return figures + bar(hypothesis.probability, 10) + " " if width >= 60 else figures
 
 
-def _apart(hypothesis: Hypothesis, own: Sequence[Leaf], others: Sequence[Sequence[Leaf]]) -> Content:
+def _apart(hypothesis: Hypothesis, own: Sequence[Leaf], among: Sequence[Hypothesis]) -> Content:
     """What sets it apart. A value that only others have is "unsaid", which no one will take for a no."""
-    roles: set[Role] = {leaf.role for leaf in leaves(hypothesis.graph)}
-    unsaid = dict.fromkeys(leaf.role[-1] for other in others for leaf in other if leaf.role not in roles)
+    roles = {leaf.role for leaf in leaves(hypothesis.graph)}
+    if not roles or len(among) == 1:
+        return plain("the only one" if len(among) == 1 else "nothing is known", MUTED)
+    unsaid = {leaf.role[-1]: 0 for other in among for leaf in leaves(other.graph) if leaf.role not in roles}
     parts = [plain(str(leaf), DIFFERENT) for leaf in own]
-    parts += [plain(f"{', '.join(unsaid)} unsaid", MUTED)] if unsaid else []
-    return Content(", ").join(parts) or plain("differs only in the offer", MUTED)
+    if unsaid and (not own or any(leaf.role not in roles for leaf in leaves(among[0].graph))):
+        parts.append(plain(f"unsaid: {', '.join(unsaid)}", MUTED))
+    return Content("; ").join(parts) or plain("as most hold", MUTED)
 
 
-def _shared(belief: Sequence[Hypothesis], own: Sequence[Leaf], width: int, listing: bool) -> list[Content]:
-    by_grounding: dict[str | None, list[str]] = defaultdict(list)
-    for leaf, grounding in leaves(belief[0].graph).items():
-        if leaf not in own:
-            by_grounding[None if leaf.denied else grounding].append(str(leaf))
-    if not by_grounding:
+def _shared(
+    belief: Sequence[Hypothesis], own: Sequence[Sequence[Leaf]], width: int, listing: bool
+) -> list[Content]:
+    each = [leaves(hypothesis.graph) for hypothesis in belief]
+    common: dict[Leaf, str | None] = {}
+    for held, different in zip(each, own, strict=True):
+        common |= {leaf: mark for leaf, mark in held.items() if leaf not in different and leaf not in common}
+    if not common:
         return []
-    lead = plain("All hold: " if len(belief) > 1 else "It holds: ", MUTED)
+    who = (
+        "It holds"
+        if len(each) == 1
+        else "All hold"
+        if all(h.keys() >= set(common) for h in each)
+        else "Most hold"
+    )
+    lead = plain(f"{who}: ", MUTED)
     if not listing:
-        return [lead + plain(f"{counted(sum(map(len, by_grounding.values())), 'value')} (Tab, F4)")]
+        return [lead + plain(f"{counted(len(common), 'value')} (F4)")]
+    by_grounding: dict[str | None, list[str]] = defaultdict(list)
+    for leaf, grounding in common.items():
+        by_grounding[None if leaf.denied else grounding].append(str(leaf))
     groups = (
-        plain(", ".join(names), "bold") + (Content(" ") + grounded(grounding) if grounding else BLANK)
+        plain("; ".join(names), "bold") + (Content(" ") + grounded(grounding) if grounding else BLANK)
         for grounding, names in by_grounding.items()
     )
-    return wrap(lead + Content(", ").join(groups), width)
+    return wrap(lead + Content("; ").join(groups), width)
 
 
 def _trees(belief: Sequence[Hypothesis], own: Sequence[Sequence[Leaf]], width: int) -> Iterator[Content]:

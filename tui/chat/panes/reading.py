@@ -19,6 +19,8 @@ PANES = {
 
 # Tints behind the theme's own text colour, so that they read on light and dark alike.
 TINTS = ("#e6550d", "#1f9e4a", "#2b7de9", "#c99700", "#a05be0", "#00a3a3", "#e0529c", "#7f9c1c", "#9c6b4e")
+_WIDE = 44  # from this width on, each meaning repeats its words
+_MOST_RIVALS = 3
 _ROLES = {
     Role.WISH: "{wish}",
     Role.ANY: "any {column}",
@@ -57,12 +59,16 @@ def wish_in_words(column: str, wish: Constraint) -> str:
 
 
 def meaning(mention: Mention) -> str:
-    return _ROLES[mention.role].format(
-        column=mention.column,
-        wish=wish_in_words(mention.column, mention.constraint),
-        end="highest" if mention.descending else "lowest",
-        row=(mention.row or 0) + 1,
-        fault=mention.fault or "impossible",
+    return (
+        _ROLES[mention.role]
+        .format(
+            column=mention.column,
+            wish=wish_in_words(mention.column, mention.constraint),
+            end="highest" if mention.descending else "lowest",
+            row=(mention.row or 0) + 1,
+            fault=mention.fault or "impossible",
+        )
+        .removesuffix(": ")
     )
 
 
@@ -70,7 +76,7 @@ def contrast(rival: Reading, best: Reading) -> str:
     """What a rival has that the best reading lacks or, failing that, what it leaves out."""
     own, other = ([*map(meaning, one.mentions), *_acts(one)] for one in (rival, best))
     if added := [part for part in own if part not in other]:
-        return "; ".join(added)
+        return "; ".join(dict.fromkeys(added))
     dropped = [part for part in other if part not in own]
     return f"the same, leaving out {'; '.join(dropped)}" if dropped else "the same, from other words"
 
@@ -99,7 +105,8 @@ def reading_lines(text: str, readings: Sequence[Reading], rivals: int, width: in
     best = readings[0]
     yield from wrap(_marked(text, best.mentions), width)
     items = [
-        plain(meaning(mention), _tint(mention, best.mentions))
+        plain(f"[{text[mention.start : mention.end]}] " * (width >= _WIDE and mention.end > 0), MUTED)
+        + plain(meaning(mention), _tint(mention, best.mentions))
         + plain(f" {percent(mention.probability).strip()}", MUTED)
         for mention in best.mentions
     ]
@@ -115,5 +122,5 @@ class ReaderPane(FittingPane):
         self._note = note
 
     def show_readings(self, text: str, readings: Sequence[Reading]) -> None:
-        counts = reversed(range(len(readings)))
+        counts = reversed(range(min(len(readings), 1 + _MOST_RIVALS)))
         self.show_fitting((partial(reading_lines, text, readings, rivals) for rivals in counts), self._note)
