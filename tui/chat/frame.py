@@ -62,7 +62,7 @@ class ChatScreen(Page):
         self.panes, self.summary = panes, summary
         self.transcript = Transcript()
         self.reading = ReaderPane("Ctrl+R corrects")
-        self.reading.display = conversation.setup.has_reader
+        self.reading.set_class(not conversation.setup.has_reader, "-unused")
         self.prompt = Prompt([exchange.said.text for exchange in conversation.exchanges])
         self.ready = False
         self.opening: list[str] = []  # said for the user once the agent has loaded

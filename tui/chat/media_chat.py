@@ -36,7 +36,7 @@ class MediaChat(TeachableChat):
 
     def __init__(self, conversation: Conversation, show_belief: bool) -> None:
         super().__init__(conversation, BeliefPanes(), Pane("True goal", "Drawing a goal…", id="goal"))
-        self.summary.display = conversation.setup.simulate
+        self.summary.set_class(not conversation.setup.simulate, "-unused")
         if not show_belief:
             self.add_class("-no-panes")
 

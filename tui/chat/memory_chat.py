@@ -47,7 +47,7 @@ class MemoryChat(TeachableChat):
         summary = FittingPane("Understood", "Your query will appear here.", id="understood")
         super().__init__(conversation, MemoryPanes(), summary)
         self.opening = list(opening)
-        summary.display = conversation.setup.agent != "babi"
+        summary.set_class(conversation.setup.agent == "babi", "-unused")
 
     def show_trace(self, trace: MemoryTrace | None, before: MemoryTrace | None) -> None:
         self.panes.show(trace, before)

@@ -42,7 +42,7 @@ def tour_text() -> Iterator[str]:
 
 
 class Guided(ChatScreen):
-    """A chat with a guide above it. It closes at the first stop outside its chapter, which is then `place`."""
+    """A chat with a guide above it. It closes once `place` is outside its chapter."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+b", "go(-1)", "Back")]
     guide: Pane

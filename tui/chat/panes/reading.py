@@ -20,7 +20,7 @@ PANES = {
 # Tints behind the theme's own text colour, so that they read on light and dark alike.
 TINTS = ("#e6550d", "#1f9e4a", "#2b7de9", "#c99700", "#a05be0", "#00a3a3", "#e0529c", "#7f9c1c", "#9c6b4e")
 _WIDE = 44  # from this width on, each meaning repeats its words
-_MOST_RIVALS = 3
+_FAINT = 0.03  # a rival less likely than this is shown only if it is the first
 _ROLES = {
     Role.WISH: "{wish}",
     Role.ANY: "any {column}",
@@ -122,5 +122,7 @@ class ReaderPane(FittingPane):
         self._note = note
 
     def show_readings(self, text: str, readings: Sequence[Reading]) -> None:
-        counts = reversed(range(min(len(readings), 1 + _MOST_RIVALS)))
+        counts = [rivals for rivals, last in enumerate(readings) if rivals < 2 or last.probability >= _FAINT][
+            ::-1
+        ]
         self.show_fitting((partial(reading_lines, text, readings, rivals) for rivals in counts), self._note)
