@@ -5,7 +5,6 @@ from functools import partial
 from typing import ClassVar
 
 from textual import work
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
@@ -44,20 +43,17 @@ def tour_text() -> Iterator[str]:
 class Guided(ChatScreen):
     """A chat with a guide above it. It closes once `place` is outside its chapter."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+b", "go(-1)", "Back")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+b", "go(-1)", show=False)]
     guide: Pane
     place: int
 
-    def compose(self) -> ComposeResult:
-        title, *rest = super().compose()
-        yield from (title, self.guide, *rest)
-
     def begin_at(self, place: int) -> "Guided":
         self.guide, self.place = Pane("Tour", "Loading the agent…", id="guide"), place
-        self.prompt.placeholder = "Enter goes on"
+        self.prompt.placeholder = "Enter: next · Ctrl+B: back"
         return self
 
-    def on_mount(self) -> None:  # type: ignore[override]  # Textual calls the chat's own as well
+    async def on_mount(self) -> None:  # Textual calls the chat's own as well
+        await self.mount(self.guide, before="#body")
         self.call_later(self.action_go, 0)
 
     def hint(self) -> str:

@@ -197,8 +197,8 @@ def _farewell(_: Any) -> str:
     )
 
 
-_TABLE = ("Thai food in Lisbon", "for two", "make that Porto", "any price")
-_CITY = ("to Nice 0.6 | to Nîmes 0.4", "Nantes 0.55 | Nîmes 0.45", "with a pool")
+_TABLE = ("Thai food in Lisbon", "any price", "make that Porto", "for two")
+_CITY = ("in Nice 0.6 | in Nîmes 0.4", "Nantes 0.55 | Nîmes 0.45", "with a pool")
 _PARTY = (*_CITY, "any", "from 3 May for 2 nights", "2 people 0.45 | 3 people 0.35")
 
 TOUR = (
