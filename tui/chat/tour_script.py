@@ -16,6 +16,7 @@ from dqchat.tui.chat.prompt import typed_nbest
 from dqchat.tui.drawing import percent
 
 TODAY = date(2027, 3, 1)
+_ASKING, _CHANGING = "Vietnamese food in Lisbon", "make that Porto"
 CHECKS = ("confirm", "repeat", "read_back")
 
 
@@ -83,16 +84,19 @@ def _hops(trace: MemoryTrace) -> str:
     return (
         f"Each turn and decision is a memory. The network reads them {len(step.attention)} times; each such "
         "hop shares out 100% of its attention, guided by your turn and by what the hop before found. Then it "
-        f"scores a fixed set of replies and searches: “{move_in_words(step.template)}” wins with "
+        f"scores the replies and searches that are possible: “{move_in_words(step.template)}” wins with "
         f"{_share(step.probability)}."
     )
 
 
-def _dynamic_query(_: MemoryTrace) -> str:
+def _dynamic_query(trace: MemoryTrace) -> str:
+    rows = rows_of(trace.steps[-1], trace.sources)
+    old, new = (max(row.weights) for row in rows if row.source in (("user", _ASKING), ("user", _CHANGING)))
     return (
-        "You changed your mind, so two memories now name a city. A plain memory network treats them as an "
-        "unordered heap. In this one an LSTM runs through the memories in order, and its state is added to "
-        "the query that is matched with each. That is the dynamic query: it lets attention depend on order."
+        "Two turns on, two memories name a city. Which came last? An LSTM runs through the memories in "
+        "order, and its state is added to the query that a hop matches with each. That is the dynamic "
+        f"query: it lets attention depend on order. Here the later city gets up to {new:.0%} of a hop, and "
+        f"the earlier {old:.0%}."
     )
 
 
@@ -170,7 +174,7 @@ def _actions(trace: MediaTrace) -> str:
     return (
         "Rules list the legal actions, each with a fixed priority. The policy, a POMDP solved over the "
         "summaries, gives each a value: the reward to expect, where a right booking earns much and each turn "
-        f"costs a little. The score mixes the two, and {chosen.label} is highest, with {chosen.mixed:.1f}."
+        f"costs a little. The score mixes the two, and {chosen.label} is highest, with {chosen.mixed:.2f}."
     )
 
 
@@ -183,8 +187,8 @@ def _check(trace: MediaTrace) -> str:
     )
     return (
         "A few turns on, the head count is barely heard, and the top hypothesis has only "
-        f"{_share(trace.belief[0].probability)}. Now {best.label} scores {best.mixed:.1f}, and "
-        f"{second.label} {second.mixed:.1f}. {verdict} Nobody wrote that as a rule: it was learned from "
+        f"{_share(trace.belief[0].probability)}. Now {best.label} scores {best.mixed:.2f}, and "
+        f"{second.label} {second.mixed:.2f}. {verdict} Nobody wrote that as a rule: it was learned from "
         "rewards."
     )
 
@@ -197,7 +201,7 @@ def _farewell(_: Any) -> str:
     )
 
 
-_TABLE = ("Thai food in Lisbon", "any price", "make that Porto", "for two")
+_TABLE = (_ASKING, "any price", _CHANGING, "for two")
 _CITY = ("in Nice 0.6 | in Nîmes 0.4", "Nantes 0.55 | Nîmes 0.45", "with a pool")
 _PARTY = (*_CITY, "any", "from 3 May for 2 nights", "2 people 0.45 | 3 people 0.35")
 
@@ -210,7 +214,7 @@ TOUR = (
             Stop("reading a turn", _TABLE[:1], ("reading",), _reading),
             Stop("placeholders", _TABLE[:1], ("seen", "lookup"), _placeholders),
             Stop("hops", _TABLE[:2], ("attention", "templates"), _hops),
-            Stop("the dynamic query", _TABLE[:3], ("attention",), _dynamic_query),
+            Stop("the dynamic query", _TABLE, ("attention",), _dynamic_query),
             Stop("search results", _TABLE, ("attention",), _results),
             Stop("switching a memory off", _TABLE, ("attention", "templates"), _muted, mutes=True),
         ),
@@ -225,7 +229,7 @@ TOUR = (
             Stop("the summary", _CITY, ("summary",), _summary),
             Stop("choosing an action", _CITY, ("scores",), _actions),
             Stop("when checking pays", _PARTY, ("belief", "scores"), _check),
-            Stop("the two compared", _PARTY, (), _farewell),
+            Stop("the two compared", _PARTY, ("belief", "scores"), _farewell),
         ),
     ),
 )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import groupby, zip_longest
+from itertools import groupby
 from typing import NamedTuple
 
 from textual.content import Content
@@ -12,7 +12,6 @@ from dqchat.engine.restaurant.trace import Source, Step
 from dqchat.tui.chat.panes.reading import tint
 from dqchat.tui.drawing import ACCENT, BAD, MUTED, plain, wrap
 from dqchat.tui.pane import Drawing
-from dqchat.tui.text import counted
 
 UNKNOWN = "<unk>"
 PLACEHOLDER = re.compile(r"\[([^\[\]\s]+)-\w+\]")
@@ -26,7 +25,6 @@ _CALLS = {
     "api_any": "note: no preference",
     "api_relax": "give up a wish",
     "api_note": "note the wishes",
-    "start": "the dialog starts",
 }
 _FAINT = (0.01, 0.03, 0.06, 0.12, 0.25)  # shares below which rows are folded away, as far as need be
 
@@ -35,20 +33,23 @@ class Row(NamedTuple):
     seen: str
     source: Source | None
     weights: tuple[float, ...]  # one for each hop
-    is_off: bool = False
+    is_off: bool
+    is_pinned: bool  # never folded away: it is switched off, or is the result that was chosen
 
     def words(self) -> Content:
         """What the network saw, as a turn or a result."""
         if self.source is None:
             return tinted(self.seen)
-        kind, text = self.source
-        move, _, rest = self.seen.partition(" ")
-        seen = (
-            f"{move_in_words(move[1:-1])} {rest}" if _MARK.fullmatch(move) and kind != "user" else self.seen
-        )
-        name = f" ({text})" if kind == "result" and text and seen.count("[") == 1 and "rank:" in seen else ""
+        (kind, text), seen = self.source, self.seen
+        move, _, rest = seen.partition(" ")
+        if move == "<start>":
+            return plain("(the dialog starts)", MUTED)
+        if kind == "agent" and move != UNKNOWN and _MARK.fullmatch(move):
+            seen = f"{move_in_words(move[1:-1])} {rest}"
+        elif kind == "result" and rest.startswith("rank:"):
+            seen = f"{move} {rest.replace(':', ' ')}, {text}"
         speaker = plain(f"{_SPEAKERS[kind]}: ", f"bold {ACCENT}" if kind == "user" else "bold")
-        return speaker + tinted(seen.strip().replace("rank:", "rank ")) + plain(name, MUTED)
+        return speaker + tinted(seen.removeprefix("<earlier>").strip())
 
 
 def tag_style(tag: str) -> str:
@@ -74,13 +75,14 @@ def move_in_words(template: str) -> str:
 
 
 def rows_of(step: Step, sources: Sequence[Source], off: int | None = None) -> list[Row]:
-    columns = zip(step.memories, zip(*step.attention, strict=False), strict=False)
-    return [
-        Row(seen, source, weights, number == off)
-        for number, ((seen, weights), source) in enumerate(
-            zip_longest(columns, sources[: len(step.memories) * bool(step.attention)])
-        )
-    ]
+    """None for a model without attention. Chats saved in format 1 have no `sources`."""
+    chosen = {found[0] for found in PLACEHOLDER.finditer(step.template)}
+    rows = []
+    for number, weights in enumerate(zip(*step.attention, strict=True)):
+        seen, source = step.memories[number], sources[number] if number < len(sources) else None
+        is_pinned = number == off or (seen.partition(" ")[0] in chosen and "rank:" in seen)
+        rows.append(Row(seen, source, weights, number == off, is_pinned))
+    return rows
 
 
 def attention_versions(rows: Sequence[Row]) -> Iterator[Drawing]:
@@ -96,22 +98,26 @@ def attention_lines(
 ) -> Iterator[Content]:
     """Runs of `faint` rows take one line, or without `folds` none. `quoting` adds what was really said."""
     hops = len(rows[0].weights)
-    yield plain(
-        "hop" + "".join(f"{hop:>4}" for hop in range(1, hops + 1))[3:] + "  % of its attention", MUTED
-    )
+    numbers = "→".join(f"{hop:3}" for hop in range(1, hops + 1))
+    yield plain(f"hop{numbers[1:]} % of its attention", MUTED)
     faint = min(faint, max(max(row.weights) for row in rows))
-    for is_faint, run in groupby(rows, lambda row: max(row.weights) < faint and not row.is_off):
+    for is_faint, run in groupby(rows, lambda row: max(row.weights) < faint and not row.is_pinned):
         group = list(run)
-        if is_faint and len(group) > 1 and folds:
+        if not is_faint or (folds and len(group) == 1):
+            yield from (line for row in group for line in _row_lines(row, width, quoting))
+        elif folds:
             total = tuple(map(sum, zip(*(row.weights for row in group), strict=True)))
-            yield _figures(total, heat=False) + plain(f"… {counted(len(group), 'memory', 'memories')}", MUTED)
-        for row in () if is_faint and (len(group) > 1 or not folds) else group:
-            lead = (
-                plain("off".center(4 * hops) + "  ", f"bold {BAD}") if row.is_off else _figures(row.weights)
-            )
-            yield from wrap(row.words().stylize("strike") if row.is_off else row.words(), width, lead)
-            if quoting and row.source and row.source.text and row.source.kind in ("user", "agent"):
-                yield from wrap(plain(f"“{row.source.text}”", MUTED), width, Content(" " * lead.cell_length))
+            yield _figures(total, heat=False) + plain(f"… {len(group)} memories", MUTED)
+
+
+def _row_lines(row: Row, width: int, quoting: bool) -> Iterator[Content]:
+    lead = _figures(row.weights)
+    if row.is_off:
+        yield from wrap(row.words().stylize("strike"), width, plain("off".center(len(lead)), f"bold {BAD}"))
+    else:
+        yield from wrap(row.words(), width, lead)
+    if quoting and row.source and row.source.text and row.source.kind in ("user", "agent"):
+        yield from wrap(plain(f"“{row.source.text}”", MUTED), width, Content(" " * len(lead)))
 
 
 def _figures(weights: Sequence[float], *, heat: bool = True) -> Content:
@@ -121,4 +127,4 @@ def _figures(weights: Sequence[float], *, heat: bool = True) -> Content:
         style = f"on #ff7a1a {8 + 52 * min(weight, 1) ** 0.6:.0f}%" if heat else MUTED
         return plain(f"{weight * 100:3.0f}", style)
 
-    return Content(" ") + plain("→", MUTED).join(map(cell, weights)) + "  "
+    return Content("  ") + plain("→", MUTED).join(map(cell, weights)) + " "

@@ -81,11 +81,11 @@ def score_lines(trace: MediaTrace, most: int | None, width: int) -> Iterator[Con
         yield from legend(f"The policy was not asked: the chat's own rules chose “{trace.action}”.", width)
         return
     learned = scores[0].pomdp is not None
-    yield plain("  score  rule value" if learned else "  score", MUTED)
+    yield plain("  score rule value" if learned else "  score", MUTED)
     for score, others in _best_of_each_kind(scores)[:most] if most else [(score, 0) for score in scores]:
-        terms = f"{score.rule:5.1f} {score.pomdp:5.1f} " if learned else ""
+        terms = f"{score.rule:4.1f} {score.pomdp:5.1f} " if learned else ""
         style = "bold" if score.chosen else ""
-        lead = plain(f"{'▶' if score.chosen else ' '} {score.mixed:5.1f} {terms}", style)
+        lead = plain(f"{'▶' if score.chosen else ' '} {score.mixed:5.2f} {terms}", style)
         more = plain(f" +{others} similar" if others else "", MUTED)
         yield from wrap(plain(score.label, style) + more, width, lead)
     if any(score.chosen and score.mixed >= scores[0].mixed for score in scores):

@@ -1,6 +1,7 @@
 """States, drawn as frame trees with their differences picked out."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -41,9 +42,11 @@ def leaves(frame: Frame, role: Role = ()) -> dict[Leaf, str | None]:
 
 
 def differences(graphs: Sequence[Frame]) -> list[list[Leaf]]:
-    """For each graph, the leaves that most of them lack."""
+    """For each graph, the leaves for which another has a rival value, or that most of them lack."""
     each = list(map(leaves, graphs))
-    return [[leaf for leaf in own if 2 * sum(leaf in other for other in each) <= len(each)] for own in each]
+    counts = Counter(leaf for own in each for leaf in own)
+    values = Counter(leaf.role for leaf in counts)
+    return [[leaf for leaf in own if values[leaf.role] > 1 or 2 * counts[leaf] <= len(each)] for own in each]
 
 
 def tree_lines(graph: Frame, width: int, marked: Collection[Leaf] = ()) -> list[Content]:

@@ -27,7 +27,8 @@ def belief_versions(belief: Sequence[Hypothesis]) -> Iterator[Drawing]:
     everyone = len(belief)
     for trees in (everyone, 2):
         yield partial(belief_lines, belief, rows=everyone, trees=trees, at_length=True)
-    yield partial(belief_lines, belief, rows=everyone, trees=2)
+    for trees in (2, 1):
+        yield partial(belief_lines, belief, rows=everyone, trees=trees)
     yield partial(belief_lines, belief, rows=everyone, at_length=True)
     for rows in range(everyone, min(2, everyone) - 1, -1):
         yield partial(belief_lines, belief, rows=rows)
@@ -78,7 +79,7 @@ def _apart(hypothesis: Hypothesis, own: Sequence[Leaf], among: Sequence[Hypothes
     parts = [plain(str(leaf), DIFFERENT) for leaf in own]
     if unsaid and (not own or any(leaf.role not in roles for leaf in leaves(among[0].graph))):
         parts.append(plain(f"unsaid: {', '.join(unsaid)}", MUTED))
-    return Content("; ").join(parts) or plain("as most hold", MUTED)
+    return Content("; ").join(parts) or plain("just what is shared", MUTED)
 
 
 def _shared(
