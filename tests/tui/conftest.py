@@ -1,9 +1,12 @@
 import asyncio
+import os
 import threading
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import pytest
 from textual.events import Key
+from textual.widgets import Input
 
 from dqchat.engine.agent import Turn
 from dqchat.engine.chats.setup import Setup
@@ -124,3 +127,48 @@ def at():
             yield user
 
     return run
+
+
+SNAPSHOTS = Path(__file__).with_name("snapshots")
+LEAST_CONTRAST = 2.5  # of words against their background, as WCAG reckons it
+
+
+def _luminance(colour):
+    linear = [v / 12.92 if v <= 0.04045 else ((v + 0.055) / 1.055) ** 2.4 for v in colour.normalized]
+    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2] + 0.05
+
+
+def _palette(screen):
+    """Each style in which words are drawn, with the first of them. All must be legible."""
+    first = {}
+    for text, style, _ in (segment for strip in screen._compositor.render_strips() for segment in strip):
+        if any(map(str.isalnum, text)):
+            ink, paper = style.color.get_truecolor(), style.bgcolor.get_truecolor()
+            dark, light = sorted(map(_luminance, (ink, paper)))
+            assert light / dark >= LEAST_CONTRAST or screen.is_modal, f"{text!r} is {ink.hex} on {paper.hex}"
+            effects = "".join(f" {name}" for name in ("bold", "italic", "strike") if getattr(style, name))
+            first.setdefault(f"{ink.hex} on {paper.hex}{effects}", text.strip()[:40].rstrip())
+    return [f"{style}: {words}" for style, words in first.items()]
+
+
+@pytest.fixture
+def snapshot():
+    """`await snapshot(user, "name")` holds the screen's text, and its colours in dark and light, to a file.
+
+    After a change that is meant, `DQCHAT_SNAPSHOTS=update pytest tests/tui` writes the files afresh.
+    """
+
+    async def check(user, name):
+        for line in user.app.screen.query(Input):
+            line.cursor_blink = False
+        lines = [line.rstrip() for line in user.sees().split("\n")]
+        for theme in ("light", "dark"):
+            user.app.theme = f"textual-{theme}"
+            await user.waits()
+            lines += ["", theme, *_palette(user.app.screen)]
+        path = SNAPSHOTS / f"{name}-{user.app.size.width}x{user.app.size.height}.txt"
+        if os.environ.get("DQCHAT_SNAPSHOTS") == "update":
+            path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+        assert lines == path.read_text(encoding="utf-8").splitlines()
+
+    return check

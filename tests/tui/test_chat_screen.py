@@ -29,14 +29,14 @@ def missing_kb(setup):
 @pytest.mark.parametrize("size", [(80, 24), (140, 40)])
 async def test_every_pane_follows_the_selected_turn_and_step(at, parrot, size):
     async with at(new_chat, size) as user:
-        assert "No entities yet" in user.sees("#lookup")
+        assert "No placeholders yet" in user.sees("#lookup")
         assert "Quit" in user.sees("Footer")
         await user.enters("hello", "a table in Lisbon")
         assert "heard 2: a table in Lisbon" in user.sees("#transcript")
         assert "a table in [LOC-1]" in user.sees("#seen")
         assert "LOC-1 Lisbon" in user.sees("#lookup")
         assert "location Lisbon" in user.sees("#understood")
-        assert "100 100 100  memory hello" in user.sees("#attention")
+        assert "100→100→100 memory hello" in user.sees("#attention")
         assert "reply" in user.sees("#templates")
         await user.presses("f3")
         assert "step 1 of 2" in user.sees("#attention")
@@ -113,7 +113,7 @@ async def test_saving_asks_before_it_replaces_a_file(at, parrot, tmp_path):
 async def test_browsing_a_chat_of_200_turns(at, parrot, tmp_path):
     async with at(saved_chat(tmp_path / "long.jsonl", *(f"line {n}" for n in range(1, 201)))) as user:
         assert "▌❯ line 200" in user.sees("#transcript")
-        assert "100 100 100  memory line 1 " in user.sees("#attention")
+        assert "100→100→100 memory line 1 " in user.sees("#attention")
         await user.presses("shift+tab", "shift+tab", "home")
         assert "▌❯ line 1 " in user.sees("#transcript")
         await user.presses("x", "enter")

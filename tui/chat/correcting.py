@@ -38,7 +38,8 @@ def meanings(
     domain = catalog.domain
     figures = [found for found in find_quantities(text[start:end], today, lang) if not found.fault]
     for key, column in (domain.columns | domain.details).items():
-        for value in dict.fromkeys(f.value for f in figures if f.kind.name in _FITS.get(column.kind, ())):
+        kinds = _FITS.get(column.kind, ())
+        for value in dict.fromkeys(v for found in figures if found.kind.name in kinds for v in found.values):
             yield wish(key, Constraint.of(value))
             if key in domain.columns and column.kind != "people":
                 yield from (wish(key, Constraint(high=value)), wish(key, Constraint(low=value)))

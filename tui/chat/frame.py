@@ -43,7 +43,7 @@ class ChatScreen(Page):
 
     AUTO_FOCUS = "Prompt"
     OWN_KEYS: ClassVar[dict[str, str]] = {}
-    HELP: ClassVar[dict[str, dict[str, str]]] = {}  # the sections after the keys
+    GLOSSARY: ClassVar[dict[str, dict[str, str]]] = {}  # the sections after the keys
     ZOOM = "#transcript"  # the pane that F4 enlarges while the prompt has the focus
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("f1", "help", "Help", key_display="F1"),
@@ -230,7 +230,7 @@ class ChatScreen(Page):
     def action_help(self) -> None:
         examples = dict.fromkeys(self.conversation.examples if self.ready else (), "")
         keys = KEYS | self.OWN_KEYS | SHARED_KEYS
-        self.app.push_screen(help_window({"Things to try": examples, "Keys": keys, **self.HELP}))
+        self.app.push_screen(help_window({"Things to try": examples, "Keys": keys, **self.GLOSSARY}))
 
     def action_move(self, step: int) -> None:
         self.transcript.move(step)

@@ -29,7 +29,7 @@ class MediaChat(TeachableChat):
     summary: Pane
 
     ZOOM = "#belief"
-    HELP: ClassVar[dict[str, dict[str, str]]] = {
+    GLOSSARY: ClassVar[dict[str, dict[str, str]]] = {
         "To play a speech recognizer": {"to Nice 0.6 | to Nîmes 0.4": ""},
         "Panes": reading.PANES | belief.PANES,
     }

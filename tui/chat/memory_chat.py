@@ -34,7 +34,7 @@ class MemoryChat(TeachableChat):
         "F5": "Switch a memory off, and see what it would have decided. Again to switch it on",
         **TeachableChat.OWN_KEYS,
     }
-    HELP: ClassVar[dict[str, dict[str, str]]] = {
+    GLOSSARY: ClassVar[dict[str, dict[str, str]]] = {
         "Panes": {**reading.PANES, "Understood": "The query so far; ? is still unknown", **memory.PANES},
         "Marks": memory.MARKS,
     }

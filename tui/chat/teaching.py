@@ -59,9 +59,9 @@ class Lesson:
     def __init__(self, chat: ChatScreen) -> None:
         self._chat = chat
         self._conversation = chat.conversation
-        self._agent: Any = chat.conversation.agent
         self._has_network = not chat.conversation.setup.is_pomdp
-        self._file = self._agent.teacher.path if self._has_network else self._agent.corrections
+        agent: Any = chat.conversation.agent  # with a reader, and so a table and taught words
+        self._agent, self._file = agent, agent.teacher.path if self._has_network else agent.corrections
 
     async def begin(self) -> None:
         from dqchat.engine.dialog.corrections import read_corrections
@@ -151,7 +151,8 @@ class Lesson:
 
         corrections = read_corrections(self._file)
         wrong = await self._pick("Corrections: pick one to remove", [(str(one), one) for one in corrections])
-        if wrong and await self._pick(str(wrong), [("Keep it", False), ("Remove it", True)]):
+        sure = [("Keep it", False), ("Remove it", True)]
+        if wrong is not None and await self._pick(str(wrong), sure) is True:
             write_corrections(self._file, [one for one in corrections if one != wrong])
             await self._chat.restart()
             others = self._has_network and len(corrections) > 1

@@ -19,7 +19,7 @@ from dqchat.engine.restaurant.entities import PLACEHOLDER
 from dqchat.engine.restaurant.episodes import Choice
 from dqchat.engine.restaurant.experiments import Record, Result
 from dqchat.kb.errors import InputError
-from dqchat.tui.chat.panes.memory import tinted
+from dqchat.tui.chat.panes.attention import tinted
 from dqchat.tui.drawing import BAD, GOOD, MUTED, plain
 from dqchat.tui.job import Monitor, Working
 from dqchat.tui.menu import Menu
