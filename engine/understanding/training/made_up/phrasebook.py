@@ -9,6 +9,7 @@ from dqchat.kb.domain import HOTEL, STAY_SLOTS
 from dqchat.kb.files import SHIPPED, read_toml
 
 FOLDER = SHIPPED / "language"
+_CLAUSE = re.compile(r"<([\w.]+)>")
 BLANK = re.compile(r"\{([^{}]+)\}")
 # Each detail that the inference may give a table, and the shared column that speaks of it.
 _DETAILS = {"date": "day", "time": "hour"} | {key: key for key in ("people", *STAY_SLOTS)}
@@ -46,7 +47,10 @@ def load_phrasebook(lang: str) -> Phrasebook:
     for path in [FOLDER / "turns.toml", *sorted(folder.glob("clauses*.toml"))]:
         for name, patterns in read_toml(path).items():
             rules.setdefault(name, []).extend(patterns.splitlines())
-    rules |= _hotel_rules(lang)
+    hotel = read_toml(HOTEL / "patterns.toml") | read_toml(HOTEL / f"patterns_{lang}.toml")
+    rules |= _borrowed("hotel", {name: patterns.splitlines() for name, patterns in hotel.items()})
+    network = read_toml(FOLDER / "en" / "phrases.toml")
+    rules |= _borrowed("network", {name: rule for name, rule in network.items() if isinstance(rule, list)})
     library = read_toml(folder / "kinds.toml") | read_toml(folder / "columns.toml")
     writing = read_toml(folder / "writing.toml")
     tables = [
@@ -66,21 +70,20 @@ def read_values(text: str) -> dict[str, list[str]]:
     return {name.strip(): words.split(", ") if words else [] for name, _, words in entries if name.strip()}
 
 
-def _hotel_rules(lang: str) -> dict[str, list[str]]:
-    """The hotel tagger's patterns, with their blanks put into this notation."""
-    blanks = read_toml(FOLDER / "hotel_blanks.toml")
-    theirs = read_toml(HOTEL / "patterns.toml") | read_toml(HOTEL / f"patterns_{lang}.toml")
+def _borrowed(prefix: str, theirs: dict[str, list[str]]) -> dict[str, list[str]]:
+    """Another generator's rules under a prefix, with their blanks put into this notation."""
+    blanks = read_toml(FOLDER / "borrowed_blanks.toml")[prefix]
 
     def translate(blank: re.Match[str]) -> str:
         concept, _, rule = blank[1].partition("=")
         ours: str = blanks.get(blank[1]) or blanks.get(concept, "{unfit}")
-        return ours.replace("%", f"<hotel:{rule}>")
+        return ours.replace("%", f"<{prefix}:{rule}>")
 
     def rename(rule: re.Match[str]) -> str:
-        return f"<hotel:{rule[1]}>" if rule[1] in theirs else "{unfit}"
+        return f"<{prefix}:{rule[1]}>" if rule[1] in theirs else "{unfit}"
 
     return {
-        f"hotel:{name}": BLANK.sub(translate, re.sub(r"<(\w+)>", rename, patterns)).splitlines()
+        f"{prefix}:{name}": [BLANK.sub(translate, _CLAUSE.sub(rename, pattern)) for pattern in patterns]
         for name, patterns in theirs.items()
     }
 
