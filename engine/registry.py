@@ -103,7 +103,8 @@ class Registry(Generic[T]):
             raise InputError(f"{owners} each have a {self.kind} called {name!r}; rename or uninstall one")
         if not found:
             choices = ", ".join(filter(None, [*self.names(), self._saved]))
-            raise InputError(f"there is no {self.kind} {name!r}; choose from {choices} or FILE.py:NAME")
+            choices = f"choose from {choices} or" if choices else "name one as"
+            raise InputError(f"there is no {self.kind} {name!r}; {choices} FILE.py:NAME")
         return found[0]
 
     def builtin(self, name: str) -> Plugin[T]:

@@ -1,7 +1,7 @@
 """What of a reading is for the manager, given what the system has just said."""
 
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date
 from typing import NamedTuple
 
 from dqchat.engine.dialog import answers
@@ -14,9 +14,11 @@ from dqchat.engine.media.negotiation import TAKEN
 from dqchat.engine.media.state import Action
 from dqchat.engine.understanding.reading import Act, Mention, Reading, Role
 from dqchat.kb.availability import weekday
+from dqchat.kb.domain import Domain
 from dqchat.kb.query import Constraint
 
 EDITS = (Role.WISH, Role.ANY, Role.REOPEN, Role.SORT, Role.ROW, Role.LACKING, Role.INVALID)
+LONGEST_TEXT = 200  # characters of a detail
 _AGREEING = frozenset((Act.YES, Act.SELECT))
 _DOUBTING = frozenset((Act.HEDGE, Act.NO, Act.UNMET, Act.OUT_OF_SCOPE, Act.ANOTHER))
 
@@ -31,6 +33,15 @@ def pointed(reading: Reading, action: Action, offers: Offers) -> Reading:
     if Act.SELECT not in reading.acts or reading.having(Role.ROW) or offers.current in (None, action.row):
         return reading
     return replace(reading, mentions=(*reading.mentions, Mention(0, 0, Role.ROW, row=offers.current)))
+
+
+def as_text(reading: Reading, text: str, action: Action, domain: Domain) -> Reading:
+    """Asked for a name or a note, words that mean nothing else are the answer."""
+    detail, answer = domain.details.get(action.asks or ""), " ".join(text.split())
+    is_blank = reading.acts <= {Act.START} and reading.mentions == reading.having(Role.ASIDE, Role.UNPLACED)
+    if not (detail and detail.kind == "text" and is_blank and 0 < len(answer) <= LONGEST_TEXT):
+        return reading
+    return replace(reading, mentions=(Mention(0, len(text), Role.WISH, detail.key, Constraint.of(answer)),))
 
 
 def as_meant(reading: Reading, dialog: Dialog, offers: Offers, words: Wording, today: date) -> Meant:
@@ -94,9 +105,10 @@ def _weekday_as_date(reading: Reading, dialog: Dialog, today: date) -> Reading:
     day = weekday(reading.wishes[days].single or "") if days in reading.wishes else None
     if day is None or not (key in held or key == dialog.action.asks):
         return reading
-    near = date.fromisoformat(str(held[key].single)) - timedelta(3) if key in held else today
-    first = max(near, today)
-    wish = Constraint.of(str(first + timedelta((day - first.weekday()) % 7)))
+    near = date.fromisoformat(str(held[key].single)).toordinal() - 3 if key in held else 0
+    first = max(near, today.toordinal())
+    ordinal = first + (day - date.fromordinal(first).weekday()) % 7
+    wish = Constraint.of(str(date.fromordinal(min(ordinal, date.max.toordinal()))))
     mentions = (replace(m, column=key, constraint=wish) if m.column == days else m for m in reading.mentions)
     return _weekday_as_date(replace(reading, mentions=tuple(mentions)), dialog, today)
 

@@ -19,7 +19,7 @@ from dqchat.engine.media.belief import NBest
 from dqchat.engine.media.chat.answering import QUESTIONS, Answer, is_question
 from dqchat.engine.media.chat.hearing import held_in
 from dqchat.engine.media.chat.replies import Replies, dropped, noted
-from dqchat.engine.media.chat.steering import EDITS, as_meant, for_manager, pointed
+from dqchat.engine.media.chat.steering import EDITS, as_meant, as_text, for_manager, pointed
 from dqchat.engine.media.manager import Dialog, Manager
 from dqchat.engine.media.negotiation import ACCEPTED
 from dqchat.engine.media.normalization import concepts_of
@@ -87,6 +87,7 @@ class Move:
         if Act.RESTART in readings[0].acts:
             self._restart()
             readings = [replace(reading, acts=reading.acts - {Act.YES, Act.NO}) for reading in readings]
+        readings = [as_text(readings[0], text, prompt or self._action, words.domain), *readings[1:]]
         screened = [screen(reading, words.domain, self._today) for reading in readings]
         self.replies += dict.fromkeys(
             explain(fault, text, words, self._today) for fault in screened[0].faults

@@ -149,7 +149,7 @@ class Replies:
                 ways = self._catalog.relaxations(state.query, keep=terms.booked_keys(self._domain))
                 sorry = words("say.no_match", wishes=words.wishes(state.wishes))
                 return self._own("no_results", state) or " ".join(
-                    [sorry, *(answers.proposal(words, way) for way in ways[:1])]
+                    [sorry, *(answers.proposal(words, way, state.wishes) for way in ways[:1])]
                 )
             case "too_small" if heard.unfit is not None:
                 return self._own("too_small", state, row=heard.unfit) or self._unfit(heard.unfit, state)

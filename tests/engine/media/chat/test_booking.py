@@ -1,5 +1,7 @@
 import pytest
 
+from dqchat.engine.media.agent import load_table
+
 TRIP = "city=Nice arrival=2027-05-03 nights=2 guests=2 rest_any"
 
 
@@ -182,3 +184,15 @@ def test_a_weekday_never_disagrees_with_the_date_that_is_booked(start):
 def test_a_lacking_value_is_asked_for_again(start):
     talk = start("clinics")
     assert talk("lacking:specialty=cardiology area=Camden")["asks"] == "specialty"
+
+
+def test_text_details_are_collected_as_they_are_typed(tmp_path):
+    (tmp_path / "t.csv").write_text("name,service\nAmy,cut\nBo,colour\n")
+    columns = '[search.service]\nkind = "category"\n[details.customer]\nkind = "text"\nlabel = "name"\n'
+    (tmp_path / "domain.toml").write_text(
+        f'format = 1\nthing = "stylist"\ntable = "t.csv"\nname = "name"\n{columns}'
+    )
+    agent = load_table(tmp_path, reader="exact")
+    turns = [agent.respond(text) for text in ("cut", "yes", "Will {O'Neil}", "yes")]
+    assert turns[1].replies == ("What is your name?",)
+    assert turns[-1].trace.booking["customer"] == "Will {O'Neil}"

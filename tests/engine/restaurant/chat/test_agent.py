@@ -144,7 +144,7 @@ def test_what_the_table_lacks_is_said_and_never_searched(say, text):
 def test_no_results_says_what_to_change(say):
     answer = say("expensive thai food in sao paulo for 2")
     assert answer["offer"] is None
-    assert answer["replies"][-1].count("if you drop the price range") == 1
+    assert answer["replies"][-1].count("drop “expensive”") == 1
 
 
 @pytest.mark.parametrize("day", ["31 February", "yesterday"])
