@@ -116,14 +116,12 @@ def _results(trace: MemoryTrace) -> str:
 
 def _muted(trace: MemoryTrace, trial: Trial) -> str:
     first, again = trace.steps[-1], trial.step
-    outcome = (
-        f"It still picks “{move_in_words(again.template)}”, with {_share(again.probability)}"
-        if again.template == first.template
-        else f"In place of “{move_in_words(first.template)}” it now picks “{move_in_words(again.template)}”"
-    )
+    verdict = "It still picks" if again.template == first.template else "It changes its choice, to"
     return (
-        f"Did that memory matter? Here it is switched off, and the same step is decided again. {outcome}. "
-        "This is only a trial: the dialog stays as it was. F5 does the same with any memory."
+        f"Did that memory matter? Here it is switched off, and the same step is decided again. {verdict} "
+        f"“{move_in_words(again.template)}”, at {_share(again.probability)}; the first time it was "
+        f"{_share(first.probability)} sure. This is only a trial, and the dialog stays as it was. F5 does "
+        "the same with any memory."
     )
 
 
@@ -181,7 +179,7 @@ def _actions(trace: MediaTrace) -> str:
 def _check(trace: MediaTrace) -> str:
     best, second = trace.scores[:2]
     verdict = (
-        "A check costs a turn, but here the risk of a wrong booking costs more."
+        "Checking costs a turn, but here the risk of a wrong booking costs more."
         if best.label.startswith(CHECKS)
         else "A check would cost a turn, and here the policy would rather take the risk."
     )

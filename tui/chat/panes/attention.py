@@ -40,16 +40,16 @@ class Row(NamedTuple):
         """What the network saw, as a turn or a result."""
         if self.source is None:
             return tinted(self.seen)
-        (kind, text), seen = self.source, self.seen
+        (kind, text), seen, name = self.source, self.seen, ""
         move, _, rest = seen.partition(" ")
         if move == "<start>":
             return plain("(the dialog starts)", MUTED)
         if kind == "agent" and move != UNKNOWN and _MARK.fullmatch(move):
             seen = f"{move_in_words(move[1:-1])} {rest}"
         elif kind == "result" and rest.startswith("rank:"):
-            seen = f"{move} {rest.replace(':', ' ')}, {text}"
+            seen, name = seen.replace("rank:", "rank "), f" ({text})"
         speaker = plain(f"{_SPEAKERS[kind]}: ", f"bold {ACCENT}" if kind == "user" else "bold")
-        return speaker + tinted(seen.removeprefix("<earlier>").strip())
+        return speaker + tinted(seen.removeprefix("<earlier>").strip()) + plain(name, MUTED)
 
 
 def tag_style(tag: str) -> str:

@@ -52,8 +52,8 @@ def summary_lines(trace: MediaTrace, detail: int, width: int) -> Iterator[Conten
     else:
         yield from _labelled("Filed under", summary.description, width)
     for place, state in enumerate(summary.belief[: (1, 1, 2, 6)[detail]]):
-        lead = plain("        " if place else "Infers: ", MUTED)
-        yield from wrap(plain(f"{percent(state.probability).strip()} {state.description}"), width, lead)
+        lead = plain("       " if place else "Infers ", MUTED)
+        yield from wrap(plain(f"{percent(state.probability).strip()}: {state.description}"), width, lead)
 
 
 def _cluster_lines(summary: Summary, detail: int, width: int) -> Iterator[Content]:
