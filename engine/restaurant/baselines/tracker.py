@@ -201,7 +201,7 @@ def _template(reply: Utterance, roles: Roles) -> Template:
     """The reply with roles for its values. A value that has no role gets one that is always masked."""
     order = ["wish", "heard", "earlier", "current"]
     if name := _named(reply):
-        order = [role for role in ("next", "current") if roles.get((NAME, role)) == (NAME, name)][:1]
+        order = [role for role in ("next", "current") if roles.get((NAME, role)) == Entity(NAME, name)][:1]
     tokens = {entity: _token(entity.tag, "other") for entity in reply.entities}
     for role in reversed(order):
         tokens |= {held: _token(*key) for key, held in roles.items() if key[1] == role and held in tokens}
