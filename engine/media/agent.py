@@ -9,11 +9,11 @@ from dqchat.engine.dialog.bookings import Desk, Hook, LiveDesk
 from dqchat.engine.dialog.corrections import add_correction, corrections_file, taught_words, word_correction
 from dqchat.engine.dialog.suggestions import things_to_try
 from dqchat.engine.dialog.watching import Watched, files_of
+from dqchat.engine.media.chat.draft import ChatState
 from dqchat.engine.media.chat.hearing import checked_nbest
 from dqchat.engine.media.chat.replies import welcome
 from dqchat.engine.media.chat.service import Service, Setting
 from dqchat.engine.media.chat.source import Source, hotel_source
-from dqchat.engine.media.chat.turns import ChatState
 from dqchat.engine.media.manager import Manager
 from dqchat.engine.media.policies.loading import load_policy
 from dqchat.engine.media.trace import MediaTrace

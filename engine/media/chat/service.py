@@ -11,9 +11,10 @@ from dqchat.engine.dialog.bookings import Desk
 from dqchat.engine.dialog.language import language_of, load_language
 from dqchat.engine.dialog.wording import Wording
 from dqchat.engine.media.actions import GREET
+from dqchat.engine.media.chat.draft import ChatState, Draft
 from dqchat.engine.media.chat.hearing import Texts, asked_keys, context_of, read_all
 from dqchat.engine.media.chat.tracing import trace_of
-from dqchat.engine.media.chat.turns import ChatState, Move
+from dqchat.engine.media.chat.turns import take
 from dqchat.engine.media.manager import Manager
 from dqchat.engine.media.state import Action
 from dqchat.engine.media.trace import MediaTrace
@@ -53,22 +54,22 @@ class Service:
 
             errors = ErrorModel(self._noise, self.manager.search, today)
             mishear = partial(errors.hear, random=Random(f"{seed} {state.turns + 1}"))
-        move = Move(state, self.manager, words, today, desk, mishear)
+        draft = Draft(state, self.manager, words, today, desk, mishear)
         if asked is None:
             context = context_of(state.dialog, state.offers, today, spoken)
             context = replace(context, prompt="confirm") if state.cancelling else context
             read = read_all(reader, texts, self.catalog, context)
-            audible = sum(p for _, p in texts)
-            move.take(read[0][0], [reading for _, reading in read], audible=audible)
+            draft.audible = sum(p for _, p in texts)
+            take(draft, read[0][0], [reading for _, reading in read])
         else:
             keys = asked_keys(asked, words.domain)
             held = self.manager.search.query(state.dialog.situation.top).constraints
             context = Context(today, spoken, "question" if keys else "open", keys, held)
             read = read_all(reader, texts, self.catalog, context)
-            move.take(read[0][0], [self._wishes_alone(read[0][1])], self._question_on(keys))
+            take(draft, read[0][0], [self._wishes_alone(read[0][1])], self._question_on(keys))
         text = read[0][0]
         readings = tuple(reading for said, reading in read if said == text)[:MOST_TRACED]
-        return move.state, Turn(tuple(move.replies), self._trace(move, text, readings))
+        return draft.state, Turn(tuple(draft.replies), self._trace(draft, text, readings))
 
     def _question_on(self, keys: tuple[str, ...]) -> Action:
         slots = [self.manager.ontology.bounds.get(key, [key])[-1] for key in keys]
@@ -78,14 +79,14 @@ class Service:
         """A turn of a recorded dialog answers nothing that this agent has said, and cannot be asked about."""
         return Reading(mentions=reading.having(Role.WISH, Role.ANY, Role.REOPEN, Role.LACKING, Role.SORT))
 
-    def _trace(self, move: Move, text: str, readings: tuple[Reading, ...]) -> MediaTrace:
-        state, words = move.state, self.words(move.state.lang)
-        trace = trace_of(state.dialog, move.heard, move.said, self.manager, words, move.before)
+    def _trace(self, draft: Draft, text: str, readings: tuple[Reading, ...]) -> MediaTrace:
+        state, words = draft.state, self.words(draft.state.lang)
+        trace = trace_of(state.dialog, draft.heard, draft.said, self.manager, words, draft.before)
         outcome = replace(
-            trace.outcome, listing=move.listing, receipt=move.receipt, text=text, readings=readings
+            trace.outcome, listing=draft.listing, receipt=draft.receipt, text=text, readings=readings
         )
-        if move.aside:
-            trace = replace(trace, action=move.aside, scores=())
+        if draft.aside:
+            trace = replace(trace, action=draft.aside, scores=())
         if state.cancelling:
             trace = replace(trace, asks="confirm", confirming={})
             outcome = replace(outcome, quick_replies=(words("user.yes"), words("user.no")))

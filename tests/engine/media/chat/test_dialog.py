@@ -24,8 +24,10 @@ def test_the_answer_has_the_query_and_the_belief(talk):
 
 
 def test_nonsense_leaves_the_belief_as_it_was(talk):
-    before = talk("city=Nice")
-    assert talk("")["belief"] == before["belief"]
+    talk("city=Nice")
+    before = talk.agent.state.dialog.situation.belief
+    talk("")
+    assert talk.agent.state.dialog.situation.belief == before
     assert "didn't understand" in talk.reply
 
 
