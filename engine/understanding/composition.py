@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from math import prod
 
 from dqchat.engine.language.quantities import Kind
-from dqchat.engine.understanding.meaning import Claim, mentions_of
+from dqchat.engine.understanding.claims import Claim
+from dqchat.engine.understanding.meaning import mentions_of
 from dqchat.engine.understanding.proposals import Turn
 from dqchat.engine.understanding.reading import Act, Reading, Role
 from dqchat.engine.understanding.relations import Relation
@@ -14,6 +15,7 @@ BEAM = 16
 N_BEST = 6
 NEGLIGIBLE = 0.015
 SECOND_VALUE = 0.15  # weighs the odds of a second plain value for one column, which is usually another's
+SPLIT_RANGE = 0.05  # weighs the odds that the ends of a range go to two columns
 
 _COURTESIES = (Act.START, Act.HELLO, Act.THANKS)  # too slight to be worth a reading each way
 
@@ -91,6 +93,10 @@ def _are_rivals(turn: Turn, one: Claim, other: Claim) -> bool:
 def _company(turn: Turn, one: Claim, other: Claim) -> float:
     """How much less likely a claim is once another is made."""
     kind = turn.table.columns[one.column].kind if one.column else ""
+    if one.proposal and other.proposal and kind == "number" == turn.table.columns[other.column].kind:
+        for start, end in turn.ranges():
+            if one.proposal.overlaps(start, end) and other.proposal.overlaps(start, end):
+                return SPLIT_RANGE if one.column != other.column else 1 / SPLIT_RANGE
     if one.column != other.column or kind == "list" or not one.relation is other.relation is Relation.IS:
         return 1
     if one.proposal and other.proposal and one.proposal.value == other.proposal.value:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
+from dqchat.engine.understanding.claims import Claim
 from dqchat.engine.understanding.glossary import Taught, content_words
-from dqchat.engine.understanding.meaning import Claim, mentions_of
+from dqchat.engine.understanding.meaning import mentions_of
 from dqchat.engine.understanding.proposals import TABLES_KEPT, Table, Turn
 from dqchat.engine.understanding.reading import Act, Context, Reading
 from dqchat.engine.understanding.relations import ROWS, Relation

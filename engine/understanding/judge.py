@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
+from dqchat.engine.understanding.claims import Claim
 from dqchat.engine.understanding.composition import NEGLIGIBLE, Options, compose
 from dqchat.engine.understanding.glossary import Taught
-from dqchat.engine.understanding.meaning import Claim
 from dqchat.engine.understanding.packing import Packed, pack
 from dqchat.engine.understanding.proposals import TABLES_KEPT, Table, Turn
 from dqchat.engine.understanding.reading import Act, Context, Reading
@@ -19,7 +19,7 @@ from dqchat.kb.errors import InputError
 from dqchat.kb.search import Catalog
 
 JUDGE_FILE = "judge.onnx"
-INPUTS = ("vectors", "positions", "features", "links")
+INPUTS = ("vectors", "pieces", "positions", "features", "links")
 PLACES = {relation: place for place, relation in enumerate(Relation)}
 
 

@@ -84,6 +84,7 @@ Features = Iterator[tuple[str, float]]
 @dataclass(frozen=True, slots=True)
 class Packed:
     vectors: Floats  # [places, size]
+    pieces: NDArray[np.int64]  # [places]: the first that each is made of
     positions: NDArray[np.int64]  # [places]
     features: Floats  # [places, features]
     links: NDArray[np.int64]  # [places, places]
@@ -104,7 +105,7 @@ class _Sequence:
         self.features += [features] * len(pieces)
         return slice(len(self.pieces) - len(pieces), len(self.pieces))
 
-    def arrays(self, vocabulary: Vocabulary) -> tuple[Floats, NDArray[np.int64], Floats]:
+    def arrays(self, vocabulary: Vocabulary) -> tuple[Floats, NDArray[np.int64], NDArray[np.int64], Floats]:
         counts = np.array([len(pieces) for pieces in self.pieces])
         inputs = vocabulary.inputs([piece for pieces in self.pieces for piece in pieces])
         vectors = inputs[counts.cumsum() - counts]
@@ -116,7 +117,8 @@ class _Sequence:
         for row, given in zip(features, self.features, strict=True):
             for name, size in given.items():
                 row[FEATURES[name]] = size
-        return vectors, np.array(self.positions, np.int64), features
+        firsts = np.array([pieces[0] for pieces in self.pieces], np.int64)
+        return vectors, firsts, np.array(self.positions, np.int64), features
 
 
 def pack(turn: Turn, vocabulary: Vocabulary) -> Packed:

@@ -116,6 +116,11 @@ class Turn:
         proposals.sort(key=lambda proposal: -promise[proposal.column] - self._strength(proposal))
         return {key: naming[key] for key in kept}, proposals[:MAX_PROPOSALS]
 
+    def ranges(self) -> list[tuple[int, int]]:
+        """The words of each range of numbers, whose ends belong to one column."""
+        ranges = [one for one in self.quantities if one.link == "to" and one.kind is Kind.NUMBER]
+        return [self.place(one.start, one.end) for one in ranges]
+
     def spelled(self) -> list[Proposal]:
         """The values that the turn spells out, those in taught words first."""
         found = sorted(self.table.glossary.exact(self.words), key=lambda place: place[0].source != "taught")
@@ -124,19 +129,22 @@ class Turn:
     def measures(self) -> Iterator[Proposal]:
         """Each quantity with each column that could hold it. A range is proposed by its ends."""
         seen = set()
+        parties = [quantity for quantity in self.quantities if quantity.kind is Kind.PEOPLE]
         for quantity in self.quantities:
             if quantity.link and quantity.kind is not Kind.PERIOD:
                 continue
             place = self.place(quantity.start, quantity.end)
+            # The 2 of "2 adults and a child" is no head count.
+            is_summed = quantity.kind is Kind.NUMBER and any(
+                p.start <= quantity.start < p.end for p in parties
+            )
             for key, column in self.table.columns.items():
+                if column.kind == "people" and is_summed:
+                    continue
                 if column.kind in _KINDS[quantity.kind] and self._suits(quantity, column):
                     value = quantity.as_end if quantity.as_end and key == DEPARTURE else quantity.value
                     if quantity.unit in ("age", "year") and self.table.holds_years(key):
-                        value = (
-                            value
-                            if quantity.kind is Kind.CHANGE
-                            else self.context.today.year - int(value or 0)
-                        )
+                        value = self.context.today.year - abs(int(value or 0))
                     if (same := (place, key, value, quantity.kind is Kind.CHANGE)) not in seen:
                         seen.add(same)
                         yield Proposal(*place, key, value, quantity=quantity)

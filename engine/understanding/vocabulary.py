@@ -36,6 +36,9 @@ class Vocabulary:
             self._rows[lang] = dict(zip(words, range(first, first + len(words)), strict=True))
             first += len(words)
 
+    def __len__(self) -> int:
+        return len(self._vectors["inputs"])
+
     def _pieces(self, word: str, lang: str) -> list[int]:
         """The rows that `inputs` has for a folded word."""
         if lang != "en" and (row := self._rows.get(lang, {}).get(word)):

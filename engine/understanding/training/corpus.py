@@ -94,6 +94,15 @@ class Corpus:
                 (self.held_out if service in HELD_OUT else self.requests if gives else self.replies).append(
                     example
                 )
+        self.requests += filter(self._is_contested, list(self.requests))  # they are the hardest
+
+    def _is_contested(self, example: Example) -> bool:
+        """Whether a value could go to another searched column as well, such as a city or a date."""
+        search, cells = example.catalog.domain.search, example.catalog.cells
+        said = [label for label in example.labels if label.column in search and isinstance(label.value, str)]
+        return any(
+            key != label.column and label.value in cells[key][:300] for label in said for key in search
+        )
 
     def varied(self, example: Example, random: Random) -> Example:
         """The same turn over a table with other column names, which may lack its values."""

@@ -34,14 +34,14 @@ from dqchat.kb.search import Catalog
 
 FILES = (JUDGE_FILE, TOKENIZER_FILE, VECTORS_FILE, WORDS_FILE)
 REQUESTS, REPLIES = 0.3, 0.09  # the shares of real turns with and without values; the rest are made up
-BATCH, POOL = 24, 960  # turns; a pool is sorted by length before it is cut into batches
+BATCH, POOL = 16, 960  # turns; a pool is sorted by length before it is cut into batches
 PRETRAINED_RATE, NEW_RATE, WARM_UP = 2e-4, 1e-3, 0.03
 TEMPERATURES = (0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5, 1.7, 2.0)
 ALIAS_TURNS = 60_000
 CALIBRATION_TURNS = 1500  # made-up ones, beside the held-out services
 
 Arrays = tuple[np.ndarray[Any, Any], ...]  # a turn's INPUTS, then its targets
-PLACE_AXES = (1, 1, 1, 2, 0, 1, 1, 2)  # how many of each array's axes run over the places
+PLACE_AXES = (1, 1, 1, 1, 2, 0, 1, 1, 2)  # how many of each array's axes run over the places
 Report = Callable[[str], None]
 
 
@@ -55,9 +55,10 @@ def train_reader(data: Path, out: Path, turns: int, seed: int, report: Report) -
             folder, aliases_in([*corpus.requests, *made_up.examples(min(turns, ALIAS_TURNS), seed)])
         )
         torch.manual_seed(seed)
-        network = JudgeNetwork()
+        vocabulary = Vocabulary(folder)
+        network = JudgeNetwork(len(vocabulary))
         network.start_from(AutoModel.from_pretrained(ENCODER).state_dict())
-        prepare = preparer(Vocabulary(folder), Random(seed))
+        prepare = preparer(vocabulary, Random(seed))
         fit(network, map(prepare, mixture(corpus, turns, seed)), turns, Random(seed), report)
         unseen = [*corpus.held_out[::2], *made_up.examples(CALIBRATION_TURNS, seed + 1)]
         calibrate(network, batches(map(prepare, unseen), Random(seed)), report)
@@ -129,8 +130,8 @@ def fit(network: JudgeNetwork, turns: Iterable[Arrays], count: int, random: Rand
         optimizer.zero_grad()
         schedule.step()
         recent.append(losses.detach())
-        if step % 200 == 0:
-            acts, relations, pointers = torch.stack(recent[-200:]).mean(dim=0).tolist()
+        if step % 300 == 0:
+            acts, relations, pointers = torch.stack(recent[-300:]).mean(dim=0).tolist()
             report(
                 f"{step * BATCH:,} of {count:,} turns. Loss: {acts=:.3f}, {relations=:.3f}, {pointers=:.3f}"
             )
@@ -159,7 +160,7 @@ def export(network: JudgeNetwork, sample: Arrays, path: Path) -> None:
             network.eval(), inputs, exact, input_names=[*INPUTS], dynamic_axes=axes, dynamo=False
         )
         # Seven bits a weight, since eight overflow on processors without VNNI.
-        quantize_dynamic(exact, path, ["MatMul"], per_channel=True, reduce_range=True)
+        quantize_dynamic(exact, path, ["MatMul", "Gather"], per_channel=True, reduce_range=True)
 
 
 def _logits(network: JudgeNetwork, batch: Sequence[Tensor]) -> list[Tensor]:

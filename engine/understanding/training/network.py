@@ -11,8 +11,10 @@ from dqchat.engine.understanding.reading import Act
 from dqchat.engine.understanding.relations import Relation
 
 SIZE, HEADS, LAYERS, POSITIONS = 384, 12, 6, 512
-POINTER_SIZE = 64
-LINK_GAIN = 6.0  # lets the few numbers that weigh links move as fast as the many others
+CUE_SIZE, HIDDEN_SIZE, POINTER_SIZE = 32, 256, 64
+AROUND = (-3, -2, -1, 1, 2)  # in steps of distance from a span
+HINTS = len(FEATURES) + (len(AROUND) + 3) * CUE_SIZE
+GAIN = 6.0  # lets the numbers that are seldom or little used learn as fast as the others
 
 
 class Layer(nn.Module):
@@ -33,7 +35,7 @@ class Layer(nn.Module):
 
 
 class JudgeNetwork(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, pieces: int) -> None:
         super().__init__()
         self.positions = nn.Embedding(POSITIONS, SIZE)
         self.norm = nn.LayerNorm(SIZE, eps=1e-12)
@@ -41,27 +43,39 @@ class JudgeNetwork(nn.Module):
         self.new = nn.ModuleDict(  # what is not pretrained
             {
                 "links": nn.Embedding(LINKS, HEADS),
-                "features": nn.Linear(len(FEATURES), SIZE, bias=False),
-                "hidden": nn.Linear(3 * SIZE + len(FEATURES), SIZE),
-                "relations": nn.Linear(SIZE, len(Relation)),
+                "cues": nn.Embedding(pieces, CUE_SIZE),
+                "cue of vector": nn.Linear(SIZE, CUE_SIZE, bias=False),
+                "hints": nn.Linear(HINTS, SIZE, bias=False),
+                "hidden": nn.Linear(3 * SIZE + HINTS, HIDDEN_SIZE),
+                "gate": nn.Linear(SIZE + HINTS, HIDDEN_SIZE),
+                "relations": nn.Linear(HIDDEN_SIZE, len(Relation)),
                 "acts": nn.Sequential(nn.Linear(2 * SIZE, SIZE), nn.GELU(), nn.Linear(SIZE, len(Act))),
                 "pointer": nn.Linear(SIZE, 2 * POINTER_SIZE),
             }
         )
 
     def forward(
-        self, vectors: Tensor, positions: Tensor, features: Tensor, links: Tensor
+        self, vectors: Tensor, pieces: Tensor, positions: Tensor, features: Tensor, links: Tensor
     ) -> tuple[Tensor, ...]:
         """Logits of the acts [batch, acts], of each place's relation [batch, places, relations], and of
         the places that each points to [batch, places, places]."""
-        x = self.norm(vectors + self.positions(positions)) + self.new["features"](features)
-        bias = (LINK_GAIN * self.new["links"](links)).masked_fill(links[..., None] == 0, -1e4)
-        bias = bias.permute(0, 3, 1, 2).to(self.new["features"](features[:1, :1]).dtype).contiguous()
+        # The encoder takes "under" and "over", or "from" and "to", for much the same. So each piece also has a
+        # small trained vector, and a marker starts with those around its span and in its column's name.
+        cues = GAIN * self.new["cues"](pieces) + self.new["cue of vector"](GAIN * vectors)
+        in_column, in_span = links == int(Link.OWN_COLUMN), _among(links, IN_SPAN)
+        around = [_among(links, IN_SPAN + STEPS * distance) for distance in AROUND]
+        around += [in_column, _among(links, NAMING + STEPS - 2, 2)]
+        hints = torch.cat([features, cues, *(_mean(cues, chosen) for chosen in around)], dim=2)
+        added = self.new["hints"](hints)
+        x = self.norm(vectors + self.positions(positions)) + added
+        bias = (GAIN * self.new["links"](links)).masked_fill(links[..., None] == 0, -1e4)
+        bias = bias.permute(0, 3, 1, 2).to(added.dtype).contiguous()
         for layer in self.layers:
             x = layer(x, bias)
-        span = _mean(x, (links >= IN_SPAN) & (links < IN_SPAN + STEPS))
-        column = _mean(x, links == int(Link.OWN_COLUMN))
-        hidden = gelu(self.new["hidden"](torch.cat([x, span, span * column, features], dim=2)))
+        span, column = _mean(x, in_span), _mean(x, in_column)
+        hidden = gelu(self.new["hidden"](torch.cat([x, span, span * column, hints], dim=2)))
+        # What a span's surroundings mean depends on the column: "from" is for an origin, and against a goal.
+        hidden = hidden * (1 + self.new["gate"](torch.cat([column, hints], dim=2)))
         turn = _mean(x, links[:, :1] == int(Link.PLAIN))[:, 0]
         pointing, pointed = self.new["pointer"](x).split(POINTER_SIZE, dim=2)
         return (
@@ -86,7 +100,8 @@ class JudgeNetwork(nn.Module):
                 state[f"layers.{layer}.attend.{kind}"].copy_(torch.cat(three))
                 for ours, part in parts.items():
                     state[f"layers.{layer}.{ours}.{kind}"].copy_(bert[f"{theirs}.{part}.{kind}"])
-        state["new.features.weight"].normal_(std=0.04)
+        state["new.hints.weight"].normal_(std=0.02)
+        state["new.cues.weight"].zero_()
         state["new.relations.bias"][0] = 4.0  # most places say nothing
         state["new.acts.2.bias"].fill_(-3.0)
         links = state["new.links.weight"].normal_(std=0.3)
@@ -94,7 +109,11 @@ class JudgeNetwork(nn.Module):
         links[[Link.COLUMN, Link.PROPOSAL, Link.OWN_PROPOSAL]] -= 1.5
         links[NAMED:NAMING] -= 2.5
         links[NAMED:, ::2] += 0.6 * (torch.arange(LINKS - NAMED) % STEPS)[:, None]
-        links /= LINK_GAIN
+        links /= GAIN
+
+
+def _among(links: Tensor, first: int, count: int = STEPS) -> Tensor:
+    return (links >= first) & (links < first + count)
 
 
 def _mean(x: Tensor, chosen: Tensor) -> Tensor:

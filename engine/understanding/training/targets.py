@@ -55,7 +55,9 @@ def targets_of(example: Example, turn: Turn, packed: Packed) -> Targets:
             for rank, (proposal, place) in enumerate(matches):
                 is_sure = rank == 0 and (label.end > 0 or not _has_twin(matches))
                 allow(right, place, *relations, only=is_sure)
-                taken.update(range(proposal.start, proposal.end) if label.relation is not Relation.ASIDE else ())
+                taken.update(
+                    range(proposal.start, proposal.end) if label.relation is not Relation.ASIDE else ()
+                )
         elif label.column not in packed.columns:
             missed += [label] * (label.relation is not Relation.ASIDE)
         elif label.value is None or columns[label.column].kind == "flag":

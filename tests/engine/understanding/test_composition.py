@@ -4,8 +4,8 @@ from datetime import date
 
 import pytest
 
+from dqchat.engine.understanding.claims import Claim
 from dqchat.engine.understanding.composition import compose
-from dqchat.engine.understanding.meaning import Claim
 from dqchat.engine.understanding.proposals import Proposal, Table, Turn
 from dqchat.engine.understanding.reading import Act, Context, Role
 from dqchat.engine.understanding.relations import Relation

@@ -44,7 +44,7 @@ def test_what_is_fitted_survives_the_export(tmp_path):
     plain = next(iter(made_up.examples(1, 0)))
     examples = [replace(plain, text=act, acts={act}, labels=(), unknown=()) for act in (Act.YES, Act.NO)]
     turns = list(map(fitting.preparer(Vocabulary(tmp_path), Random(0)), examples))
-    network, count = JudgeNetwork(), 40 * fitting.BATCH
+    network, count = JudgeNetwork(len(Vocabulary(tmp_path))), 40 * fitting.BATCH
     fitting.fit(network, islice(turns * count, count), count, Random(0), print)
     fitting.export(network, turns[0], tmp_path / JUDGE_FILE)
     for example in examples:

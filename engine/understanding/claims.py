@@ -1,0 +1,217 @@
+"""What one claim about some words comes to: a mention, with relative words resolved against the dialog."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from typing import Any
+
+from dqchat.engine.language.quantities import Kind, Quantity, changed
+from dqchat.engine.understanding.glossary import content_words
+from dqchat.engine.understanding.proposals import Proposal, Turn
+from dqchat.engine.understanding.reading import Mention, Role
+from dqchat.engine.understanding.relations import NTH, ROWS, Relation
+from dqchat.kb.availability import stay_dates
+from dqchat.kb.domain import NIGHTS
+from dqchat.kb.query import Constraint, Value, plain
+
+ABOUT = 0.2  # how far from its figure "around 100" reaches
+FEW_VALUES = 30  # in a column with no more, "around 4" is 4
+USUAL_HOURS = ("08:00", "20:00")  # of "at 9", where nothing tells morning from evening
+
+_OPPOSITES = {Relation.AT_LEAST: Relation.AT_MOST, Relation.AT_MOST: Relation.AT_LEAST}
+_COMPARATIVES = (Relation.MORE, Relation.LESS)
+_ROLES = {Relation.ANY: Role.ANY, Relation.REOPEN: Role.REOPEN, Relation.ASIDE: Role.ASIDE}
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """That the words from `start` up to `end` stand in a relation to a column, or to a proposed value."""
+
+    start: int
+    end: int
+    column: str  # "" for a quantity that is beside the point
+    relation: Relation
+    probability: float = 1.0
+    proposal: Proposal | None = None
+
+
+def mention_of(turn: Turn, claim: Claim, wishes: Mapping[str, Constraint]) -> Mention:
+    """`wishes` are those held, and those that the turn has made so far."""
+    start, end = turn.characters(claim.start, claim.end)
+    blank = Mention(
+        start, end, Role.WISH, "" if claim.column == ROWS else claim.column, probability=claim.probability
+    )
+    if claim.relation in _ROLES:
+        return replace(blank, role=_ROLES[claim.relation])
+    return _Resolver(turn, claim, blank, wishes).mention()
+
+
+class _Resolver:
+    def __init__(self, turn: Turn, claim: Claim, blank: Mention, wishes: Mapping[str, Constraint]) -> None:
+        self.turn, self.table, self.context = turn, turn.table, turn.context
+        self.key, self.relation, self.proposal = claim.column, claim.relation, claim.proposal
+        self.blank, self.wishes = blank, wishes
+        self.column = turn.table.columns[self.key]
+        self.held = turn.context.held.get(self.key, Constraint())
+        self.is_detail = self.key in turn.table.domain.details
+
+    def mention(self) -> Mention:
+        if self.relation is Relation.UNLISTED:
+            words = Constraint.of(self.turn.text[self.blank.start : self.blank.end])
+            return self._wish(words) if self.is_detail else self._as(Role.LACKING, constraint=words)
+        if self.key == ROWS:
+            return self._as(Role.ASIDE) if self.relation is Relation.NOT else self._of_row()
+        if self.proposal is None:
+            return self._of_column()
+        if self.proposal.quantity:
+            return self._of_quantity(self.proposal.quantity, self.proposal.value)
+        return self._of_word(self.proposal)
+
+    def _as(self, role: Role, **parts: Any) -> Mention:
+        return replace(self.blank, role=role, **parts)
+
+    def _wish(self, wish: Constraint) -> Mention:
+        return self._as(Role.ASKED if self.relation is Relation.ASKED else Role.WISH, constraint=wish)
+
+    def _of_row(self) -> Mention:
+        offered, current = self.context.offered, self.context.current
+        if self.proposal:
+            named = self.table.catalog.named(str(self.proposal.value))
+            rows = [row for row in (current, *reversed(offered)) if row in named] or list(named)
+        elif self.relation is Relation.PREVIOUS:
+            rows = list(offered[: offered.index(current)] if current in offered else offered)[-1:]
+        else:
+            rows = list(offered[NTH[self.relation] :])
+        return self._as(Role.ROW, row=rows[0]) if rows else self._as(Role.UNPLACED)
+
+    def _of_column(self) -> Mention:
+        if self.relation is Relation.ASKED:
+            return self._as(Role.ASKED)
+        if self.column.kind == "flag":
+            return self._wish(Constraint.of(self.relation is not Relation.NOT))
+        if self.is_detail or self.column.kind == "people":
+            return self._as(Role.REOPEN)
+        is_up = self.relation in (Relation.MORE, Relation.HIGHEST)
+        beyond = self.relation in _COMPARATIVES and self._beyond(is_up)
+        return self._wish(beyond) if beyond else self._as(Role.SORT, descending=is_up)
+
+    def _of_word(self, proposal: Proposal) -> Mention:
+        value, relation = proposal.value, self.relation
+        assert value is not None and proposal.likeness
+        wish = self.column.levels.get(str(value), Constraint.of(value))
+        if self.column.kind == "text":
+            wish = Constraint.of(*(t for t in self.table.values(self.key) if value in content_words(str(t))))
+        if relation in _OPPOSITES and wish.any_of and (grade := self._grade(wish.any_of[0])):
+            wish = Constraint.of(*grade[1], *grade[2 if relation is Relation.AT_LEAST else 0])
+        if relation is Relation.NOT and wish.any_of:
+            return self._wish(Constraint(none_of=wish.any_of))
+        if relation is Relation.NOT:  # of a level, such as "not expensive"
+            return self._wish(Constraint(low=wish.high) if wish.low is None else Constraint(high=wish.low))
+        is_lacking = proposal.likeness.entry.lacking and relation is not Relation.ASKED
+        return self._as(Role.LACKING, constraint=wish) if is_lacking else self._wish(wish)
+
+    def _of_quantity(self, quantity: Quantity, value: Value | None) -> Mention:
+        column, relation = self.column, self.relation
+        if quantity.currency and column.currency and quantity.currency != column.currency:
+            return self._as(Role.INVALID, fault="currency")
+        if quantity.kind is Kind.PERIOD and self.is_detail:
+            return self._of_period(quantity)
+        is_age = quantity.unit in ("age", "year") and self.table.holds_years(self.key)
+        size = quantity.value
+        if isinstance(size, int | float) and (
+            relation in _COMPARATIVES or (quantity.kind is Kind.CHANGE and not is_age)
+        ):
+            reference = self.held.single or self._reference()
+            if reference is None:
+                return self._as(Role.REOPEN)
+            size = -size if quantity.kind is not Kind.CHANGE and relation is Relation.LESS else size
+            value, relation = changed(reference, replace(quantity, values=(size,))), Relation.IS
+        elif quantity.half_open:
+            value = self._hour(str(value))
+        elif is_age:
+            relation = _OPPOSITES.get(relation, relation)  # at most five years old is at least that year
+        if value is None:
+            return self._as(Role.INVALID, fault="impossible")
+        if column.per == "night" and (relation is Relation.TOTAL or quantity.per == "total"):
+            if not (nights := _nights(self.wishes)):
+                return self._as(Role.UNPLACED)
+            value = plain(round(float(value) / nights, 2))
+        if self.is_detail and column.kind == "date" and str(value) < self.context.today.isoformat():
+            return self._as(Role.INVALID, constraint=Constraint.of(value), fault="past")
+        last = quantity.values[-1] if quantity.kind is Kind.PERIOD else value
+        return self._wish(self._bounded(relation, value, last))
+
+    def _of_period(self, period: Quantity) -> Mention:
+        """Keeps the held day of the month in "I meant July", or of the week in "next week instead"."""
+        first, last = (date.fromisoformat(str(period.values[end])) for end in (0, -1))
+        days = [first + timedelta(later) for later in range((last - first).days + 1)]
+        was, form = self.held.single, "%d" if len(days) > 7 else "%w"
+        same = [day for day in days if was and f"{day:{form}}" == f"{date.fromisoformat(str(was)):{form}}"]
+        if len(same) == 1 and same[0] >= self.context.today:
+            return self._wish(Constraint.of(same[0].isoformat()))
+        return self._as(Role.REOPEN)
+
+    def _bounded(self, relation: Relation, first: Value, last: Value) -> Constraint:
+        """A period has a first and a last day. For any other value the two are the same."""
+        is_fine = self.column.kind == "number" and len(self.table.values(self.key)) > FEW_VALUES
+        if relation is Relation.NOT:
+            return Constraint(none_of=(first,))
+        if relation is Relation.ABOUT and is_fine and not self.table.holds_years(self.key):
+            low, high = (plain(round(float(first) * (1 + side * ABOUT), 2)) for side in (-1, 1))
+            return Constraint(low=None if self.column.match == "at_most" else low, high=high)
+        if relation in (Relation.IS, Relation.ABOUT, Relation.ASKED) and self.column.match != "equal":
+            relation = Relation(self.column.match)
+        if relation is Relation.AT_LEAST:
+            return Constraint(low=first)
+        if relation in (Relation.AT_MOST, Relation.TOTAL):
+            return Constraint(high=last)
+        return Constraint.of(first) if first == last else Constraint(low=first, high=last)
+
+    def _reference(self) -> Value | None:
+        """What "cheaper" and "an hour later" count from: the row on offer, or else the wish held."""
+        row, cell = self.context.current, None
+        if self.key == NIGHTS and self.table.domain.stay:
+            cell = _nights(self.context.held)
+        is_of_row = not self.is_detail and self.column.kind != "people"
+        known = self.table.catalog.cell(row, self.key) if is_of_row and row is not None else cell
+        choices = (known, self.held.single, self.held.high, self.held.low)
+        return next((value for value in choices if not isinstance(value, tuple | None)), None)
+
+    def _beyond(self, is_up: bool) -> Constraint | None:
+        reference, kind = self._reference(), self.column.kind
+        if grade := self._grade(reference):
+            return Constraint.of(*grade[2 if is_up else 0])
+        if reference is None or kind not in ("number", "date", "time"):
+            return None
+        is_whole = not any(isinstance(value, float) for value in self.table.values(self.key)[:FEW_VALUES])
+        size = (1 if is_whole else 0.01) * (1 if is_up else -1)
+        bound = changed(
+            reference, Quantity(Kind.CHANGE, 0, 0, (size,), unit="minute" if kind == "time" else "day")
+        )
+        bound = round(bound, 6) if isinstance(bound, float) else bound
+        return Constraint(low=bound) if is_up else Constraint(high=bound)
+
+    def _grade(self, value: Value | None) -> list[tuple[Value, ...]]:
+        """The values of a banded category that lie below, in and above a value's band."""
+        grades = self.table.grades(self.key)
+        place = next((place for place, grade in enumerate(grades) if value in grade), None)
+        return [] if place is None else [sum(grades[:place], ()), grades[place], sum(grades[place + 1 :], ())]
+
+    def _hour(self, guess: str) -> str:
+        """Morning or evening: by the time held, or else by when the table's rows are open or run."""
+        both = [guess, f"{(int(guess[:2]) + 12) % 24:02}{guess[2:]}"]
+        if isinstance(held := self.held.single, str):
+            return min(both, key=lambda time: abs(int(time[:2]) - int(held[:2])))
+        hours = self.table.domain.hours
+        keys = [hours.opens, hours.closes] if self.is_detail and hours else [self.key]
+        times = [str(time) for key in keys for time in self.table.values(key)]
+        times += [f"{int(hour):02}:00" for hour in self.column.limits or ()]
+        for early, late in ([(min(times), max(times))] if times else []) + [USUAL_HOURS]:
+            if len(fitting := [time for time in both if early <= time <= late]) == 1:
+                return fitting[0]
+        return guess
+
+
+def _nights(wishes: Mapping[str, Constraint]) -> int | None:
+    arrival, departure = stay_dates(wishes)
+    return (departure - arrival).days if arrival and departure and arrival < departure else None
