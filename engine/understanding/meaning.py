@@ -16,9 +16,11 @@ from dqchat.kb.domain import ARRIVAL, DEPARTURE
 from dqchat.kb.query import Constraint
 
 NEGATION_REACH = 4  # in words
+_WISHES = (Relation.IS, Relation.AT_LEAST, Relation.AT_MOST)
 
 
 def mentions_of(turn: Turn, acts: frozenset[Act], claims: Sequence[Claim]) -> tuple[Mention, ...]:
+    claims = _with_whole_ranges(turn, claims)
     wishes: dict[str, Mention] = {}
     others: list[Mention] = []
     choices = {claim.column for claim in claims if claim.relation is Relation.EITHER}
@@ -39,6 +41,30 @@ def mentions_of(turn: Turn, acts: frozenset[Act], claims: Sequence[Claim]) -> tu
     mentions += [m for m in others if m.column not in wishes or m.role not in (Role.ANY, Role.REOPEN)]
     mentions += [*_moved_stay(turn, claims, mentions), *_unplaced(turn, acts, claims)]
     return tuple(sorted(mentions, key=lambda mention: mention.start))
+
+
+def _with_whole_ranges(turn: Turn, claims: Sequence[Claim]) -> Sequence[Claim]:
+    """If one end of a range is wished for, so is the other. Of a stay, they are its two dates."""
+    for whole in turn.quantities:
+        is_stay = whole.kind is Kind.DATE and turn.table.domain.stay
+        if whole.link != "to" and not (is_stay and whole.link == "and"):
+            continue
+        start, end = turn.place(whole.start, whole.end)
+        within = [claim for claim in claims if claim.proposal and claim.proposal.overlaps(start, end)]
+        wished = [c for c in within if c.relation in _WISHES and c.proposal and c.proposal.quantity]
+        if not wished or (len(within) > 1 and not is_stay):
+            continue
+        keys = (ARRIVAL, DEPARTURE) if is_stay else (wished[0].column,) * 2
+        members = [one for one in turn.measures() if one.quantity and one.quantity.kind is whole.kind]
+        first = [one for one in members if (one.column, one.start) == (keys[0], start)]
+        last = [one for one in members if (one.column, one.end) == (keys[1], end)]
+        if first and last and wished[0].column in keys and (is_stay or whole.kind is not Kind.DATE):
+            ends = [
+                replace(wished[0], start=p.start, end=p.end, column=p.column, proposal=p)
+                for p in (first[0], last[0])
+            ]
+            claims = [*(claim for claim in claims if claim not in within), *ends]
+    return claims
 
 
 def _together(turn: Turn, earlier: Mention, later: Mention, is_choice: bool) -> Mention:
@@ -86,7 +112,7 @@ def _settled(turn: Turn, key: str, wish: Constraint) -> Constraint:
 
 
 def _moved_stay(turn: Turn, claims: Sequence[Claim], mentions: Sequence[Mention]) -> Iterator[Mention]:
-    """An arrival that is moved, and not given anew, takes the departure with it. So does a change of month."""
+    """An arrival that is moved, not given anew, takes the departure with it. So does a new month."""
     held = dict(zip((ARRIVAL, DEPARTURE), stay_dates(turn.context.held), strict=True))
     moves = [mention for mention in mentions if mention.column in held]
     if not turn.table.domain.stay or len(moves) != 1 or moves[0].role is not Role.WISH:

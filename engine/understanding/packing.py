@@ -218,7 +218,7 @@ def _column_features(turn: Turn, column: Column, naming: Floats) -> Features:
     yield "asked", key in context.asked
     yield "held", bool(context.held.get(key))
     yield "ranks", key == domain.ranking[0]
-    yield "money", bool(column.currency)
+    yield "money", bool(column.currency or column.bands)
     yield "years", turn.table.holds_years(key)
     yield "at_most", column.match == "at_most"
     yield "at_least", column.match == "at_least"

@@ -33,7 +33,7 @@ from dqchat.kb.files import write_atomically
 from dqchat.kb.search import Catalog
 
 FILES = (JUDGE_FILE, TOKENIZER_FILE, VECTORS_FILE, WORDS_FILE)
-REQUESTS, REPLIES = 0.3, 0.09  # the shares of real turns with and without values; the rest are made up
+REQUESTS, REPLIES = 0.24, 0.07  # the shares of real turns with and without values; the rest are made up
 BATCH, POOL = 16, 960  # turns; a pool is sorted by length before it is cut into batches
 PRETRAINED_RATE, NEW_RATE, WARM_UP = 2e-4, 1e-3, 0.03
 TEMPERATURES = (0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5, 1.7, 2.0)
@@ -140,6 +140,7 @@ def fit(network: JudgeNetwork, turns: Iterable[Arrays], count: int, random: Rand
 @torch.no_grad()
 def calibrate(network: JudgeNetwork, unseen: Iterable[list[Tensor]], report: Report) -> None:
     """Scale the heads of acts and relations by the temperatures that suit unseen turns best."""
+    network.eval()
     losses = torch.zeros(len(TEMPERATURES), 3)
     for batch in unseen:
         logits = _logits(network, batch)

@@ -12,6 +12,7 @@ from dqchat.engine.understanding.relations import Relation
 
 SIZE, HEADS, LAYERS, POSITIONS = 384, 12, 6, 512
 CUE_SIZE, HIDDEN_SIZE, POINTER_SIZE = 32, 256, 64
+CUE_DROPOUT = 0.1
 AROUND = (-3, -2, -1, 1, 2)  # in steps of distance from a span
 HINTS = len(FEATURES) + (len(AROUND) + 3) * CUE_SIZE
 GAIN = 6.0  # lets the numbers that are seldom or little used learn as fast as the others
@@ -61,6 +62,8 @@ class JudgeNetwork(nn.Module):
         the places that each points to [batch, places, places]."""
         # The encoder takes "under" and "over", or "from" and "to", for much the same. So each piece also has a
         # small trained vector, and a marker starts with those around its span and in its column's name.
+        if self.training:  # or the judge would be lost on words that it has not met
+            pieces = pieces * (torch.rand(pieces.shape) > CUE_DROPOUT)
         cues = GAIN * self.new["cues"](pieces) + self.new["cue of vector"](GAIN * vectors)
         in_column, in_span = links == int(Link.OWN_COLUMN), _among(links, IN_SPAN)
         around = [_among(links, IN_SPAN + STEPS * distance) for distance in AROUND]
