@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from dqchat.kb.availability import FULL, nights_of, stay_dates, weekday
 from dqchat.kb.domain import Domain
 from dqchat.kb.index import Cell, Index, Truths
-from dqchat.kb.query import Constraint, Query, Value
+from dqchat.kb.query import Constraint, Order, Query, Value
 from dqchat.kb.text import fold
 
 # A set of rows, in which bit i stands for the i-th best. Counting and intersecting take nanoseconds.
@@ -105,8 +105,7 @@ class Catalog:
         if not query.order:
             return self.best(mask, limit)
         places = self._unpacked(mask)
-        ranks = self._index(query.order.column).ranks(descending=query.order.descending)
-        keys = ranks[places] * len(self) + places
+        keys = self._ranks(query.order)[places] * len(self) + places
         keys = np.partition(keys, limit)[:limit] if limit < len(keys) else keys
         return [int(row) for row in self._best_first[np.sort(keys) % len(self)]]
 
@@ -160,6 +159,15 @@ class Catalog:
 
     def only(self, row: int) -> Mask:
         return 1 << int(self._places[row])
+
+    def _ranks(self, order: Order) -> NDArray[np.intp]:
+        """A category such as a price range goes by its bands, and not by its spelling."""
+        index, column = self._index(order.column), self.domain.columns[order.column]
+        if column.kind != "category" or not column.bands:
+            return index.ranks(descending=order.descending)
+        bands = column.bands[:: -1 if order.descending else 1]
+        within = [index.meeting(column.levels.get(band, Constraint.of(band))) for band in bands]
+        return np.select(within, list(np.arange(len(bands))), len(bands))
 
     def _mask(self, key: str, constraint: Constraint) -> Mask:
         """The rows that meet one constraint."""

@@ -1,6 +1,6 @@
 """Keeping what cannot be booked out of the dialog, and saying why."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from typing import Literal, NamedTuple
@@ -9,6 +9,7 @@ from dqchat.engine.dialog.wording import Wording
 from dqchat.engine.understanding.reading import Act, Mention, Reading, Role
 from dqchat.kb.availability import stay_dates
 from dqchat.kb.domain import ARRIVAL, NIGHTS, Column, Domain
+from dqchat.kb.errors import InputError
 from dqchat.kb.query import Constraint
 
 MAX_DAYS_AHEAD = 5 * 366
@@ -74,6 +75,15 @@ def stay_fault(wishes: Mapping[str, Constraint], words: Wording) -> str | None:
         return None
     key = "say.backwards" if departure <= arrival else "say.too_long"
     return words(key, arrival=words.day(arrival), departure=words.day(departure), most=int(most))
+
+
+def asked_keys(asked: Sequence[str], domain: Domain) -> tuple[str, ...]:
+    """A request may name a column by its key or by its header."""
+    columns = domain.columns | domain.details
+    keys = {column.column: key for key, column in columns.items()} | {key: key for key in columns}
+    if unknown := [name for name in asked if name not in keys and name != domain.name]:
+        raise InputError(f'"asked" names {unknown[0][:60]!r}, and the columns are {", ".join(columns)}')
+    return tuple(keys[name] for name in asked if name in keys)
 
 
 def limits(column: Column) -> tuple[float, float] | None:

@@ -10,6 +10,7 @@ from dqchat.engine.agent import Turn, check_length
 from dqchat.engine.dialog.bookings import Desk, Hook, LiveDesk, RecordedDesk
 from dqchat.engine.dialog.corrections import ReplyCorrection, corrections_file, word_correction
 from dqchat.engine.dialog.suggestions import things_to_try
+from dqchat.engine.dialog.validation import asked_keys
 from dqchat.engine.dialog.watching import Watched
 from dqchat.engine.restaurant.babi.dialogs import Dialog, Exchange
 from dqchat.engine.restaurant.chat.files import CHAT_CHECKPOINT, load_catalog, require_fit, trained_path
@@ -77,8 +78,7 @@ class DomainAgent:
         memory, domain = self.memory.copy(), self.catalog.domain
         context = memory.state.context(domain, self.today)
         if asked is not None:
-            if strange := set(asked).difference(memory.setting.columns):
-                raise InputError(f'"asked" names {min(strange)!r}, and there is no such column')
+            asked = asked_keys(asked, domain)
             memory.state = replace(
                 memory.state, asked=next((key for key in asked if key in domain.slots), "")
             )

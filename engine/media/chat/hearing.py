@@ -13,7 +13,7 @@ from dqchat.engine.media.ontology import Ontology
 from dqchat.engine.media.state import Action
 from dqchat.engine.understanding.reading import Context, Prompt, Reader, Reading
 from dqchat.kb.availability import stay_dates
-from dqchat.kb.domain import ARRIVAL, DEPARTURE, NIGHTS, Domain
+from dqchat.kb.domain import ARRIVAL, DEPARTURE, NIGHTS
 from dqchat.kb.errors import InputError
 from dqchat.kb.query import Constraint
 from dqchat.kb.search import Catalog
@@ -53,15 +53,6 @@ def read_all(reader: Reader, texts: Texts, catalog: Catalog, context: Context) -
         for reading in reader.read(text, catalog, context)
     ]
     return sorted(found, key=lambda pair: -pair[1].probability)
-
-
-def asked_keys(asked: Sequence[str], domain: Domain) -> tuple[str, ...]:
-    """A request may name a column by its key or by its header."""
-    columns = domain.columns | domain.details
-    keys = {column.column: key for key, column in columns.items()} | {key: key for key in columns}
-    if unknown := [name for name in asked if name not in keys and name != domain.name]:
-        raise InputError(f'"asked" names {unknown[0][:60]!r}, and the columns are {", ".join(columns)}')
-    return tuple(keys[name] for name in asked if name in keys)
 
 
 def held_in(dialog: Dialog) -> Wishes:

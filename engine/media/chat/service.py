@@ -9,10 +9,11 @@ from typing import NamedTuple
 from dqchat.engine.agent import Turn
 from dqchat.engine.dialog.bookings import Desk
 from dqchat.engine.dialog.language import language_of, load_language
+from dqchat.engine.dialog.validation import asked_keys
 from dqchat.engine.dialog.wording import Wording
 from dqchat.engine.media.actions import GREET
 from dqchat.engine.media.chat.draft import ChatState, Draft
-from dqchat.engine.media.chat.hearing import Texts, asked_keys, context_of, read_all
+from dqchat.engine.media.chat.hearing import Texts, context_of, read_all
 from dqchat.engine.media.chat.tracing import trace_of
 from dqchat.engine.media.chat.turns import take
 from dqchat.engine.media.manager import Manager

@@ -23,6 +23,7 @@ from dqchat.engine.restaurant.chat.state import (
     Move,
     Stage,
     after,
+    at_start,
     hear,
 )
 from dqchat.engine.restaurant.chat.templates import INDICES, at_hand
@@ -82,7 +83,7 @@ class Memory:
 
     def __init__(self, setting: Setting, new_table: Callable[[], LookupTable] = LookupTable) -> None:
         self.setting = setting
-        self.state = DialogState()
+        self.state = at_start(setting.catalog)
         self.query: Sentence = ()
         self.renumbered = False  # whether the last turn began with a restart
         self._new_table = new_table

@@ -86,15 +86,10 @@ class Replies:
                 asked = [move.key, *(m.column for m in heard.reading.having(Role.ASKED)), heard.after]
                 key = next((key for key in asked if key in self._domain.columns), "")
                 return [self._choices(key, state) if key else words("note.hint", names=self._searchable)]
+            case "confirm" if heard.after == "confirm" and len(heard.done) == 1 and not heard.changed:
+                return [words("say.no_hurry"), self._line(move, state)]
             case "invalid" | "lacks":
-                faults = (f for f in heard.faults if (f.kind == "lacking") == (move.kind == "lacks"))
-                said = [
-                    self._fault(move.kind, f.mention, explain(f, heard.text, words, today), state)
-                    for f in faults
-                ]
-                return list(dict.fromkeys(said))[: answers.MOST_LISTED] or [
-                    self._sentence("not_understood", state)
-                ]
+                return self._faults(move.kind, state, today) or [self._sentence("not_understood", state)]
         return [self._line(move, state)]
 
     def listing(self, move: Move, state: DialogState) -> Listing | None:
@@ -155,11 +150,9 @@ class Replies:
                 return self._own("too_small", state, row=heard.unfit) or self._unfit(heard.unfit, state)
             case "confirm":
                 booking = state.wanted(self._catalog)
-                if booking.status == "amended":
-                    return words("say.amend_it", booking=terms.booking_in_words(words, booking))
-                return self._own("confirm", state) or words(
-                    "say.book_it", booking=terms.booking_in_words(words, booking)
-                )
+                key = "say.amend_it" if booking.status == "amended" else "say.book_it"
+                own = "" if booking.status == "amended" else self._own("confirm", state)
+                return own or words(key, booking=terms.booking_in_words(words, booking))
             case "book" | "cancel" if heard.receipt:
                 made = heard.receipt.booking.status == "made" and not heard.refused
                 return (made and self._own("book", state)) or terms.receipt_in_words(words, heard.receipt)
@@ -196,13 +189,20 @@ class Replies:
             return words("answer.held", wishes=words.wishes({key: state.wishes[key]}))
         return answers.availability(words, row, {key: wish} if wish else {})
 
-    def _fault(self, name: str, mention: Mention, stock: str, state: DialogState) -> str:
-        key = mention.column
-        if key not in self.words.columns:
-            return stock
-        listed = name == "lacks" and key in self._domain.columns
-        own = self._own(name, state, key, value=state.heard.text[mention.start : mention.end])
-        return own or (f"{stock} {answers.values(self.words, key)}" if listed else stock)
+    def _faults(self, name: str, state: DialogState, today: date) -> list[str]:
+        """What the table "lacks", or else what is "invalid"."""
+        heard, said = state.heard, []
+        for fault in heard.faults:
+            key, quote = fault.mention.column, heard.text[fault.mention.start : fault.mention.end]
+            if (fault.mention in heard.reading.having(Role.LACKING)) == (name == "lacks"):
+                stock = [explain(fault, heard.text, self.words, today)]
+                stock += (
+                    [answers.values(self.words, key)]
+                    if name == "lacks" and key in self._domain.columns
+                    else []
+                )
+                said.append((key and self._own(name, state, key, value=quote)) or " ".join(stock))
+        return list(dict.fromkeys(said))[: answers.MOST_LISTED]
 
     def _unfit(self, row: int, state: DialogState) -> str:
         party = (key for key, column in self._domain.columns.items() if column.kind == "people")

@@ -109,11 +109,21 @@ class DialogState:
         return self.booking.amended(booking) if self.booking and self.amends else booking
 
 
+def at_start(catalog: Catalog) -> DialogState:
+    """A column in which the table has no value is not worth a question."""
+    searched = (key for key in catalog.domain.search if key not in booked_keys(catalog.domain))
+    return DialogState({key: Constraint() for key in searched if all(c is None for c in catalog.cells[key])})
+
+
 def hear(
     state: DialogState, text: str, readings: Sequence[Reading], catalog: Catalog, today: date
 ) -> DialogState:
     """The state once it holds the constraints of the top reading."""
     reading, faults = screen(readings[0], catalog.domain, today)
+    # In "Thai or Swedish", what the table lacks is worth a remark, and does not stop the search.
+    remarks = [m for m in reading.having(Role.LACKING) if m.column in reading.wishes]
+    mentions = (replace(m, role=Role.INVALID) if m in remarks else m for m in reading.mentions)
+    reading = replace(reading, mentions=tuple(mentions))
     rows = tuple(dict.fromkeys(m.row for m in reading.having(Role.ROW) if m.row is not None))[:PAGE_SIZE]
     if Act.SELECT in reading.acts and not rows and state.offer is None and state.offers.current is not None:
         rows = (state.offers.current,)  # "I'll take it after all"
@@ -158,13 +168,13 @@ def after(state: DialogState, move: Move, catalog: Catalog, desk: Desk) -> Dialo
         case "accept":
             return replace(state, stage="accepted", asked="")
         case "book":
-            return _submitted(state, state.wanted(catalog), desk)
+            return _submitted(state, state.wanted(catalog), catalog, desk)
         case "cancel" if state.booking:
-            return _submitted(state, state.booking.cancelled(), desk)
+            return _submitted(state, state.booking.cancelled(), catalog, desk)
         case "drop":
             return _unsearched(state)
         case "start_over":
-            return _wished(_with(_fresh(state), after=""), catalog)
+            return _wished(_with(_fresh(state, catalog), after=""), catalog)
         case "ask":
             return replace(state, asked=move.key)
         case "lacks":
@@ -192,8 +202,11 @@ def _wished(state: DialogState, catalog: Catalog) -> DialogState:
     for mention in reading.having(Role.REOPEN, Role.LACKING, Role.INVALID):
         wishes.pop(mention.column, None)
     wishes |= reading.wishes
+    wishes = {key: wish for key, wish in wishes.items() if key not in needed or wish.single is not None}
     for mention in reading.having(Role.SORT):
         order = Order(mention.column, mention.descending)
+        if mention.column in domain.search and mention.column not in needed:
+            wishes.setdefault(mention.column, Constraint())  # "the cheapest" says all about the price
     changed = frozenset(key for key in (*wishes, *state.wishes) if wishes.get(key) != state.wishes.get(key))
     reordered = order != state.order
     state = _with(replace(state, wishes=wishes, order=order), changed=changed)
@@ -240,20 +253,20 @@ def _found(state: DialogState, row: int, catalog: Catalog) -> DialogState:
     )
 
 
-def _submitted(state: DialogState, booking: Booking, desk: Desk) -> DialogState:
+def _submitted(state: DialogState, booking: Booking, catalog: Catalog, desk: Desk) -> DialogState:
     receipt = desk.submit(booking)
     state = _with(replace(state, booking=receipt.standing(state.booking), asked=""), receipt=receipt)
     if receipt.refusal is not None:
         return state
-    return replace(state, stage="booked", amends=True) if state.booking else _fresh(state)
+    return replace(state, stage="booked", amends=True) if state.booking else _fresh(state, catalog)
 
 
 def _unsearched(state: DialogState) -> DialogState:
     return replace(state, stage="asking", asked="", offer=None, named=False, seen=())
 
 
-def _fresh(state: DialogState) -> DialogState:
-    return DialogState(booking=state.booking, heard=state.heard)
+def _fresh(state: DialogState, catalog: Catalog) -> DialogState:
+    return replace(at_start(catalog), booking=state.booking, heard=state.heard)
 
 
 def _with(state: DialogState, **changes: Any) -> DialogState:

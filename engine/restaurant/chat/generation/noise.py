@@ -16,7 +16,7 @@ _NEVER_GUESSED = frozenset((Act.CANCEL, Act.RESTART, Act.REST_ANY))
 # The reader may say one thing in several ways.
 _COMPANIONS = {Act.SELECT: Act.YES, Act.YES: Act.SELECT, Act.ANOTHER: Act.NO, Act.BYE: Act.THANKS}
 _COMPANIONS |= {Act.DESCRIBE: Act.ASK, Act.COUNT: Act.ASK, Act.REST_ANY: Act.ANY, Act.HEDGE: Act.YES}
-_COMPANIONS |= {Act.CANCEL: Act.HEDGE}
+_COMPANIONS |= {Act.CANCEL: Act.HEDGE, Act.LIST: Act.ANOTHER}
 _OFTEN_ADDED = (Act.ASK, Act.START, Act.THANKS, Act.YES, Act.NO, Act.SELECT, Act.ANOTHER) * 3
 _WORD = re.compile(r"[^\W\d_]{2,}")
 

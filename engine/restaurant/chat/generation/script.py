@@ -56,11 +56,14 @@ def _reactions(state: DialogState, meant: Reading, domain: Domain) -> Iterator[M
         "off_topic": Act.OUT_OF_SCOPE in acts and not meant.wishes,
         "cannot_search": Act.UNMET in acts,
         "not_understood": not acts and len(meant.mentions) == len(meant.having(Role.ASIDE)),
-        "invalid": any(fault.kind != "lacking" for fault in heard.faults),
+        "invalid": len(heard.faults) > len(heard.reading.having(Role.LACKING)),
         "too_small": heard.unfit is not None,
     }
     yield from (Move(name) for name, due in remarks.items() if due)
-    yield from (Move(name) for act, name in _QUESTIONS.items() if act in acts)
+    # To ask what another row is like is to consider it, and so is any question while nothing is on offer.
+    elsewhere = bool(heard.rows) and heard.rows[0] != state.offer and Act.COMPARE not in acts
+    considering = elsewhere and (state.offer is None or Act.DESCRIBE in acts)
+    yield from (Move(name) for act, name in _QUESTIONS.items() if act in acts and not considering)
     if about_a_row and not acts & _QUESTIONS.keys() and not searching:
         missed = () if heard.reading.having(Role.ASKED) else meant.having(Role.ASKED)
         yield from [Move(f"tell:{mention.column}") for mention in missed] or [Move("answer")]
@@ -70,7 +73,7 @@ def _reactions(state: DialogState, meant: Reading, domain: Domain) -> Iterator[M
         yield Move("what_to_change" if heard.refused and heard.done[-1].name == "book" else "anything_else")
     if heard.cancels or (Act.CANCEL in acts and state.booking):
         yield Move("cancel" if heard.cancels else "cancel_it")
-    if Act.SELECT in acts or not (about_a_row or acts & _QUESTIONS.keys()):
+    if considering or Act.SELECT in acts or not (about_a_row or acts & _QUESTIONS.keys()):
         yield from _decisions(state, meant, domain)
     if Act.BYE in acts and not (heard.changed or acts & _TAKING):
         yield Move("goodbye")
@@ -97,7 +100,7 @@ def _decisions(state: DialogState, meant: Reading, domain: Domain) -> Iterator[M
         # To answer an offer with a day or a time is to take it.
         if taking or heard.rows or not meant.wishes.keys().isdisjoint(domain.details):
             yield Move("accept")
-    elif asked in ("confirm", "what_to_change") and acts & _DOUBTING:
+    elif asked in ("confirm", "what_to_change") and acts & _DOUBTING and not meant.wishes:
         yield Move("what_to_change")
     if refusing and asked in ("anything_else", "goodbye"):
         yield Move("goodbye")

@@ -16,7 +16,7 @@ ANY_TIME = {
     "help": 0.6, "hello": 0.5, "thanks": 1, "again": 1, "start_over": 0.6, "cancel": 0.5, "bye": 0.7,
     "yes": 1, "no": 1, "reject": 0.7, "accept": 0.5, "count": 1.2, "list": 1.2, "compare": 0.5, "sort": 1.5,
     "go_back": 1, "hedge": 0.5, "stray_number": 0.7, "any_rest": 0.5, "any_asked": 0.5, "tell_more": 0.3,
-    "no_such_fact": 0.5, "vague_request": 0.6,
+    "no_such_fact": 0.5, "vague_request": 0.6, "recall": 1,
 }
 # and how much likelier after what the agent said last.
 WHEN: dict[str, dict[str, float]] = {
@@ -29,7 +29,7 @@ WHEN: dict[str, dict[str, float]] = {
     "stuck": {"relax": 25, "change": 30, "request": 10, "accept": 6, "go_back": 5, "no": 4, "yes": 15},
     "confirm": {
         "yes": 25, "correct": 15, "accept": 12, "no": 5, "wrong": 5, "change": 20, "facts": 3, "reopen": 3,
-        "hedge": 4,
+        "hedge": 4, "restate": 3,
     },
     "change": {"change": 50, "reopen": 15, "one_wish": 15, "correct": 8, "reject": 5, "no": 2},
     "booked": {"bye": 40, "thanks": 15, "facts": 10, "no": 10, "change": 15, "cancel": 8, "request": 4,
@@ -167,7 +167,7 @@ class User(Wishes):
         return self.mark(self.naming(slot, "reopen", "reopen"), Role.REOPEN, slot.key)
 
     def sort(self) -> str:
-        columns = [column for column in self.domain.columns.values() if column.kind == "number"]
+        columns = [column for column in self.domain.columns.values() if column.kind == "number" or column.bands]
         if not columns:
             return ""
         column, descending = self.rng.choice(columns), self.chance(0.5)
@@ -189,6 +189,10 @@ class User(Wishes):
         name = self._earlier_row()
         self.acts.update([Act.SELECT] * (bool(name) and self.chance(0.7)))
         return name and self.book.say(self.rng.choice(["go_back", "accept_name"]), name=name)
+
+    def recall(self) -> str:
+        self.acts.add(self.rng.choice([Act.DESCRIBE, Act.DESCRIBE, Act.ASK]))
+        return self.book.say("recall", name=self._earlier_row() or self.mark_row(self.any_row()))
 
     def by_name(self) -> str:
         if self.state.offer is not None and self.chance(0.2):

@@ -44,6 +44,23 @@ def test_offers_follow_the_users_order(say):
     assert say("another")["offer"] == "Red Lamp"
 
 
+def test_a_superlative_settles_its_column_and_goes_by_the_bands(say):
+    assert say("party=2 location=Nice any:cuisine")["asks"] == "price"
+    assert [say("highest:price")["row"], say("another")["row"], say("another")["row"]] == [6, 9, 8]
+
+
+def test_a_lacking_value_beside_a_known_one_is_only_remarked_on(say):
+    answer = say(f"{THAI} lacking:cuisine=Swedish")
+    assert "nothing for" in answer["replies"][0] and answer["offer"] == "Green Gate"
+
+
+def test_a_column_with_no_values_is_not_asked_about(tmp_path):
+    (tmp_path / "kb.csv").write_text("name,cuisine,location,price\nBlue Door,Thai,Nice,\n")
+    assert (
+        scripted(tmp_path / "kb.csv").respond("cuisine=Thai location=Nice party=2").trace.offer == "Blue Door"
+    )
+
+
 def test_it_counts_lists_and_compares_and_the_offer_stands(say):
     assert "5 restaurants" in say(THAI, "count")["replies"][0]
     assert say("list")["listing"]["rows"] == [2, 4, 1, 3, 5]
