@@ -7,6 +7,7 @@ from dqchat.engine.restaurant.chat.generation.wishes import Wishes
 from dqchat.engine.restaurant.chat.state import DialogState
 from dqchat.engine.understanding.reading import Act, Reading, Role
 from dqchat.kb.domain import Column
+from dqchat.kb.query import Constraint
 
 # How likely each move is at any point,
 # fmt: off
@@ -167,7 +168,9 @@ class User(Wishes):
         return self.mark(self.naming(slot, "reopen", "reopen"), Role.REOPEN, slot.key)
 
     def sort(self) -> str:
-        columns = [column for column in self.domain.columns.values() if column.kind == "number" or column.bands]
+        columns = [
+            column for column in self.domain.columns.values() if column.kind == "number" or column.bands
+        ]
         if not columns:
             return ""
         column, descending = self.rng.choice(columns), self.chance(0.5)
@@ -215,6 +218,11 @@ class User(Wishes):
         book, columns = self.book, list(self.domain.columns.values())
         asked = self.rng.choices(columns, [1 + 2 * (c.key in self.domain.facts) for c in columns], k=2)
         self.acts.add(Act.ASK)
+        value = self.catalog.cell(self.any_row(), asked[0].key)
+        if asked[0].kind == "category" and isinstance(value, str) and self.chance(0.3):
+            return book.about(
+                asked[0], "check", value=self.mark(value, Role.ASKED, asked[0].key, Constraint.of(value))
+            )
         if asked[0].kind != "text" and book.has(asked[0], "question") and self.chance(0.5):
             return self.mark(book.about(asked[0], "question"), Role.ASKED, asked[0].key)
         nouns = [self.mark(book.noun(c), Role.ASKED, c.key) for c in asked[: 1 + self.chance(0.3)]]

@@ -34,7 +34,7 @@ ARCHITECTURE = Architecture(dim=48, reader_channels=96)
 DOMAIN_RECIPE = Recipe(
     "domain", 8, learning_rate=0.003, weight_decay=0.03, batch_size=32, fillable_only=True, perfect_checks=0
 )
-RECIPE = replace(DOMAIN_RECIPE, name="chat", epochs=48, learning_rate=0.005, check_every=4)
+RECIPE = replace(DOMAIN_RECIPE, name="chat", epochs=52, learning_rate=0.005, check_every=4)
 FURTHER_RECIPE = replace(RECIPE, name="chat, further", epochs=16, learning_rate=0.001)
 DIALOGS_AN_EPOCH = 700
 EPOCHS_KEPT = 3  # generating a dialog costs more than learning from it, so each serves this many epochs
