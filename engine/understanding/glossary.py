@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from math import log
 from typing import Literal, NamedTuple
 
@@ -67,6 +67,7 @@ class Glossary:
         rows = Column(kind="category", key=ROWS, label=domain.thing)
         self.columns = domain.slots | domain.facts | {ROWS: rows}
         self._meaning = lru_cache(maxsize=4096)(self._word_meaning)
+        self.unit_naming = cache(lambda unit: self.naming([unit]))
         self.entries: list[Entry] = []
         self._loose: list[Entry] = []
         for key, column in self.columns.items():
@@ -135,6 +136,7 @@ class Glossary:
         near = process.cdist(spellings, names, scorer=fuzz.ratio, score_cutoff=84) / 100
         singles = [place for place, (start, end) in enumerate(spans) if end - start == 1]
         meanings = np.stack([self._meaning(words[spans[place][0]]) for place in singles])
+        meanings[[spellings[place][0].isdecimal() for place in singles]] = 0  # or 2 would name "number of"
         near[singles] = np.maximum(near[singles], 0.9 * meanings @ self._name_meanings.T)
         for place, name in zip(*np.nonzero(near > 0.15), strict=True):
             strengths = naming[self._names[name][0]][slice(*spans[place])]
@@ -243,6 +245,7 @@ def _phrases(words: Sequence[str], longest: int) -> dict[tuple[int, int], list[s
 def _names(column: Column) -> set[tuple[str, ...]]:
     label = content_words(column.label)
     others = [*column.nouns, column.unit, column.currency, *(word for word in label if len(word) > 3)]
+    others += ["person", "adult"] if column.kind == "people" else []
     return {label, *map(content_words, others)} - {()}
 
 

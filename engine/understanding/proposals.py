@@ -106,6 +106,11 @@ class Turn:
     def propose(self) -> tuple[dict[str, Floats], list[Proposal]]:
         """The columns worth judging, each with how nearly each word names it, and their proposals."""
         naming = self.table.glossary.naming(self.words)
+        for one in self.quantities:
+            if one.unit and not one.link:  # "pers" and "40k mi" name a column as "person" and "mile" do
+                last = self.place(one.start, one.end)[1] - 1
+                for key, strengths in self.table.glossary.unit_naming(one.unit).items():
+                    naming[key][last] = max(naming[key][last], strengths[0])
         proposals = [*self._values(), *self.measures()]
         promise = {key: self._promise(key, naming[key]) for key in naming}
         best = dict.fromkeys(naming, 0.0)

@@ -23,6 +23,7 @@ PROMPTS: dict[Prompt, int] = {"open": 27, "question": 22, "offer": 35, "confirm"
 SHARES_HELD = {"open": 0.03, "question": 0.25, "offer": 0.35, "confirm": 0.5, "booked": 0.5}  # of the slots
 TABLE_TRIES = 12  # for a turn, since some need a stay or a timetable
 TRIES = 4  # of a blank, before the pattern around it is given up
+BEYOND_THE_TABLE = 0.12  # the chance that a sum of money is well above any that the table has
 OTHER_WORDS = 0.55  # the chance that a value with other words for it is said in one of those
 
 _RULE = re.compile(r"(?:(\w+) )?(?:(\w+)\.)?(\w+)")
@@ -149,6 +150,8 @@ class _Turn:
             number = draw_cell(column.rules, self.rng)
             earlier = [value for value in said if isinstance(value, int | float)]
             assert isinstance(number, int | float)
+            if "money" in column.tags and self.rng.random() < BEYOND_THE_TABLE:
+                number *= self.rng.choice((2, 5, 10))
             if number in earlier or (scope.relation is Relation.AT_MOST and number < max(earlier, default=0)):
                 raise _UnfitError
             return self._label(write_number(number, self.book, self.rng), scope, number)
