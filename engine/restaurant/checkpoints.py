@@ -86,7 +86,9 @@ def save_checkpoint(
     weights = {name: tensor.cpu().numpy() for name, tensor in model.network.state_dict().items()}
     if graph:
         weights[GRAPH] = np.frombuffer(graph, np.uint8)
-    save_arrays(path, KIND, FORMAT, weights, msgspec.json.decode(msgspec.json.encode(header)))
+    # A set's order changes from run to run, and the same training is to give the same file.
+    templates = msgspec.to_builtins(header.templates, order="deterministic")
+    save_arrays(path, KIND, FORMAT, weights, msgspec.to_builtins(header) | {"templates": templates})
 
 
 def load_checkpoint(path: Path, *named: Plugin[Any]) -> Checkpoint:
