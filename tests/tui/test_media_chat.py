@@ -10,31 +10,13 @@ from typer.testing import CliRunner
 from dqchat.engine.chats.conversation import Conversation, latest_chat, unnamed_chat
 from dqchat.engine.chats.file import read_chat
 from dqchat.engine.chats.setup import Setup
-from dqchat.engine.media.frames import Element, Frame
-from dqchat.engine.media.trace import Hypothesis
 from dqchat.tui.chat.media_chat import MediaChat, SimulatedChat
-from dqchat.tui.chat.panes.frame_trees import belief_lines
 from dqchat.tui.cli import app
 
 
 def hotels(**options):
     setup = Setup("media", date(2027, 3, 1), **{"policy": "best", "seed": 0, **options})
     return Conversation(setup, None, unnamed_chat)
-
-
-def test_trees_pick_out_what_differs():
-    def state(probability, city, *more):
-        place = Element("place", Frame("LOCATION", (Element("city", city, "stated"),)))
-        graph = Frame("STATE", (place, Element("stars", 3, "confirmed"), *more))
-        return Hypothesis(probability, graph, {}, 2)
-
-    belief = [state(0.7, "Nice", Element("pool", True)), state(0.3, "Nîmes")]
-    left, right = zip(
-        *((line.plain[:40].strip(), line.plain[40:].strip()) for line in belief_lines(belief, 80)),
-        strict=True,
-    )
-    assert left[1:] == ("├ LOCATION › ≠city=Nice ○", "├ stars=3 ✓", "└ ≠pool")
-    assert right[1:] == ("├ LOCATION › ≠city=Nîmes ○", "└ stars=3 ✓", "≠no pool")
 
 
 async def test_the_chat_is_clean_until_a_key_shows_the_belief(at):
@@ -45,6 +27,10 @@ async def test_the_chat_is_clean_until_a_key_shows_the_belief(at):
         assert "inform(city=Lyon)" in user.sees("#heard")
         assert "city=Lyon" in user.sees("#belief")
         assert "▶" in user.sees("#scores")
+        await user.enters("in Nice 0.6 | in Nîmes")
+        assert "each part its probability" in user.sees()
+        await user.enters("in Nice 0.6 | in Nîmes 0.4")
+        assert "city=Nice" in user.sees("#belief") and "city=Nîmes" in user.sees("#belief")
 
 
 async def test_the_simulated_user_talks_at_each_enter_and_each_dialog_replays(at):

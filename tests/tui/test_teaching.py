@@ -1,12 +1,16 @@
-"""Stories of someone correcting the real restaurant agent."""
+"""Stories of someone correcting the real agents."""
 
 import json
+import shutil
+from pathlib import Path
 
+import pytest
 from typer.testing import CliRunner
 
 from dqchat.engine.chats.conversation import Conversation
 from dqchat.engine.chats.setup import Setup
 from dqchat.engine.restaurant.chat.learning.teaching import Report, Teacher
+from dqchat.tui.chat.media_chat import MediaChat
 from dqchat.tui.chat.memory_chat import MemoryChat
 from dqchat.tui.cli import app
 
@@ -23,12 +27,58 @@ async def test_a_word_is_marked_and_then_removed(at):
     async with at(new_chat) as user:
         await user.enters("a table in alfacinha land")
         await user.presses("ctrl+t")
-        await user.picks("mark", "alfacinha land", "lisbon")
-        await user.enters("for two")
+        await user.picks("teach a word", "“alfacinha land”", "= lisbon", "always")
+        assert "location Lisbon" in user.sees("#understood")
+        await user.presses("ctrl+n")
+        await user.enters("somewhere in alfacinha land")
         assert "location Lisbon" in user.sees("#understood")
         await user.presses("ctrl+t")
         await user.picks("list", "alfacinha", "remove")
         assert json.loads(teach("--json").stdout)["corrections"] == []
+
+
+@pytest.fixture
+def cars(tmp_path):
+    table = Path(shutil.copy(Path(__file__).parents[1] / "fixtures" / "tables" / "cars.csv", tmp_path))
+    setup = Setup("table", kb=table, policy="best", seed=0, reader="exact")
+    return Conversation(setup, tmp_path / "chat.jsonl")
+
+
+def wanted(conversation):
+    return conversation.exchanges[-1].turn.to_json()["constraints"]
+
+
+async def test_a_word_is_taught_on_a_bare_table(at, cars):
+    async with at(lambda: MediaChat(cars, show_belief=True)) as user:
+        await user.enters("a beemer")
+        await user.presses("ctrl+r")
+        await user.picks("“beemer”", "make = bmw", "always")
+        await user.presses("ctrl+n")
+        await user.enters("beemer please")
+        assert "make = BMW" in user.sees("#reading")
+        assert "beemer" in cars.agent.corrections.read_text()
+
+
+async def test_a_misread_figure_is_put_right_and_the_chat_replays(at, cars):
+    async with at(lambda: MediaChat(cars, show_belief=True)) as user:
+        await user.enters("diesel, 15000", "red")
+        await user.presses("pageup", "ctrl+r")
+        assert "undoes 1 later turn" in user.sees()
+        await user.picks("“15000”", "mileage ≤")
+        assert wanted(cars) == {"fuel": {"in": ["diesel"]}, "mileage": {"max": 15000}}
+        await user.presses("ctrl+r")
+        await user.picks("“diesel”, read as", "nothing")
+        assert wanted(cars) == {"mileage": {"max": 15000}}
+        assert "as you corrected it" in user.sees()
+    assert Conversation.open(cars.path).start() == []
+
+
+async def test_a_turn_that_led_to_a_booking_is_not_taken_again(at, cars):
+    async with at(lambda: MediaChat(cars, show_belief=True)) as user:
+        await user.enters("diesel", "rest any", "yes")
+        assert cars.exchanges[-1].turn.trace.booking
+        await user.presses("pageup", "ctrl+r")
+        assert "A booking has been made" in user.sees()
 
 
 async def test_a_reply_is_corrected_and_applied_with_a_report(at, monkeypatch):
