@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from dqchat.engine.dialog.terms import booked_keys
 from dqchat.engine.understanding.reading import Act, Mention, Reading, Role
 from dqchat.kb.query import Constraint
 from dqchat.kb.search import Catalog
@@ -45,7 +46,7 @@ def _restates(mention: Mention, catalog: Catalog, row: int, terms: Mapping[str, 
     match mention.role:
         case Role.ROW:
             return mention.row == row
-        case Role.WISH if key in catalog.domain.columns and wish.single is not None:
+        case Role.WISH if key not in booked_keys(catalog.domain) and wish.single is not None:
             return wish.single == catalog.cell(row, key) or wish == terms.get(key)
         case Role.WISH:
             return wish == terms.get(key)

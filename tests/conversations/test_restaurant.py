@@ -1,5 +1,6 @@
 from datetime import date
 from functools import cache
+from statistics import mean
 
 import pytest
 
@@ -51,3 +52,29 @@ def test_studied_conversations():
 @pytest.mark.slow
 def test_fresh_conversations():
     check_fresh(load_conversations("restaurant_fresh.toml"), run)
+
+
+@pytest.mark.slow
+def test_attention_is_worth_watching(monkeypatch):
+    conversations = load_conversations("restaurant_studied.toml")[:60]
+    agent, turns = agent_for(conversations[0].today)[0], []
+    respond = agent.respond
+    monkeypatch.setattr(agent, "respond", lambda text: turns.append(respond(text)) or turns[-1])
+    for conversation in conversations:
+        run(conversation, attentive=True)
+    steps = [(step, turn.trace.sources) for turn in turns for step in turn.trace.steps]
+    on_one = mean(len({hop.index(max(hop)) for hop in step.attention}) == 1 for step, _ in steps)
+    results = [
+        mean(
+            sum(w for w, source in zip(hop, sources, strict=False) if source.kind == "result")
+            for hop in step.attention
+        )
+        for step, sources in steps
+        if step.template.startswith("offer [")
+    ]
+    blind = mean(share < 0.05 for share in results)
+    print(f"\n{on_one:.1%} of {len(steps)} decisions put every hop on one memory")
+    print(
+        f"{blind:.1%} of {len(results)} offers give the results under 5%, and {mean(results):.0%} is the mean"
+    )
+    assert on_one < 0.3 and blind < 0.05

@@ -12,7 +12,7 @@ from dqchat.engine.dialog.outcome import Listing
 from dqchat.engine.dialog.validation import explain
 from dqchat.engine.dialog.wording import Wording
 from dqchat.engine.restaurant.chat.notes import spelled
-from dqchat.engine.restaurant.chat.state import CALL, FIND, DialogState, Move
+from dqchat.engine.restaurant.chat.state import DialogState, Move
 from dqchat.engine.restaurant.episodes import Template
 from dqchat.engine.understanding.reading import Act, Mention, Role
 from dqchat.kb.errors import InputError
@@ -33,6 +33,7 @@ _SENTENCES = {
     "no_offer_yet": "answer.no_row_yet",
     "no_such_fact": "answer.not_known",
     "accept": "say.taken",
+    "cancel": "say.nothing_to_cancel",
     "drop": "say.not_that",
     "offer_again": "say.take_that",
     "no_more": "say.no_other",
@@ -86,91 +87,88 @@ class Replies:
                 asked = [move.key, *(m.column for m in heard.reading.having(Role.ASKED)), heard.after]
                 key = next((key for key in asked if key in self._domain.columns), "")
                 return [self._choices(key, state) if key else words("note.hint", names=self._searchable)]
-            case "confirm" if heard.after == "confirm" and len(heard.done) == 1 and not heard.changed:
+            case "confirm" if (
+                heard.after == "confirm" and len(heard.done) == 1 and not (heard.changed or state.amends)
+            ):
                 return [words("say.no_hurry"), self._line(move, state)]
             case "invalid" | "lacks":
                 return self._faults(move.kind, state, today) or [self._sentence("not_understood", state)]
         return [self._line(move, state)]
 
     def listing(self, move: Move, state: DialogState) -> Listing | None:
-        if move.name == "list" and state.offers.listed:
-            return answers.listing(self.words, state.offers.listed, state.query)
+        offers, rows = state.offers, state.heard.rows
+        if move.name == "list" and offers.listed:
+            return answers.listing(self.words, offers.listed, state.query)
         if move.name != "compare":
             return None
-        offers, rows = state.offers, state.heard.rows
-        pairs = (
-            rows,
-            (*rows, offers.current),
-            offers.listed,
-            offers.rows[-2:],
-            self._catalog.search(state.query, 2),
-        )
-        distinct = ([row for row in dict.fromkeys(pair) if row is not None] for pair in pairs)
-        compared = next((pair for pair in distinct if len(pair) > 1), None)
-        keys = [m.column for m in state.heard.reading.having(Role.ASKED, Role.SORT)]
-        keys = [key for key in keys if key in self._domain.columns]
-        return answers.comparison(self.words, compared, keys) if compared else None
+        best = self._catalog.search(state.query, 2)
+        for group in (rows, (*rows, offers.current), offers.listed, offers.rows[-2:], best):
+            if len(compared := [row for row in dict.fromkeys(group) if row is not None]) > 1:
+                asked = (mention.column for mention in state.heard.reading.having(Role.ASKED, Role.SORT))
+                return answers.comparison(
+                    self.words, compared, [k for k in asked if k in self._domain.columns]
+                )
+        return None
 
     def understood(self, state: DialogState) -> dict[str, str]:
         """Each slot in a word or two."""
-        shown = dict.fromkeys(self._domain.slots, "?")
-        for key, wish in state.wishes.items():
-            value = wish.single
-            text = (
-                "any"
-                if not wish
-                else self.words.wish(key, wish)
-                if value is None
-                else self.words.value(key, value)
-            )
-            shown[key] = text
-        return shown
+        shown = dict.fromkeys(self._domain.slots, "?") | dict.fromkeys(state.wishes, "any")
+        shown |= self.words.phrases(state.wishes)
+        singles = ((key, wish.single) for key, wish in state.wishes.items())
+        return shown | {key: self.words.value(key, value) for key, value in singles if value is not None}
 
     def _line(self, move: Move, state: DialogState) -> str:
-        words, heard = self.words, state.heard
-        repeating = Act.REPEAT in heard.reading.acts
+        heard = state.heard
+        if move.name == "offer_again" and Act.REPEAT in heard.reading.acts:
+            move = Move("offer", state.offer)
+        # A domain words a new booking. That one is changed, or is refused, must be said as it is.
+        if move.name == "confirm" and state.amends:
+            return self._stock(move, state)
+        if (
+            move.name == "book"
+            and heard.receipt
+            and (heard.refused or heard.receipt.booking.status != "made")
+        ):
+            return self._stock(move, state)
+        return self._own(move.kind, state, move.key) or self._stock(move, state)
+
+    def _stock(self, move: Move, state: DialogState) -> str:
+        words, heard, catalog = self.words, state.heard, self._catalog
         match move.kind:
             case "ask":
-                return self._own("ask", state, move.key) or words.question(move.key, state.query)
+                return words.question(move.key, state.query)
             case "needed" if heard.after in self._domain.slots:
-                return self._own("needed", state) or words("note.needed", label=words.label(heard.after))
-            case "offer" | "offer_again" if state.offer is not None and (move.row is not None or repeating):
-                about = words.about(state.offer, state.query)
-                offer = words(
-                    "say.offer" if about else "say.offer_bare", name=words.name(state.offer), about=about
-                )
-                return self._own("offer", state) or f"{offer} {words('say.take_it')}"
+                return words("note.needed", label=words.label(heard.after))
+            case "offer" if move.row is not None:
+                name, about = words.name(move.row), words.about(move.row, state.query)
+                offer = words("say.offer" if about else "say.offer_bare", name=name, about=about)
+                return f"{offer} {words('say.take_it')}"
             case "no_results":
-                ways = self._catalog.relaxations(state.query, keep=terms.booked_keys(self._domain))
-                sorry = words("say.no_match", wishes=words.wishes(state.wishes))
-                return self._own("no_results", state) or " ".join(
-                    [sorry, *(answers.proposal(words, way, state.wishes) for way in ways[:1])]
-                )
+                ways = state.relaxations(catalog)
+                advice = answers.proposal(words, ways[0], state.wishes) if ways else words("say.what_next")
+                return f"{words('say.no_match', wishes=words.wishes(state.wishes))} {advice}"
             case "too_small" if heard.unfit is not None:
-                return self._own("too_small", state, row=heard.unfit) or self._unfit(heard.unfit, state)
+                return self._unfit(heard.unfit, state)
             case "confirm":
-                booking = state.wanted(self._catalog)
+                booking = state.wanted(catalog)
                 key = "say.amend_it" if booking.status == "amended" else "say.book_it"
-                own = "" if booking.status == "amended" else self._own("confirm", state)
-                return own or words(key, booking=terms.booking_in_words(words, booking))
+                return words(key, booking=terms.booking_in_words(words, booking))
             case "book" | "cancel" if heard.receipt:
-                made = heard.receipt.booking.status == "made" and not heard.refused
-                return (made and self._own("book", state)) or terms.receipt_in_words(words, heard.receipt)
-            case "cancel":
-                return words("say.nothing_to_cancel")
+                return terms.receipt_in_words(words, heard.receipt)
             case "cancel_it" if state.booking:
                 return words("say.cancel_it", booking=terms.booking_in_words(words, state.booking))
             case "goodbye":
-                return self._own("goodbye", state) or words(
-                    "note.bye_booked" if state.booking else "note.bye"
-                )
+                return words("note.bye_booked" if state.booking else "note.bye")
             case "own":  # a reply from the user's own dialogs
-                name = "" if state.offer is None else self._catalog.name(state.offer)
-                return self._templates[move.name].text.format().replace("{name}", name or "{name}")
-        if not move.name.startswith("api_"):
-            return self._sentence(move.name if move.name in _SENTENCES else "not_understood", state)
-        wanted = [spelled(wish) for key, wish in state.wishes.items() if wish and move.name == CALL]
-        return " ".join([move.name, *([self._catalog.name(move.row or 0)] if move.name == FIND else wanted)])
+                name = "{name}" if state.offer is None else catalog.name(state.offer)
+                return self._templates[move.name].text.format().replace("{name}", name)
+            case "api_call":
+                return " ".join([move.name, *map(spelled, filter(None, state.wishes.values()))])
+            case "api_find" if move.row is not None:
+                return f"{move.name} {catalog.name(move.row)}"
+        if move.name.startswith("api_"):
+            return move.name
+        return self._sentence(move.name if move.name in _SENTENCES else "not_understood", state)
 
     def _answers(self, state: DialogState) -> list[str]:
         row, asked = state.subject, state.heard.reading.having(Role.ASKED)
@@ -195,13 +193,10 @@ class Replies:
         for fault in heard.faults:
             key, quote = fault.mention.column, heard.text[fault.mention.start : fault.mention.end]
             if (fault.mention in heard.reading.having(Role.LACKING)) == (name == "lacks"):
-                stock = [explain(fault, heard.text, self.words, today)]
-                stock += (
-                    [answers.values(self.words, key)]
-                    if name == "lacks" and key in self._domain.columns
-                    else []
-                )
-                said.append((key and self._own(name, state, key, value=quote)) or " ".join(stock))
+                stock = explain(fault, heard.text, self.words, today)
+                if name == "lacks" and key in self._domain.columns:
+                    stock += f" {answers.values(self.words, key)}"
+                said.append((key and self._own(name, state, key, value=quote)) or stock)
         return list(dict.fromkeys(said))[: answers.MOST_LISTED]
 
     def _unfit(self, row: int, state: DialogState) -> str:
@@ -213,9 +208,6 @@ class Replies:
     def _choices(self, key: str, state: DialogState) -> str:
         return self._own("choices", state, key) or answers.values(self.words, key, state.query)
 
-    def _about(self, row: int, state: DialogState) -> str:
-        return capitalized(self.words.about(row, state.query))
-
     def _sentence(self, name: str, state: DialogState) -> str:
         offer = "" if state.offer is None else self.words.name(state.offer)
         return self._own(name, state) or self.words(_SENTENCES[name], name=offer, names=self._searchable)
@@ -226,8 +218,9 @@ class Replies:
         """The domain's reply of this name, or "" if it has none."""
         if name not in self._domain.replies:
             return ""
-        words, catalog, row = self.words, self._catalog, state.offer if row is None else row
-        ways = catalog.relaxations(state.query)
+        words, catalog = self.words, self._catalog
+        row = state.heard.unfit if name == "too_small" else state.offer if row is None else row
+        ways = state.relaxations(catalog)
         fields: dict[str, Callable[[], str]] = {
             "thing": lambda: self._domain.thing,
             "searchable": lambda: self._searchable,
@@ -237,7 +230,7 @@ class Replies:
         }
         if row is not None:
             fields["name"] = fields["row"] = lambda: words.name(row)
-            fields["about"] = lambda: self._about(row, state)
+            fields["about"] = lambda: capitalized(words.about(row, state.query))
             fields["booking"] = lambda: terms.booking_in_words(
                 words, terms.booking_of(catalog, row, state.wishes)
             )

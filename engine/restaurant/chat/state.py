@@ -14,7 +14,7 @@ from dqchat.engine.dialog.validation import Fault, screen
 from dqchat.engine.understanding.reading import Act, Context, Prompt, Reading, Role
 from dqchat.kb.domain import Domain
 from dqchat.kb.query import Constraint, Order, Query
-from dqchat.kb.search import Catalog
+from dqchat.kb.search import Catalog, Relaxation
 
 PAGE_SIZE = 3
 CALL, NEXT, FIND = LOOKUPS = "api_call", "api_next", "api_find"
@@ -102,6 +102,9 @@ class DialogState:
         held = {key: wish for key, wish in self.wishes.items() if wish}
         return Context(today, "en", prompt, asked, held, self.offers.counted, self.offers.current)
 
+    def relaxations(self, catalog: Catalog) -> list[Relaxation]:
+        return catalog.relaxations(self.query, keep=booked_keys(catalog.domain))
+
     def wanted(self, catalog: Catalog) -> Booking:
         """The booking that a yes to the read-back would make."""
         assert self.offer is not None
@@ -145,7 +148,7 @@ def after(state: DialogState, move: Move, catalog: Catalog, desk: Desk) -> Dialo
         case "api_any":
             return replace(state, wishes={**state.wishes, state.asked: Constraint()}, asked="")
         case "api_relax":
-            way = next(iter(catalog.relaxations(state.query, keep=booked_keys(catalog.domain))), {})
+            way = next(iter(state.relaxations(catalog)), {})
             return replace(_unsearched(state), wishes={**state.wishes, **way})
         case "api_call" | "api_next":
             state = _unsearched(state) if move.name == CALL else replace(state, asked="")
@@ -186,41 +189,44 @@ def after(state: DialogState, move: Move, catalog: Catalog, desk: Desk) -> Dialo
 
 
 def _wished(state: DialogState, catalog: Catalog) -> DialogState:
-    domain, reading = catalog.domain, state.heard.reading
-    wishes, order, needed = dict(state.wishes), state.order, booked_keys(domain)
+    """Take in the turn's constraints, and void a search that they overtake."""
+    domain, reading, before = catalog.domain, state.heard.reading, state
+    wishes, sorts = _merged(state, domain), reading.having(Role.SORT)
+    order = Order(sorts[-1].column, sorts[-1].descending) if sorts else state.order
+    changed = frozenset(key for key in (*wishes, *state.wishes) if wishes.get(key) != state.wishes.get(key))
+    state = _with(replace(state, wishes=wishes, order=order), changed=changed)
+    if state.heard.agreed or (not changed and order == before.order):
+        return state
+    if state.offer is not None and order == before.order:
+        # A row that the user has chosen, or is choosing, stays for as long as it fits.
+        chosen = state.named or state.stage in ("accepted", "booked") or reading.acts & {Act.YES, Act.SELECT}
+        searched = changed.intersection(domain.columns).difference(booked_keys(domain) if chosen else ())
+        if _misfits(state, state.offer, catalog):
+            state = _with(state, unfit=state.offer if chosen and not searched else None)
+        elif not searched or (chosen and searched <= wishes.keys()):
+            return replace(state, stage="accepted" if state.stage == "booked" else state.stage, asked="")
+    return _with(_unsearched(state), voided=state.stage != "asking")
+
+
+def _merged(state: DialogState, domain: Domain) -> dict[str, Constraint]:
+    reading, asked, wishes = state.heard.reading, state.heard.after, dict(state.wishes)
     free = [mention.column for mention in reading.having(Role.ANY)]
-    if (asked := domain.search.get(state.heard.after)) and not any(
-        m.column == asked.key for m in reading.mentions
-    ):
+    free += [
+        m.column for m in reading.having(Role.SORT) if m.column in domain.search and m.column not in wishes
+    ]
+    free += [key for key in domain.search if key not in wishes and Act.REST_ANY in reading.acts]
+    if asked in domain.search and all(mention.column != asked for mention in reading.mentions):
         if Act.ANY in reading.acts:
-            free.append(asked.key)
-        elif Act.YES in reading.acts and asked.kind == "flag":
-            wishes[asked.key] = Constraint.of(True)
-    if Act.REST_ANY in reading.acts:
-        free += [key for key in domain.search if key not in wishes]
+            free.append(asked)
+        elif Act.YES in reading.acts and domain.search[asked].kind == "flag":
+            wishes[asked] = Constraint.of(True)
+    needed = booked_keys(domain)
     wishes |= {key: Constraint() for key in free if key in domain.columns and key not in needed}
     for mention in reading.having(Role.REOPEN, Role.LACKING, Role.INVALID):
         wishes.pop(mention.column, None)
-    wishes |= reading.wishes
-    wishes = {key: wish for key, wish in wishes.items() if key not in needed or wish.single is not None}
-    for mention in reading.having(Role.SORT):
-        order = Order(mention.column, mention.descending)
-        if mention.column in domain.search and mention.column not in needed:
-            wishes.setdefault(mention.column, Constraint())  # "the cheapest" says all about the price
-    changed = frozenset(key for key in (*wishes, *state.wishes) if wishes.get(key) != state.wishes.get(key))
-    reordered = order != state.order
-    state = _with(replace(state, wishes=wishes, order=order), changed=changed)
-    if state.heard.agreed or not (changed or reordered):
-        return state
-    # A row that the user has chosen, or is choosing, stays for as long as it fits.
-    chosen = state.named or state.stage in ("accepted", "booked") or reading.acts & {Act.YES, Act.SELECT}
-    searched = [key for key in changed if key in domain.columns and not (chosen and key in needed)]
-    if state.offer is not None and not reordered and not _misfits(state, state.offer, catalog):
-        if not searched or (chosen and all(key in wishes for key in searched)):
-            return replace(state, stage="accepted" if state.stage == "booked" else state.stage, asked="")
-    elif state.offer is not None and chosen and not searched and not reordered:
-        state = _with(state, unfit=state.offer)
-    return _with(_unsearched(state), voided=state.stage != "asking")
+    return {
+        k: wish for k, wish in (wishes | reading.wishes).items() if k not in needed or wish.single is not None
+    }
 
 
 def _misfits(state: DialogState, row: int, catalog: Catalog) -> list[str]:

@@ -102,6 +102,7 @@ def test_namesakes_are_different_bookings(say):
         "no",
         "yes hedge",
         "yes time=20:00",
+        "yes party=6",
         "yes unplaced:",
         "yes ask asked:phone",
         "yes @0.5 / no @0.5",
