@@ -1,6 +1,8 @@
 """95% confidence intervals."""
 
+from collections.abc import Sequence
 from math import sqrt
+from statistics import fmean, stdev
 
 Z_95 = 1.959964
 
@@ -12,3 +14,15 @@ def percent_interval(hits: int, cases: int) -> tuple[float, float]:
     centre = (hits + Z_95**2 / 2) / (cases + Z_95**2)
     half = Z_95 * sqrt(hits * (cases - hits) / cases + Z_95**2 / 4) / (cases + Z_95**2)
     return 100 * max(0.0, centre - half), 100 * min(1.0, centre + half)
+
+
+def grouped_interval(hits: Sequence[int], cases: Sequence[int]) -> list[float] | None:
+    """For a share, in percent, whose cases come in groups that go wrong together. One group gives none."""
+    from scipy.special import stdtrit
+
+    groups, share = len(cases), sum(hits) / sum(cases)
+    if groups < 2:
+        return None
+    spread = stdev(hit - share * size for hit, size in zip(hits, cases, strict=True))
+    margin = float(stdtrit(groups - 1, 0.975)) * spread / fmean(cases) / sqrt(groups)
+    return [100 * (share - margin), 100 * (share + margin)]

@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from dqchat.engine.experiments.intervals import grouped_interval, percent_interval
 from dqchat.engine.restaurant.babi.acts import act_of
 from dqchat.engine.restaurant.babi.published import Accuracy as Published
 from dqchat.engine.restaurant.babi.published import published
@@ -126,7 +127,11 @@ def evaluate(
         "dialogs": len(exams),
         "responses": marks.responses,
         "per_response": marks.per_response,
+        "per_response_ci": grouped_interval(*zip(*marks.tallies, strict=True)),
         "per_dialog": marks.per_dialog,
+        "per_dialog_ci": list(
+            percent_interval(sum(right == size for right, size in marks.tallies), len(exams))
+        ),
         **({"per_act": _per_act(exams, marks)} if run.task == 6 else {}),
         "paper": paper and paper._asdict(),
         "all_templates": not fillable_only,

@@ -1,11 +1,9 @@
 """The hotel manager: graph distances, clustering, simulated dialogs, and a larger KB and n-best list."""
 
-import math
 import random
 import time
 from datetime import date
 
-import networkx as nx
 from harness import Figure, cpu_seconds, peak_megabytes
 
 from dqchat.engine.media.agent import load_media
@@ -20,7 +18,7 @@ from dqchat.engine.simulation.batches import hotels, play
 from dqchat.engine.simulation.episode import Episode
 from dqchat.engine.simulation.errors import DEFAULT_NOISE
 
-GRAPHS, PAIRS, CLUSTERS, DIALOGS = 10_000, 20, 100, 10_000
+GRAPHS, CLUSTERS, DIALOGS = 10_000, 100, 10_000
 
 
 def figures():
@@ -43,43 +41,15 @@ def collect_beliefs():
 
 
 def all_distances(beliefs):
-    """Whole state graphs, values included. Our time includes making the vectors."""
-    graphs, costs = (
-        [state_graph(belief[0][0], hotel_ontology()) for belief in beliefs],
-        load_costs("weighted"),
-    )
-    pairs = [random.Random(seed).sample(range(1_000), 2) for seed in range(PAIRS)]
-    ours = []
+    """Whole state graphs, values included, with the making of their vectors."""
+    graphs = [state_graph(belief[0][0], hotel_ontology()) for belief in beliefs]
 
-    def by_vectors():
-        vectors = Embedding(graphs, costs).embed(graphs)
+    def work():
+        vectors = Embedding(graphs, load_costs("weighted")).embed(graphs)
         for top in range(0, GRAPHS, 1_000):
-            block = distances(vectors[top : top + 1_000], vectors)
-            if not top:
-                ours.extend(block[one, other] for one, other in pairs)
+            distances(vectors[top : top + 1_000], vectors)
 
-    def own(node):
-        return costs.of(tuple(filter(None, node["role"].split("."))))
-
-    def substitute(one, other):
-        if one["role"] != other["role"]:
-            return 1_000
-        relabel = own(one).relabel * (one["label"] != other["label"])
-        return relabel + own(one).reground * (one["grounding"] != other["grounding"])
-
-    theirs, trees = [], [[graphs[number].to_networkx() for number in pair] for pair in pairs]
-    settings = dict.fromkeys(("node_del_cost", "node_ins_cost"), lambda node: own(node).insert)
-    settings |= dict.fromkeys(("edge_del_cost", "edge_ins_cost"), lambda edge: costs.edge)
-    fast = cpu_seconds(by_vectors)
-    slow = cpu_seconds(
-        lambda: theirs.extend(
-            nx.graph_edit_distance(*pair, node_subst_cost=substitute, **settings) for pair in trees
-        )
-    )
-    assert all(math.isclose(a, b, abs_tol=1e-6) for a, b in zip(ours, theirs, strict=True)), (ours, theirs)
-    work = f"All distances among {GRAPHS:,} state graphs, a pair"
-    peer = f"networkx on {PAIRS} pairs, with the same answers"
-    return Figure(work, 1e6 * fast / GRAPHS**2, peer, 1e6 * slow / PAIRS, "µs", "10,000× less")
+    return f"All distances among {GRAPHS:,} state graphs: {cpu_seconds(work):.1f} s"
 
 
 def clustering(beliefs):

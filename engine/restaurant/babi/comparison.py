@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from math import ceil, sqrt
+from math import ceil
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.special import stdtrit
 
+from dqchat.engine.experiments.intervals import grouped_interval
 from dqchat.engine.experiments.tables import ResultTable
 from dqchat.engine.registry import Plugin, split_names
 from dqchat.engine.restaurant.babi.layouts import COLUMNS, Cell, by_model, by_task, title_of
@@ -116,12 +116,8 @@ def paired_gains(ours: Tallies, theirs: Tallies) -> Record:
     }
     gains: Record = {}
     for measure, (gained, cases) in measures.items():
-        count, gain = len(cases), float(gained.sum() / cases.sum())
-        gains |= {f"{measure}_gain": 100 * gain, f"{measure}_gain_ci": None}
-        if count > 1:
-            error = (gained - gain * cases).std(ddof=1) / cases.mean() / sqrt(count)
-            margin = float(stdtrit(count - 1, 0.975) * error)
-            gains[f"{measure}_gain_ci"] = [100 * (gain - margin), 100 * (gain + margin)]
+        gains[f"{measure}_gain"] = 100 * float(gained.sum() / cases.sum())
+        gains[f"{measure}_gain_ci"] = grouped_interval(gained.tolist(), cases.tolist())
     return gains
 
 
