@@ -88,5 +88,4 @@ class Frame:
     def to_networkx(self) -> "nx.DiGraph[int]":
         import networkx as nx
 
-        graph: nx.DiGraph[int] = nx.node_link_graph(self.to_node_link(), edges="edges")
-        return graph
+        return nx.DiGraph(nx.node_link_graph(self.to_node_link(), edges="edges"))
