@@ -76,6 +76,12 @@ class Draft:
         self.before = self.state.dialog._replace(action=prompt or self.action)
         self.follow(self.manager.step(self.before, self.heard))
 
+    def move_on(self, before: Action) -> None:
+        """A check that the user has passed over is not put again: the last read-back covers it."""
+        action = self.action
+        if action == before and action.form in ("confirm", "repeat", "read_back"):
+            self.follow(self.state.dialog._replace(action=self.state.dialog.options[0][0]))
+
     def keep_booking(self) -> None:
         assert self.state.booked
         booking, dialog = self.state.booked

@@ -80,7 +80,12 @@ def for_manager(reading: Reading, dialog: Dialog, offers: Offers) -> Reading:
         acts -= _AGREEING | ({Act.NO} if Act.HEDGE in acts and not mentions else set())  # "hmm, not sure"
     elif Act.YES in acts and (action.final or action.form == "book"):
         acts = acts - _AGREEING | ({Act.SELECT} if reading.having(*EDITS) else set())
-    if action.form == "ask" and acts & {Act.ANY, Act.REST_ANY}:
+    if action.proposes:
+        acts -= {Act.ANY}  # Only a yes gives up a wish.
+        # "What's the cheapest, then?" is beyond the budget that found nothing.
+        sorted_by = [m.column for m in reading.having(Role.SORT) if m.column not in reading.wishes]
+        mentions += tuple(Mention(0, 0, Role.ANY, key) for key in sorted_by if key in held_in(dialog))
+    elif action.form == "ask" and acts & {Act.ANY, Act.REST_ANY}:
         acts -= {Act.NO}  # "no, nothing special"
     elif action.form == "book":
         acts -= {Act.YES, Act.NO, Act.ANY, Act.REST_ANY}

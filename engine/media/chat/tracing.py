@@ -97,10 +97,16 @@ def _label(utterance: Concepts) -> str:
     return " ".join(map(str, utterance)) or "nothing"
 
 
+def _goal(state: State, ontology: Ontology) -> FlatGoal:
+    """The hotels' keys are plain values: `stars` is a floor, so "3 at most" is in `constraints` alone."""
+    goal = flat_goal(ontology.known(state.values), ontology)
+    return {key: value for key, value in goal.items() if not (ontology.declared and isinstance(value, dict))}
+
+
 def _hypothesis(state: State, probability: float, update: Update | None, manager: Manager) -> Hypothesis:
     ontology, row = manager.ontology, state.deal.row
     graph = state_graph(state, ontology, None if row is None else manager.catalog.name(row))
-    goal = flat_goal(ontology.known(state.values), ontology)
+    goal = _goal(state, ontology)
     return Hypothesis(probability, graph, goal, state.matches, update)
 
 

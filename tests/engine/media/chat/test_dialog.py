@@ -211,3 +211,9 @@ def test_a_question_with_new_wishes_is_about_the_row_that_they_lead_to(start):
 def test_giving_a_day_takes_the_row_on_offer(start):
     talk = start("cars")
     assert talk("lowest:price", "date=2027-03-13")["asks"] == "time"
+
+
+def test_the_cheapest_is_offered_though_it_is_over_a_budget_that_found_nothing(start):
+    talk = start("cars")
+    assert talk("make=Tesla price<3000", "any")["constraints"]["price"] == {"max": 3000}
+    assert "Tesla" in talk("lowest:price")["offer"] and "dropped" in talk.reply
