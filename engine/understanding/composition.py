@@ -99,7 +99,8 @@ def _company(turn: Turn, one: Claim, other: Claim) -> float:
                 return SPLIT_RANGE if one.column != other.column else 1 / SPLIT_RANGE
     if one.column != other.column or kind == "list" or not one.relation is other.relation is Relation.IS:
         return 1
-    if one.proposal and other.proposal and one.proposal.value == other.proposal.value:
+    proposals = [claim.proposal for claim in (one, other) if claim.proposal]
+    if len({p.value for p in proposals if not (p.likeness and p.likeness.entry.lacking)}) < 2:
         return 1
     return SECOND_VALUE if kind == "category" else 0
 

@@ -10,7 +10,7 @@ from dqchat.engine.language.quantities import Kind
 from dqchat.engine.understanding.claims import Claim, mention_of
 from dqchat.engine.understanding.proposals import Turn
 from dqchat.engine.understanding.reading import Act, Mention, Role
-from dqchat.engine.understanding.relations import Relation
+from dqchat.engine.understanding.relations import NTH, ROWS, Relation
 from dqchat.kb.availability import stay_dates
 from dqchat.kb.domain import ARRIVAL, DEPARTURE
 from dqchat.kb.query import Constraint
@@ -20,7 +20,7 @@ _WISHES = (Relation.IS, Relation.AT_LEAST, Relation.AT_MOST)
 
 
 def mentions_of(turn: Turn, acts: frozenset[Act], claims: Sequence[Claim]) -> tuple[Mention, ...]:
-    claims = _with_whole_ranges(turn, claims)
+    claims = _with_whole_ranges(turn, _with_compared_rows(turn, claims) if Act.COMPARE in acts else claims)
     wishes: dict[str, Mention] = {}
     others: list[Mention] = []
     choices = {claim.column for claim in claims if claim.relation is Relation.EITHER}
@@ -41,6 +41,19 @@ def mentions_of(turn: Turn, acts: frozenset[Act], claims: Sequence[Claim]) -> tu
     mentions += [m for m in others if m.column not in wishes or m.role not in (Role.ANY, Role.REOPEN)]
     mentions += [*_moved_stay(turn, claims, mentions), *_unplaced(turn, acts, claims)]
     return tuple(sorted(mentions, key=lambda mention: mention.start))
+
+
+def _with_compared_rows(turn: Turn, claims: Sequence[Claim]) -> Sequence[Claim]:
+    """The judge points to one row by its place, and a comparison may count two: "the first or the third"."""
+    counted = [
+        Claim(*turn.place(one.start, one.end), ROWS, relation)
+        for one in turn.quantities
+        for relation, place in NTH.items()
+        if one.kind is Kind.ORDINAL and 0 <= place < len(turn.context.offered) and one.value == place + 1
+    ]
+    return (
+        [*(claim for claim in claims if claim.relation not in NTH), *counted] if len(counted) > 1 else claims
+    )
 
 
 def _with_whole_ranges(turn: Turn, claims: Sequence[Claim]) -> Sequence[Claim]:
@@ -83,8 +96,9 @@ def _together(turn: Turn, earlier: Mention, later: Mention, is_choice: bool) -> 
     elif is_choice and len(ends) > 1 and not values:  # of levels, such as "cheap or moderate"
         low = None if None in (first.low, second.low) else min(ends)
         high = None if None in (first.high, second.high) else max(ends)
-    is_all = turn.table.columns[later.column].kind == "list" and len(values) > 1 and not is_choice
-    none_of = tuple(dict.fromkeys((*first.none_of, *second.none_of)))
+    is_list = turn.table.columns[later.column].kind == "list"
+    is_all = is_list and len(values) > 1 and not is_choice
+    none_of = tuple(dict.fromkeys((*first.none_of, *second.none_of))) if is_list or not values else ()
     both = Constraint(() if is_all else values, none_of, values if is_all else (), low, high)
     return replace(
         later, start=earlier.start, constraint=both, probability=min(earlier.probability, later.probability)

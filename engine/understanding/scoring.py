@@ -57,15 +57,16 @@ class DialogRecord:
 
 
 def read_tables(folder: Path) -> Iterator[tuple[str, Catalog, list[Dialog]]]:
-    for name, listing in read_json(folder / INDEX_FILE, dict[str, Listing])[0].items():
+    for name, listing in read_json(folder / INDEX_FILE, dict[str, Listing], lines=False).items():
         catalog = open_catalog(folder / f"{name}.csv", name=listing.name or "", search=listing.search)
         yield name, catalog, read_json(folder / f"{name}.jsonl", Dialog)
 
 
-def read_json(path: Path, kind: Any) -> list[Any]:
-    """The values in a file of JSON, or of JSON lines."""
+def read_json(path: Path, kind: Any, lines: bool = True) -> Any:
+    """A value of this kind from each line of a file, or one from the whole of it."""
+    decoder = msgspec.json.Decoder(kind)
     try:
-        return msgspec.json.Decoder(kind).decode_lines(path.read_bytes())
+        return (decoder.decode_lines if lines else decoder.decode)(path.read_bytes())
     except OSError as error:
         raise InputError(f"cannot read this file: {error.strerror}", path) from None
     except msgspec.DecodeError as error:
@@ -73,8 +74,15 @@ def read_json(path: Path, kind: Any) -> list[Any]:
 
 
 def labelled_value(catalog: Catalog, key: str, text: str) -> Value:
-    kind = catalog.domain.columns[key].kind
-    return text == "True" if kind == "flag" else plain(float(text)) if kind in ("number", "people") else text
+    try:
+        kind = catalog.domain.columns[key].kind
+        return (
+            plain(float(text)) if kind in ("number", "people") else text == "True" if kind == "flag" else text
+        )
+    except (KeyError, ValueError):
+        raise InputError(
+            f"a query gives {key} as {text!r}, which {catalog.domain.table} cannot hold"
+        ) from None
 
 
 def context_of(request: Request, held: Mapping[str, Constraint]) -> Context:

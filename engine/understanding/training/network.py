@@ -60,8 +60,8 @@ class JudgeNetwork(nn.Module):
     ) -> tuple[Tensor, ...]:
         """Logits of the acts [batch, acts], of each place's relation [batch, places, relations], and of
         the places that each points to [batch, places, places]."""
-        # The encoder takes "under" and "over", or "from" and "to", for much the same. So each piece also has a
-        # small trained vector, and a marker starts with those around its span and in its column's name.
+        # The encoder takes "under" and "over", or "from" and "to", for much the same. So each piece also has
+        # a small trained vector, and a marker starts with those around its span and in its column's name.
         if self.training:  # or the judge would be lost on words that it has not met
             pieces = pieces * (torch.rand(pieces.shape) > CUE_DROPOUT)
         cues = GAIN * self.new["cues"](pieces) + self.new["cue of vector"](GAIN * vectors)

@@ -21,7 +21,8 @@ from dqchat.tui.cli import app
 
 CARS = Path(__file__).parents[2] / "fixtures" / "tables" / "cars.csv"
 OPEN = Context(date(2027, 3, 10))
-WORDS = "not no yes or to 0 7 -3 1e9 99999999999 12k € 3pm 30 May July next week later more night one first years old cheaper Lyon Thai Kia pool , ? 👍"
+WORDS = "not no yes or to 0 7 -3 1e9 99999999999 12k € 3pm 30 May July next week later more night one first"
+WORDS += " years old cheaper Lyon Thai Kia pool , ? 👍"
 reader, catalog = cache(load_reader), cache(open_catalog)
 
 
