@@ -76,11 +76,15 @@ class Draft:
         self.before = self.state.dialog._replace(action=prompt or self.action)
         self.follow(self.manager.step(self.before, self.heard))
 
-    def move_on(self, before: Action) -> None:
-        """A check that the user has passed over is not put again: the last read-back covers it."""
-        action = self.action
+    def soften(self, before: Action) -> None:
+        """Spare a person the checks that only a simulated user bears. The last read-back covers them all."""
+        dialog, action = self.state.dialog, self.action
+        options = {option.form: option for option, _ in reversed(dialog.options)}
+        if action.form == "repeat" and not action.says and not self.mishear:
+            action = options.get("confirm", action)  # "How many stars?" baffles one who never spoke of them.
         if action == before and action.form in ("confirm", "repeat", "read_back"):
-            self.follow(self.state.dialog._replace(action=self.state.dialog.options[0][0]))
+            action = dialog.options[0][0]  # It has just been passed over.
+        self.follow(dialog._replace(action=action))
 
     def keep_booking(self) -> None:
         assert self.state.booked

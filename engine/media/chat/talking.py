@@ -26,7 +26,7 @@ def converse(draft: Draft, readings: Sequence[Reading], prompt: Action | None) -
     has_news = bool(draft.heard[0][0])
     if has_news:
         draft.step(draft.heard, prompt)
-        draft.move_on(before.action)
+        draft.soften(before.action)
         draft.replies += dropped(draft.words, before, draft.state.dialog, top)
         for mention in top.having(Role.LACKING):  # That wish is not to be passed over.
             if mention.column in draft.manager.ontology.index and mention.column not in top.wishes:

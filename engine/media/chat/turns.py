@@ -24,6 +24,7 @@ def take(draft: Draft, text: str, readings: Sequence[Reading], prompt: Action | 
     if Act.RESTART in readings[0].acts:
         restart(draft)
         readings = [replace(reading, acts=reading.acts - {Act.YES, Act.NO}) for reading in readings]
+    draft.replies += [words(key) for act, key in _COURTESIES.items() if act in readings[0].acts]
     readings = [as_text(readings[0], text, prompt or draft.action, words.domain), *readings[1:]]
     screened = [screen(reading, words.domain, draft.today) for reading in readings]
     draft.replies += dict.fromkeys(explain(fault, text, words, draft.today) for fault in screened[0].faults)
@@ -32,7 +33,6 @@ def take(draft: Draft, text: str, readings: Sequence[Reading], prompt: Action | 
         terms = held_in(booked.dialog)  # "cancel Friday's" only says which booking is meant
         readings = [news_in(reading, words.catalog, booked.booking.row, terms) for reading in readings]
     top = readings[0]
-    draft.replies += [words(key) for act, key in _COURTESIES.items() if act in top.acts]
     acts = frozenset() if top.having(*EDITS, Role.ASKED) else top.acts  # where they are all of the turn
     if was_cancelling and wants_cancelled(readings, asked=True):
         cancel(draft)
