@@ -80,7 +80,7 @@ async def test_a_student_asks_why_this_restaurant_was_offered(at, recorded, snap
 async def test_a_student_asks_why_the_manager_checked(at, recorded, snapshot, size):
     async with at(lambda: MediaChat(recorded("hotels"), show_belief=True), size) as user:
         assert "repeat(guests)" in user.sees("#scores")
-        assert "Runner-up: cluster" in user.sees("#summary")
+        assert "runner-up" in user.sees("#summary").lower()
         assert_nothing_is_cut_off(user)
         await snapshot(user, "check")
 
@@ -99,7 +99,7 @@ async def test_a_developer_lists_her_own_table(at, recorded, snapshot, size):
     async with at(lambda: MediaChat(cars, show_belief=False), size) as user:
         assert "priced at" not in user.sees()
         await snapshot(user, "list")
-        await user.presses("f2", "pageup", "pageup")
+        await user.presses("f2", "pageup")
         assert_nothing_is_cut_off(user)
         await snapshot(user, "own-table")
 

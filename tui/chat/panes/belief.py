@@ -1,5 +1,6 @@
 """The panes that show the POMDP manager's turn."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
@@ -26,12 +27,14 @@ PANES = {
     "Actions": "Each legal action. Its score mixes the rule's fixed priority with the value that training "
     "learned: the reward to expect after it. ▶ was taken",
 }
+_INFORMS = re.compile(r"(?:inform\([^()]*\) ?){2,}")
 _UNHEARD = 0.005  # less than this of a list's probability is not worth a line
 
 
 def heard_lines(trace: MediaTrace, most: int, width: int) -> Iterator[Content]:
     for place, heard in enumerate(trace.heard[:most]):
-        label = plain(heard.label + " about the goal" * (heard.label == "nothing"), "" if place else "bold")
+        acts = _INFORMS.sub(lambda run: run[0].replace(") inform(", "; "), heard.label)
+        label = plain("nothing about the goal" if acts == "nothing" else acts, "" if place else "bold")
         said = plain(" ✓ really said" if heard.label == trace.said else "", MUTED)
         yield from wrap(label + said, width, gauge(heard.probability, width))
     if most >= len(trace.heard) and (rest := 1 - sum(one.probability for one in trace.heard)) >= _UNHEARD:
@@ -58,20 +61,21 @@ def summary_lines(trace: MediaTrace, detail: int, width: int) -> Iterator[Conten
 
 def _cluster_lines(summary: Summary, detail: int, width: int) -> Iterator[Content]:
     nearest, *others = summary.nearest
-    title = f"cluster {nearest.number}, at distance {nearest.distance:.2f}"
-    yield from _labelled("Nearest", title, width, "bold")
+    title = plain(f"Cluster {nearest.number}, distance {nearest.distance:.2f}", "bold")
+    rivals = "".join(f" (runner-up {other.number}: {other.distance:.2f})" for other in others if detail < 2)
+    yield from wrap(title + plain(rivals), width)
     yield from _labelled("Its typical member", nearest.typical, width)
-    for other in others:
-        typical = f" ({other.typical})" if detail > 1 else ""
-        yield from _labelled("Runner-up", f"cluster {other.number}, at {other.distance:.2f}{typical}", width)
+    for other in others if detail >= 2 else ():
+        words = f"cluster {other.number}, distance {other.distance:.2f} ({other.typical})"
+        yield from _labelled("Runner-up", words, width)
     if summary.cues and detail:
         yield from _labelled("Also told", summary.cues, width)
     if detail > 2:
         yield from legend("A cluster is a group of like moments from training dialogs, not this one.", width)
 
 
-def _labelled(label: str, text: str, width: int, style: str = "") -> list[Content]:
-    return wrap(plain(f"{label}: ", MUTED) + plain(text, style), width)
+def _labelled(label: str, text: str, width: int) -> list[Content]:
+    return wrap(plain(f"{label}: ", MUTED) + plain(text), width)
 
 
 def score_lines(trace: MediaTrace, most: int | None, width: int) -> Iterator[Content]:
@@ -158,4 +162,4 @@ class BeliefPanes(Vertical):
         self.call_after_refresh(self.share_room)
 
     def share_room(self) -> None:
-        share_out(self.size.height, (self.belief, self.heard, self.scores, self.summary))
+        share_out(self.size.height, (self.scores, self.belief, self.heard, self.summary))

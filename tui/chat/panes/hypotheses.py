@@ -14,7 +14,8 @@ from dqchat.tui.pane import Drawing
 from dqchat.tui.text import counted
 
 _TREE_WIDTH = 38
-_HEADING = "prior × heard × fit → posterior"
+_NARROW = 60  # below this width, a row has no bar and its figures stand closer
+_NOTABLE = 0.05  # a hypothesis this likely has a say in what is contested, even if it is not shown
 _EVIDENCE = "evidence = heard × fit; scaled to total 100%"
 _EVIDENCE_IN_FULL = (
     "Prior: its probability before this turn. Evidence: how surely the words were heard × how well they fit "
@@ -46,11 +47,17 @@ def belief_lines(
 ) -> Iterator[Content]:
     """A row for the first hypotheses, then their trees or else what they share, listed or only counted."""
     shown, rest = belief[:rows], belief[rows:]
-    own = differences([hypothesis.graph for hypothesis in shown])
+    notable = [*shown, *(hypothesis for hypothesis in rest if hypothesis.probability >= _NOTABLE)]
+    own = differences([hypothesis.graph for hypothesis in notable])
     updated = any(hypothesis.update for hypothesis in belief)
-    yield plain(_HEADING if updated else "probability (not updated in this turn)", MUTED)
-    for hypothesis, different in zip(shown, own, strict=True):
-        yield from wrap(_apart(hypothesis, different, shown), width, _figures(hypothesis, width))
+    heading = "prior×heard×fit→posterior" if width < _NARROW else "prior × heard × fit → posterior"
+    yield plain(heading if updated else "probability (not updated in this turn)", MUTED)
+    for hypothesis, different in zip(shown, own, strict=False):
+        figures, apart = _figures(hypothesis, width), _apart(hypothesis, different, notable)
+        if max(map(len, apart.plain.split())) <= width - len(figures):
+            yield from wrap(apart, width, figures)
+        else:
+            yield from (figures, *wrap(apart, width, Content("  ")))
     if rest:
         share = percent(sum(hypothesis.probability for hypothesis in rest)).strip()
         yield plain(f"and {len(rest)} more, with {share} in all", MUTED)
@@ -59,15 +66,16 @@ def belief_lines(
     if trees:
         yield from _trees(belief[:trees], own, width)
     else:
-        yield from _shared(shown, own, width, listing)
+        yield from _shared(belief, own, width, listing)
 
 
 def _figures(hypothesis: Hypothesis, width: int) -> Content:
     figures = plain(percent(hypothesis.probability), "bold") + " "
     if update := hypothesis.update:
         fit = f"{update.fit:.2f}" if update.fit >= 0.005 else "<.01"
-        figures = plain(f"{percent(update.prior)}   {percent(update.heard)}    {fit}  ") + figures
-    return figures + bar(hypothesis.probability, 10) + " " if width >= 60 else figures
+        gap = " " if width < _NARROW else "   "
+        figures = plain(f"{percent(update.prior)} {gap}{percent(update.heard)}{gap}{fit}{gap}") + figures
+    return figures + bar(hypothesis.probability, 10) + " " if width >= _NARROW else figures
 
 
 def _apart(hypothesis: Hypothesis, own: Sequence[Leaf], among: Sequence[Hypothesis]) -> Content:
@@ -87,7 +95,7 @@ def _shared(
 ) -> list[Content]:
     each = [leaves(hypothesis.graph) for hypothesis in belief]
     common: dict[Leaf, str | None] = {}
-    for held, different in zip(each, own, strict=True):
+    for held, different in zip(each, own, strict=False):
         common |= {leaf: mark for leaf, mark in held.items() if leaf not in different and leaf not in common}
     if not common:
         return []
