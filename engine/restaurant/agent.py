@@ -164,7 +164,9 @@ def load_restaurant(
             teacher.catch_up()
         return teacher, teacher.manager()
 
-    return DomainAgent(Watched(load, [table]), today or date.today(), LiveDesk(hook))
+    return DomainAgent(
+        Watched(load, [table, corrections_file(RESTAURANT)]), today or date.today(), LiveDesk(hook)
+    )
 
 
 def load_domain(
@@ -178,5 +180,5 @@ def load_domain(
         teacher.catch_up()
         return teacher, teacher.manager()
 
-    files = [folder / load_domain_file(folder).table, folder / DOMAIN_FILE]
+    files = [folder / load_domain_file(folder).table, folder / DOMAIN_FILE, corrections_file(folder)]
     return DomainAgent(Watched(load, files), today or date.today(), LiveDesk(hook))

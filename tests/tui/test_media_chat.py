@@ -24,7 +24,7 @@ async def test_the_chat_is_clean_until_a_key_shows_the_belief(at):
         await user.enters("a hotel in Lyon with a pool")
         assert "Belief" not in user.sees()
         await user.presses("f2")
-        assert "inform(city=Lyon)" in user.sees("#heard")
+        assert "inform(city=Lyon" in user.sees("#heard")
         assert "city=Lyon" in user.sees("#belief")
         assert "▶" in user.sees("#scores")
         await user.enters("in Nice 0.6 | in Nîmes")

@@ -67,7 +67,7 @@ async def test_a_misread_figure_is_put_right_and_the_chat_replays(at, cars):
         await user.picks("“15000”", "mileage ≤")
         assert wanted(cars) == {"fuel": {"in": ["diesel"]}, "mileage": {"max": 15000}}
         await user.presses("ctrl+r")
-        await user.picks("“diesel”, read as", "nothing")
+        await user.picks("“diesel” is now", "nothing")
         assert wanted(cars) == {"mileage": {"max": 15000}}
         assert "as you corrected it" in user.sees()
     assert Conversation.open(cars.path).start() == []
@@ -75,7 +75,7 @@ async def test_a_misread_figure_is_put_right_and_the_chat_replays(at, cars):
 
 async def test_a_turn_that_led_to_a_booking_is_not_taken_again(at, cars):
     async with at(lambda: MediaChat(cars, show_belief=True)) as user:
-        await user.enters("diesel", "rest any", "yes")
+        await user.enters("diesel", "rest any", "yes", "tomorrow", "10:00", "yes")
         assert cars.exchanges[-1].turn.trace.booking
         await user.presses("pageup", "ctrl+r")
         assert "A booking has been made" in user.sees()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from dqchat.engine.understanding.reading import Mention, Reading, Role
 from dqchat.kb.query import Constraint
+from dqchat.kb.text import fold
 
 if TYPE_CHECKING:
     from dqchat.kb.search import Catalog
@@ -29,7 +30,7 @@ def unmarked_phrases(text: str, reading: Reading) -> Iterator[tuple[int, int]]:
 def meanings(
     text: str, start: int, end: int, catalog: "Catalog", today: date, lang: str
 ) -> Iterator[Mention]:
-    """Wishes for the phrase's own figures first, then for each value of the table, then against each."""
+    """Wishes for the phrase's own figures first, then for each value, its own spelling first, then against each."""
     from dqchat.engine.language.quantities import find_quantities
 
     def wish(key: str, constraint: Constraint) -> Mention:
@@ -49,6 +50,8 @@ def meanings(
         if column.kind in ("category", "list")
         for value in list(catalog.values(key))[:MOST_VALUES]
     ]
+    phrase = fold(text[start:end])
+    listed.sort(key=lambda pair: fold(str(pair[1])) != phrase)
     flags = [key for key, column in domain.columns.items() if column.kind == "flag"]
     yield from (wish(key, Constraint.of(value)) for key, value in listed)
     yield from (wish(key, Constraint.of(wanted)) for key in flags for wanted in (True, False))

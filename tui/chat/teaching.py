@@ -85,7 +85,7 @@ class Lesson:
             raise InputError("A booking has been made or changed since. Say what to change instead.")
         text, (best, *rivals) = traces[0].outcome.text, traces[0].outcome.readings or (Reading(),)
         options: list[tuple[str, tuple[int, int] | Reading]] = [
-            *((f"“{text[m.start : m.end]}”, read as {meaning(m)}", (m.start, m.end)) for m in best.mentions),
+            *((f"“{text[m.start : m.end]}” is now: {meaning(m)}", (m.start, m.end)) for m in best.mentions),
             *(
                 (f"The rival at {percent(r.probability).strip()} is right: {contrast(r, best)}", r)
                 for r in rivals
@@ -111,7 +111,7 @@ class Lesson:
         column = right and self._agent.catalog.domain.columns.get(right.column)
         if right and column and column.kind in ("category", "list") and right.constraint.single is not None:
             always = await self._pick(
-                f"“{phrase}” means {meaning(right)}", [("Always: teach the word", True), ("Only here", False)]
+                f"“{phrase}” means {meaning(right)}", [("Only here", False), ("Always: teach it", True)]
             )
             if always is None:
                 return None

@@ -83,9 +83,10 @@ def _apart(hypothesis: Hypothesis, own: Sequence[Leaf], among: Sequence[Hypothes
     roles = {leaf.role for leaf in leaves(hypothesis.graph)}
     if not roles or len(among) == 1:
         return plain("the only one" if len(among) == 1 else "nothing is known", MUTED)
-    unsaid = {leaf.role[-1]: 0 for other in among for leaf in leaves(other.graph) if leaf.role not in roles}
+    others = among[:1] if own else among
+    unsaid = {leaf.role[-1]: 0 for other in others for leaf in leaves(other.graph) if leaf.role not in roles}
     parts = [plain(str(leaf), DIFFERENT) for leaf in own]
-    if unsaid and (not own or any(leaf.role not in roles for leaf in leaves(among[0].graph))):
+    if unsaid:
         parts.append(plain(f"unsaid: {', '.join(unsaid)}", MUTED))
     return Content("; ").join(parts) or plain("just what is shared", MUTED)
 
