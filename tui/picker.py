@@ -1,6 +1,6 @@
 """A window in which one of many things is picked, by typing part of it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
@@ -29,9 +29,16 @@ class Picker(ModalScreen[T]):
         Binding("pagedown", "move(10)"),
     ]
 
-    def __init__(self, question: str, options: Sequence[tuple[str, T]]) -> None:
+    def __init__(
+        self,
+        question: str,
+        options: Sequence[tuple[str, T]],
+        hint: str = "Type to narrow the list",
+        typed: Callable[[str], T] | None = None,
+    ) -> None:
+        """With `typed`, the text itself is the last option, and this makes its value."""
         super().__init__()
-        self._question = question
+        self._question, self._hint, self._typed = question, hint, typed
         self._options = [(fold(label), label, value) for label, value in options]
         self._menu: Menu[tuple[str, str, T]] = Menu(
             "↑↓ and Enter pick, Esc cancels",
@@ -40,18 +47,21 @@ class Picker(ModalScreen[T]):
             id="options",
         )
         self._menu.can_focus = False
-        self._menu.styles.height = 1 + min(max(1, len(options)), ROWS)
+        self._menu.styles.height = 1 + min(max(1, len(options) + bool(typed)), ROWS)
         self._menu.offer(self._options)
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as box:
             box.border_title = plain(self._question, "bold")
-            yield Input(placeholder="Type to narrow the list", compact=True)
+            yield Input(placeholder=self._hint, compact=True)
             yield self._menu
 
     def on_input_changed(self, event: Input.Changed) -> None:
         words = fold(event.value).split()
-        self._menu.offer([option for option in self._options if all(word in option[0] for word in words)])
+        options = [option for option in self._options if all(word in option[0] for word in words)]
+        if self._typed and (text := event.value.strip()):
+            options.append(("", f"{text}, as typed", self._typed(text)))
+        self._menu.offer(options)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()

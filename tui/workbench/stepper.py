@@ -1,22 +1,44 @@
 """A screen that steps through the turns of a dialog, and through a list of dialogs."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import ClassVar
 
 from textual import work
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import Static
+from textual.containers import Container
+from textual.widgets import Footer, Static
 
 from dqchat.tui.chat.transcript import Transcript
 from dqchat.tui.dialogs import SHARED_KEYS, help_window
 from dqchat.tui.picker import Picker
-from dqchat.tui.shell import Page
+from dqchat.tui.shell import Page, title_line
+from dqchat.tui.workbench.mistakes import Place
 
 KEYS = {
     "↑ ↓": "Select an earlier or later turn (also PgUp and PgDn, or click it)",
     "← →": "The previous or next dialog of this group",
     "G": "Go to a dialog by its number",
+    "M": "Choose a rival to put beside this one, or take it away",
     "Esc": "Back to the table",
 }
+
+
+@dataclass(slots=True)
+class Walk:
+    """Where the user is among a group's places. It outlasts the screen, which is made anew for a rival."""
+
+    places: Sequence[Place]
+    position: int
+    dialogs: int  # in the whole run
+    at: Place | None = None  # once a screen has opened
+    wants_rival: bool = False
+
+    @property
+    def remarks(self) -> list[str]:
+        in_group = self.at and self.at.dialog == self.places[self.position].dialog
+        return [f"{self.position + 1:,} of {len(self.places):,} in the group"] if in_group else []
 
 
 class Turns(Transcript):
@@ -36,44 +58,62 @@ class Stepper(Page):
         Binding("left", "turn_page(-1)", "Dialogs", key_display="←→", priority=True),
         Binding("right", "turn_page(1)", show=False, priority=True),
         Binding("g", "go", "Go to"),
+        Binding("m", "rival", "Rival"),
         Binding("f1,question_mark", "help", "Help", key_display="F1"),
         Binding("escape,q", "back", "Back"),
     ]
 
-    def __init__(self, in_group: int, dialogs: int) -> None:
-        super().__init__()
-        self.heading = Static(id="title")
-        self.transcript = Turns("Dialog")
-        self._in_group, self._dialogs = in_group, dialogs
-        self._position = 0
+    def __init__(self, subject: str, walk: Walk, sides: int) -> None:
+        super().__init__(classes="-comparing" if sides > 1 else "")
+        self.transcript: Transcript = Turns("Dialog")
+        self.place = walk.at or walk.places[walk.position]
+        self._subject, self._walk = subject, walk
+        self._heading = Static(id="title")
 
-    def open_member(self, position: int) -> None:
-        """Show the group's dialog at this position."""
+    def compose_body(self) -> ComposeResult:
         raise NotImplementedError
 
-    def open_dialog(self, index: int) -> None:
-        """Show any dialog of the run."""
+    def show_dialog(self, place: Place) -> None:
         raise NotImplementedError
 
-    @property
-    def where(self) -> str:
-        return f"{self._position + 1:,} of {self._in_group:,} in the group"
+    def show_turn(self, place: Place) -> None:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        yield self._heading
+        yield Container(*self.compose_body(), id="body")
+        yield Footer(compact=True)
 
     def on_mount(self) -> None:
-        self.open_member(0)
+        self._open(self.place)
+
+    def _open(self, place: Place) -> None:
+        self.place = self._walk.at = place
+        self._heading.update(title_line(self._subject, f"dialog {place.dialog + 1}", *self._walk.remarks))
+        self.show_dialog(place)
+
+    def on_transcript_selected(self, _: Transcript.Selected) -> None:
+        if self.transcript.selected is not None:
+            self.place = self._walk.at = Place(self.place.dialog, self.transcript.selected)
+            self.show_turn(self.place)
 
     def action_move(self, step: int) -> None:
         self.transcript.move(step)
 
     def action_turn_page(self, step: int) -> None:
-        self._position = (self._position + step) % self._in_group
-        self.open_member(self._position)
+        walk = self._walk
+        walk.position = (walk.position + step) % len(walk.places)
+        self._open(walk.places[walk.position])
 
     @work
     async def action_go(self) -> None:
-        numbers = [(f"Dialog {index + 1}", index) for index in range(self._dialogs)]
+        numbers = [(f"Dialog {index + 1}", index) for index in range(self._walk.dialogs)]
         if (index := await self.app.push_screen_wait(Picker("Which dialog?", numbers))) is not None:
-            self.open_dialog(index)
+            self._open(Place(index))
+
+    def action_rival(self) -> None:
+        self._walk.wants_rival = True
+        self.dismiss()
 
     def action_help(self) -> None:
         self.app.push_screen(help_window({"Keys": KEYS | self.OWN_KEYS | SHARED_KEYS, "Panes": self.PANES}))

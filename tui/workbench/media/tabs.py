@@ -8,7 +8,6 @@ from textual import work
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
-from textual.widgets import TabPane
 
 from dqchat.engine.experiments.tables import ResultTable
 from dqchat.engine.media.evaluation import Evaluation
@@ -22,6 +21,7 @@ from dqchat.tui.job import Job, Monitor, ProgressPane
 from dqchat.tui.media_table import table_one
 from dqchat.tui.menu import Menu
 from dqchat.tui.pane import Pane
+from dqchat.tui.workbench.bench import Tab
 from dqchat.tui.workbench.training import COMPLETION, POLICY_CHARTS, REWARD, LiveCurves
 
 Evaluate = Callable[[str, float, int, Progress], Evaluation]  # by policy, noise and number of dialogs
@@ -31,11 +31,10 @@ DIALOGS_A_POINT = 500
 NOISE_CHARTS = "Reward by noise", "Completion by noise, %"
 
 
-class Tab(TabPane):
+class WorkingTab(Tab):
     def __init__(self, title: str, policies: Sequence[str], *, id: str) -> None:
         super().__init__(title, id=id)
         self.policies = policies
-        self.table: ResultTable | None = None  # for export
         self.job = Job(self.perform)
         self.progress = ProgressPane("Working", self.job.monitor)
         self._started = False
@@ -46,16 +45,19 @@ class Tab(TabPane):
     def done(self) -> None:
         pass
 
-    @work
-    async def on_show(self) -> None:
+    def enter(self) -> None:
         if not self._started:
             self._started = True
-            try:
-                await self.job.run()
-            except InputError as error:
-                self.job.monitor.label = str(error)
-            self.progress.settle()
-            self.done()
+            self._see_it_through()
+
+    @work
+    async def _see_it_through(self) -> None:
+        try:
+            await self.job.run()
+        except InputError as error:
+            self.job.monitor.label = str(error)
+        self.progress.settle()
+        self.done()
 
 
 def _plain_table(title: str, rows: Sequence[dict[str, object]]) -> ResultTable | None:
@@ -68,7 +70,7 @@ def _plain_table(title: str, rows: Sequence[dict[str, object]]) -> ResultTable |
     return ResultTable(title, list(rows[0]), cells, records=records)
 
 
-class LearningTab(Tab):
+class LearningTab(WorkingTab):
     """The paper's Figures 1 and 2, from the curves that the policy files carry."""
 
     def __init__(self, policies: Sequence[str], catalog: Catalog | None) -> None:
@@ -93,7 +95,7 @@ class LearningTab(Tab):
         monitor.label = caption if epochs else "A policy of rules has no learning curve."
 
 
-class NoiseTab(Tab):
+class NoiseTab(WorkingTab):
     def __init__(self, policies: Sequence[str], dialogs: int, evaluate: Evaluate) -> None:
         super().__init__("3 Noise", policies, id="noise")
         self._dialogs, self._evaluate = min(dialogs, DIALOGS_A_POINT), evaluate
@@ -119,13 +121,13 @@ class NoiseTab(Tab):
         monitor.label = f"{self._dialogs:,} dialogs a point. Ctrl+S exports them with their intervals."
 
 
-class ClusterTab(Tab):
+class ClusterTab(WorkingTab):
     def __init__(self, policies: Sequence[str], catalog: Catalog | None) -> None:
         super().__init__("4 Clusters", policies, id="clusters")
         self._catalog = catalog
         self._clusters: list[tuple[str, ClusterView]] = []
         self._menu = Menu(
-            "Clusters", "Only cluster and careful have clusters.", _describe, id="members", lines_each=2
+            "Clusters", "None of these policies has clusters.", _describe, id="members", lines_each=2
         )
         self._detail = Pane("Typical graph", "Select a cluster.", id="typical")
 
@@ -149,6 +151,10 @@ class ClusterTab(Tab):
         ]
         self.table = _plain_table("State clusters", rows)
         monitor.label = "A cluster's size counts the training graphs in it."
+
+    def enter(self) -> None:
+        super().enter()
+        self._menu.focus()
 
     def done(self) -> None:
         self._menu.offer(self._clusters, str(len(self._clusters)))

@@ -1,0 +1,1 @@
+"""The workbench for models of the bAbI tasks."""

@@ -1,0 +1,92 @@
+"""The two lists under a table: the groups of mistakes, and the mistakes of the selected group."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.widgets import Input
+
+from dqchat.tui.chat.panes.memory import tinted
+from dqchat.tui.drawing import ACCENT, BAD, BLANK, GOOD, MUTED, percent, plain
+from dqchat.tui.menu import Menu
+from dqchat.tui.text import counted
+from dqchat.tui.workbench.mistakes import Group, Mistake, Place, Scored, Sieve, against, by_kind
+from dqchat.tui.workbench.stepper import Walk
+
+ALL_DIALOGS = Group(("All dialogs, right or wrong",), ())
+_INDENT = plain(" " * 7)
+
+
+class SearchBox(Input):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,down", "app.focus('mistakes')", "To the results")]
+
+
+class MistakeLists(Vertical):
+    def __init__(self, case: str, heading_lines: int, mistake_lines: int) -> None:
+        super().__init__()
+        self.search = SearchBox(placeholder="Type words to look for", compact=True, id="search")
+        self.groups: Menu[Group] = Menu(
+            "Mistakes",
+            "Select a figure that has been scored.",
+            self._describe_group,
+            id="mistakes",
+            lines_each=heading_lines,
+        )
+        self.members: Menu[Mistake] = Menu(
+            "In this group", "Nothing to list.", _describe_mistake, id="cases", lines_each=mistake_lines
+        )
+        self._case = case
+        self._own = Scored("", {}, 0, 0)
+
+    def compose(self) -> ComposeResult:
+        yield from (self.search, self.groups, self.members)
+
+    def show(self, own: Scored | None, rival: Scored | None, sieve: Sieve) -> None:
+        if own is None:
+            self.groups.offer([])
+            return
+        self._own, found = own, list(sieve.sift(own).values())
+        first, last = [], [ALL_DIALOGS]
+        count = counted(len(own.mistakes), f"wrong {self._case}")
+        if str(sieve):
+            first, last = [Group((f"All that match {sieve}",), found)], []
+            count = f"{len(found):,} of {count} · Esc clears"
+        pair = against(own, rival, sieve) if rival else []
+        self.groups.offer([*first, *pair, *by_kind(found), *last], f"{own.name}: {count}")
+
+    def walk(self) -> Walk | None:
+        """Through the selected group, from its selected mistake."""
+        if self.groups.current is ALL_DIALOGS:
+            return Walk([Place(dialog) for dialog in range(self._own.dialogs)], 0, self._own.dialogs)
+        places = [mistake.place for mistake in self.members.items]
+        return Walk(places, self.members.index, self._own.dialogs) if places else None
+
+    def on_menu_moved(self, event: Menu.Moved) -> None:
+        if event.menu is self.groups:
+            group = self.groups.current
+            self.members.offer(group.mistakes if group else (), "Enter opens the dialog")
+
+    def _describe_group(self, group: Group) -> Sequence[Content]:
+        if group is ALL_DIALOGS:
+            return [plain(f"{self._own.dialogs:>6,} ", "bold") + plain(group.heading[0]), BLANK]
+        count = plain(f"{len(group.mistakes):>6,} ", "bold")
+        if group.heading[1:]:
+            expected, chosen = group.heading
+            return [
+                count + plain("✓ expected ", GOOD) + tinted(expected),
+                _INDENT + plain("✗ chose    ", BAD) + tinted(chosen),
+            ]
+        share = f"{percent(len(group.mistakes) / self._own.cases).strip()} of the {self._case}s"
+        return [count + plain(group.heading[0]) + plain(f" · {share}", MUTED), BLANK]
+
+
+def _describe_mistake(mistake: Mistake) -> Sequence[Content]:
+    said, *answers = mistake.words
+    marks = plain("✓ ", GOOD), plain("✗ ", BAD)
+    return [
+        plain(f"{f'#{mistake.place.dialog + 1}':>6} ", MUTED) + plain(said, ACCENT),
+        *(_INDENT + mark + plain(answer) for mark, answer in zip(marks, answers, strict=False)),
+    ]

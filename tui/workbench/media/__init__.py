@@ -1,0 +1,1 @@
+"""The workbench for policies that met a simulated user."""

@@ -1,0 +1,1 @@
+"""The workbench for readers of requests over tables."""
