@@ -9,7 +9,7 @@ from dqchat.engine.restaurant.babi.comparison import make_plan
 from dqchat.engine.restaurant.corpora import Corpus
 from dqchat.engine.storage import CHECKPOINTS
 from dqchat.tui.shell import Shell
-from dqchat.tui.workbench.babi import BabiBench
+from dqchat.tui.workbench.babi.bench import BabiBench
 from dqchat.tui.workbench.launch import STYLESHEET
 
 KEYS = ["down", "right", "up", "left"] * 5

@@ -15,7 +15,7 @@ from dqchat.engine.restaurant.corpora import Corpus
 from dqchat.engine.restaurant.runs import Report
 from dqchat.engine.restaurant.training import DevScore, Progress
 from dqchat.tui.job import Job, Stopped
-from dqchat.tui.workbench.babi import BabiBench
+from dqchat.tui.workbench.babi.bench import BabiBench
 from dqchat.tui.workbench.training import NETWORK_CHARTS, TrainingScreen, network_observer
 
 

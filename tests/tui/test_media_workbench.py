@@ -8,9 +8,9 @@ from dqchat.engine.experiments.sweep import Cell, Grid, Sweep, load_sweep, run_s
 from dqchat.engine.media.evaluation import evaluate
 from dqchat.tui.job import Working
 from dqchat.tui.shell import Page
-from dqchat.tui.workbench import media_tabs
-from dqchat.tui.workbench.media import MediaBench
-from dqchat.tui.workbench.media_dialog import play_again
+from dqchat.tui.workbench.media import tabs
+from dqchat.tui.workbench.media.bench import MediaBench
+from dqchat.tui.workbench.media.dialog import play_again
 from dqchat.tui.workbench.sweep import SweepScreen, charts_of
 
 
@@ -38,7 +38,7 @@ async def test_two_keys_lead_from_a_figure_to_a_failed_dialog(at):
 
 
 async def test_the_other_tabs_and_their_export(at, tmp_path, monkeypatch):
-    monkeypatch.setattr(media_tabs, "NOISES", (0.0, 0.3))
+    monkeypatch.setattr(tabs, "NOISES", (0.0, 0.3))
     async with at(lambda: MediaBench(["cluster"], 0.2, 3, score)) as user:
         await user.presses("2")
         await user.waits_for("Reward by iteration", "●\u00a0cluster")

@@ -99,7 +99,7 @@ def eval_policies(
 
     if on_terminal() and not (plain or as_json or exports):
         from dqchat.tui.workbench.launch import open_workbench
-        from dqchat.tui.workbench.media import MediaBench
+        from dqchat.tui.workbench.media.bench import MediaBench
 
         open_workbench(MediaBench(names, noise, dialogs, score, catalog))
         return

@@ -90,7 +90,7 @@ def eval_restaurant(
         if path.suffix.lower() == ".jsonl" and len(plan.cells) > 1:
             raise InputError("predictions are exported for one task and one model at a time", path)
     if on_terminal() and not (plain or as_json or export):
-        from dqchat.tui.workbench.babi import BabiBench
+        from dqchat.tui.workbench.babi.bench import BabiBench
         from dqchat.tui.workbench.launch import open_workbench
 
         open_workbench(BabiBench(plan))

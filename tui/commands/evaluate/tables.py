@@ -6,7 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
+from dqchat.tui.commands.babi_options import Plain
 from dqchat.tui.commands.groups import evaluate
+from dqchat.tui.terminal import on_terminal
 
 
 @evaluate.command("tables")
@@ -15,9 +17,16 @@ def eval_tables(
     reader: Annotated[
         str, typer.Option(help="judge, exact, a folder that `train reader` wrote, or a plug-in.")
     ] = "judge",
+    plain: Plain = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Score the reader on real people's requests over tables, beside matching exact words."""
+    if on_terminal() and not (plain or as_json):
+        from dqchat.tui.workbench.launch import open_workbench
+        from dqchat.tui.workbench.tables.bench import TablesBench
+
+        open_workbench(TablesBench(data, reader))
+        return
     from dqchat.engine.understanding.loading import load_reader
     from dqchat.engine.understanding.scoring import accuracy, read_tables, reliability, score_dialog
 

@@ -71,7 +71,9 @@ class DialogScreen(Stepper):
         yield Horizontal(*self._columns.values(), id="sides")
 
     def show_dialog(self, place: Place) -> None:
-        turns = zip(user_turns(self._result, place.dialog), self._result.exams[place.dialog].questions, strict=True)
+        turns = zip(
+            user_turns(self._result, place.dialog), self._result.exams[place.dialog].questions, strict=True
+        )
         entries = [
             Entry(said, (" | ".join(question.expected),), self._mistakes(place.dialog, response))
             for response, (said, question) in enumerate(turns)

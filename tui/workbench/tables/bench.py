@@ -1,5 +1,6 @@
 """The readers' workbench: each table's score, the misread dialogs behind it, and the reliability curve."""
 
+from bisect import bisect_left
 from collections.abc import Hashable, Iterator, Sequence
 from importlib.metadata import version
 from itertools import takewhile
@@ -39,8 +40,7 @@ def mistake_of(number: int, record: DialogRecord) -> Mistake:
     turn = record.turns[start]
     fault = "another value" if column in turn.held else "missed"
     fault = fault if column in turn.request.query else "read, but never asked for"
-    floor = max(edge for edge in RELIABILITY_EDGES[:-1] if edge <= turn.confidence)
-    ceiling = RELIABILITY_EDGES[RELIABILITY_EDGES.index(floor) + 1]
+    floor, ceiling = RELIABILITY_EDGES[bisect_left(RELIABILITY_EDGES[1:-1], turn.confidence) :][:2]
     tags = (
         Tag("column", column),
         Tag("confidence", f"{floor:.0%} to {ceiling:.0%}"),

@@ -23,7 +23,9 @@ def as_labelled(turn: TurnRecord, columns: Iterable[str]) -> str:
 
 
 def as_read(turn: TurnRecord, columns: Iterable[str]) -> str:
-    return "; ".join(wish_in_words(key, turn.held[key]) if key in turn.held else f"no {key}" for key in columns)
+    return "; ".join(
+        wish_in_words(key, turn.held[key]) if key in turn.held else f"no {key}" for key in columns
+    )
 
 
 class ReaderColumn(Vertical):
@@ -75,9 +77,13 @@ class ReadingScreen(Stepper):
         before: dict[str, str] = {}
         for number, turn in enumerate(own.turns):
             request = turn.request
-            added = as_labelled(turn, (k for k in before | request.query if before.get(k) != request.query.get(k)))
+            added = as_labelled(
+                turn, (k for k in before | request.query if before.get(k) != request.query.get(k))
+            )
             readings = {name: dialog.turns[number] for name, dialog in dialogs.items()}
-            errors = tuple(f"{name}: {as_read(one, one.wrong)}" for name, one in readings.items() if one.wrong)
+            errors = tuple(
+                f"{name}: {as_read(one, one.wrong)}" for name, one in readings.items() if one.wrong
+            )
             aside = f"when asked for {', '.join(request.asked)}" if request.asked else ""
             entries.append(Entry(request.text, (added or "nothing new",), errors, aside))
             before = request.query
