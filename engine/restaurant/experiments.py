@@ -9,6 +9,7 @@ from typing import Any
 
 from dqchat.engine.experiments.intervals import grouped_interval, percent_interval
 from dqchat.engine.restaurant.babi.acts import act_of
+from dqchat.engine.restaurant.babi.delexicalizer import sources_of
 from dqchat.engine.restaurant.babi.published import Accuracy as Published
 from dqchat.engine.restaurant.babi.published import published
 from dqchat.engine.restaurant.baselines.repliers import FunctionModel, Predictions, Verbatim, plain_step
@@ -19,7 +20,7 @@ from dqchat.engine.restaurant.episodes import Decision, Episode
 from dqchat.engine.restaurant.model import Model, use_one_thread
 from dqchat.engine.restaurant.runs import Observer, Report, Run, trained_checkpoint, unobserved
 from dqchat.engine.restaurant.scoring import Accuracy, Decider, EvalDialog, mark
-from dqchat.engine.restaurant.trace import Step
+from dqchat.engine.restaurant.trace import MemoryTrace, Step
 from dqchat.kb.errors import InputError
 
 Record = dict[str, Any]
@@ -46,6 +47,18 @@ class Result:
         if isinstance(self.model, Model):
             return self.model.explain(*place, fillable_only=not self.record["all_templates"])[1]
         return plain_step(*place, self.marks.answers[dialog][response].choice)
+
+    def trace(self, dialog: int, response: int) -> MemoryTrace:
+        """A response as the chat's panes show one."""
+        exam, (episode, decision) = self.exams[dialog], self.decisions(dialog)[response]
+        sources = exam.sources[exam.episodes.index(episode)] if exam.sources else sources_of(exam.dialog)
+        return MemoryTrace(
+            self.as_seen(decision.query),
+            episode.known_entities(decision),
+            (self.step(dialog, response),),
+            {},
+            sources=tuple(sources[: decision.visible]),
+        )
 
     def steps(self, dialog: int) -> list[Step]:
         return [self.step(dialog, response) for response in range(len(self.marks.answers[dialog]))]

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 from dqchat.engine.restaurant.babi.dialogs import Dialog
 from dqchat.engine.restaurant.episodes import Choice, Episode
+from dqchat.engine.restaurant.trace import Source
 from dqchat.kb.text import fold
 
 
@@ -29,6 +30,7 @@ class EvalDialog(NamedTuple):
     episodes: list[Episode]
     questions: list[Question]
     dialog: Dialog = ()  # as the file has it
+    sources: Sequence[Sequence[Source]] = ()  # of each episode's memories, where those are not its lines
 
 
 class Answer(NamedTuple):

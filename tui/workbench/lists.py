@@ -9,15 +9,15 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Input
 
-from dqchat.tui.chat.panes.memory import tinted
-from dqchat.tui.drawing import ACCENT, BAD, BLANK, GOOD, MUTED, percent, plain
+from dqchat.tui.chat.panes.attention import tinted
+from dqchat.tui.drawing import ACCENT, BAD, GOOD, MUTED, plain
 from dqchat.tui.menu import Menu
 from dqchat.tui.text import counted
 from dqchat.tui.workbench.mistakes import Group, Mistake, Place, Scored, Sieve, against, by_kind
 from dqchat.tui.workbench.stepper import Walk
 
-ALL_DIALOGS = Group(("All dialogs, right or wrong",), ())
-_INDENT = plain(" " * 7)
+ALL_DIALOGS = Group(("All dialogs",), ())
+_INDENT, _EXPECTED, _CHOSEN = plain(" " * 7), plain("✓ expected ", GOOD), plain("✗ chose    ", BAD)
 
 
 class SearchBox(Input):
@@ -34,11 +34,17 @@ class MistakeLists(Vertical):
             self._describe_group,
             id="mistakes",
             lines_each=heading_lines,
+            indent=len(_INDENT) + len(_EXPECTED) * (heading_lines > 1),
         )
         self.members: Menu[Mistake] = Menu(
-            "In this group", "Nothing to list.", _describe_mistake, id="cases", lines_each=mistake_lines
+            "In this group",
+            "Nothing to list.",
+            _describe_mistake,
+            id="cases",
+            lines_each=mistake_lines,
+            indent=len(_INDENT) + 2,
         )
-        self._case = case
+        self._case, self._heading_lines = case, heading_lines
         self._own = Scored("", {}, 0, 0)
 
     def compose(self) -> ComposeResult:
@@ -67,20 +73,22 @@ class MistakeLists(Vertical):
     def on_menu_moved(self, event: Menu.Moved) -> None:
         if event.menu is self.groups:
             group = self.groups.current
-            self.members.offer(group.mistakes if group else (), "Enter opens the dialog")
+            self.members.offer(group.mistakes if group else (), "Tab comes here, and Enter opens the dialog")
 
     def _describe_group(self, group: Group) -> Sequence[Content]:
-        if group is ALL_DIALOGS:
-            return [plain(f"{self._own.dialogs:>6,} ", "bold") + plain(group.heading[0]), BLANK]
-        count = plain(f"{len(group.mistakes):>6,} ", "bold")
+        count = plain(f"{self._own.dialogs if group is ALL_DIALOGS else len(group.mistakes):>6,} ", "bold")
         if group.heading[1:]:
             expected, chosen = group.heading
             return [
-                count + plain("✓ expected ", GOOD) + tinted(expected),
-                _INDENT + plain("✗ chose    ", BAD) + tinted(chosen),
+                count + _EXPECTED + tinted(expected),
+                _INDENT + _CHOSEN + tinted(chosen),
             ]
-        share = f"{percent(len(group.mistakes) / self._own.cases).strip()} of the {self._case}s"
-        return [count + plain(group.heading[0]) + plain(f" · {share}", MUTED), BLANK]
+        share = f"{len(group.mistakes) / self._own.cases:.1%} of the {self._case}s"
+        remark = plain("right or wrong" if group is ALL_DIALOGS else share, MUTED)
+        title = count + plain(group.heading[0])
+        return (
+            [title, _INDENT + remark] if self._heading_lines > 1 else [title + plain(" · ", MUTED) + remark]
+        )
 
 
 def _describe_mistake(mistake: Mistake) -> Sequence[Content]:

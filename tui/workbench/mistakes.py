@@ -80,7 +80,7 @@ def against(own: Scored, rival: Scored, sieve: Sieve) -> list[Group]:
             (f"{right.name} right, {wrong.name} wrong",),
             [mistake for case, mistake in sieve.sift(wrong).items() if case not in right.mistakes],
         )
-        for right, wrong in ((own, rival), (rival, own))
+        for right, wrong in ((rival, own), (own, rival))
     ]
 
 

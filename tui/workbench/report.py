@@ -52,7 +52,7 @@ class ReportScreen(Page):
         self.finished = False
         self.job = Job(self.perform)
         self.grid = Figures(fixed_columns=1, id="grid")
-        self.notes = Pane("Notes", "None.", id="notes")
+        self.notes = Pane("Notes", "None.", id="notes").add_class("-empty")
         self.progress = ProgressPane("Working", self.job.monitor)
         self._subject = subject
         self._shown: ResultTable | None = None
@@ -92,7 +92,7 @@ class ReportScreen(Page):
         if (table := self.table) and table is not self._shown:
             self._shown = table
             self.grid.show(table)
-            self.notes.display = bool(table.notes)
+            self.notes.set_class(not table.notes, "-empty")
             self.notes.show(
                 lambda width: [line for note in table.notes for line in wrap(plain(note, MUTED), width)]
             )

@@ -9,7 +9,7 @@ from pathlib import Path
 from dqchat.engine.agent import Turn, check_length
 from dqchat.engine.restaurant.babi.bookmark import Bookmark
 from dqchat.engine.restaurant.babi.corpus import BabiTask
-from dqchat.engine.restaurant.babi.delexicalizer import Delexicalizer, entity_types, grouped
+from dqchat.engine.restaurant.babi.delexicalizer import Delexicalizer, entity_types, sources_of
 from dqchat.engine.restaurant.babi.dialogs import API_CALL, NO_RESULT, SILENCE, Dialog, Exchange, Fact
 from dqchat.engine.restaurant.babi.files import find_file
 from dqchat.engine.restaurant.baselines.repliers import FunctionModel, Verbatim
@@ -19,7 +19,7 @@ from dqchat.engine.restaurant.corpora import find_corpus
 from dqchat.engine.restaurant.episodes import Decision, Episode
 from dqchat.engine.restaurant.model import MODELS, Model, ResponseModel, use_one_thread
 from dqchat.engine.restaurant.runs import Run, trained_checkpoint
-from dqchat.engine.restaurant.trace import MemoryTrace, Source, Step
+from dqchat.engine.restaurant.trace import MemoryTrace, Step
 from dqchat.kb.errors import InputError
 from dqchat.kb.text import fold
 
@@ -100,9 +100,7 @@ class BabiAgent:
         found = {line.name for line in dialog if isinstance(line, Fact)}
         offer = next((e.value for e in self._entities.read(replies[-1]).entities if e.value in found), None)
         # HCN's memories are features of the state, and not lines of the dialog.
-        sources = (
-            () if isinstance(self._reader, Tracker) else self._sources(dialog)[: len(steps[-1].memories)]
-        )
+        sources = () if isinstance(self._reader, Tracker) else sources_of(dialog)[: len(steps[-1].memories)]
         trace = MemoryTrace(seen, entities, tuple(steps), {}, offer=offer, sources=sources)
         return Turn(tuple(replies), trace)
 
@@ -119,15 +117,6 @@ class BabiAgent:
         return replace(
             again, memories=self._model.explain(episode, decision)[1].memories, attention=attention
         )
-
-    def _sources(self, dialog: Dialog) -> tuple[Source, ...]:
-        sources: list[Source] = []
-        for line in grouped(dialog):
-            if isinstance(line, Fact):
-                sources.append(Source("result", line.name))
-            else:
-                sources += Source("user", line.user), Source("agent", self._reply_of(line))
-        return tuple(sources)
 
     def _scripted(self, dialog: Dialog, user: str) -> Exchange | None:
         if len(dialog) < len(self._script) and dialog == self._script[: len(dialog)]:

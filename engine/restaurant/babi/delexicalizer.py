@@ -11,6 +11,7 @@ from dqchat.engine.language.values import ValueIndex
 from dqchat.engine.restaurant.babi.dialogs import NO_RESULT, SILENCE, Dialog, Exchange, Fact
 from dqchat.engine.restaurant.entities import LATER, NAME, Entity, LookupTable, Pieces, Sentence
 from dqchat.engine.restaurant.episodes import Choice, Decision, Episode, Template
+from dqchat.engine.restaurant.trace import Source
 from dqchat.kb.text import fold
 
 _HOLE = "\n"  # no utterance holds one
@@ -160,6 +161,17 @@ def grouped(dialog: Dialog) -> list[Exchange | Fact]:
             by_name.setdefault(line.name if isinstance(line, Fact) else "", []).append(line)
         lines += [line for block in by_name.values() for line in block]
     return lines
+
+
+def sources_of(dialog: Dialog) -> tuple[Source, ...]:
+    """What each of the dialog's memories stands for."""
+    sources: list[Source] = []
+    for line in grouped(dialog):
+        if isinstance(line, Fact):
+            sources.append(Source("result", line.name))
+        else:
+            sources += Source("user", line.user), Source("agent", line.system)
+    return tuple(sources)
 
 
 def _with_distinct_holes(reply: Utterance) -> Utterance:

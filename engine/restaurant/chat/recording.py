@@ -12,6 +12,7 @@ from dqchat.engine.restaurant.chat.replies import Replies
 from dqchat.engine.restaurant.chat.state import LOOKUPS, DialogState, Move, after
 from dqchat.engine.restaurant.entities import LookupTable
 from dqchat.engine.restaurant.episodes import Choice, Episode
+from dqchat.engine.restaurant.trace import Source
 from dqchat.engine.understanding.reading import Reading
 from dqchat.kb.index import values_in
 from dqchat.kb.search import Catalog
@@ -25,6 +26,7 @@ class Recording:
         self.memory = memory
         self.desk = desk or LiveDesk()
         self.episodes: list[Episode] = []
+        self.sources: list[list[Source]] = []  # of each episode's memories
         self.lines: list[Exchange | Fact] = []
         self.responses: list[tuple[str, Callable[[Choice], str]]] = []  # each with how a choice there reads
         self._replies, self._guided = replies, guided
@@ -45,6 +47,7 @@ class Recording:
         memory = self.memory
         if not self.episodes or self.episodes[-1] is not memory.episode:
             self.episodes.append(memory.episode)
+            self.sources.append(memory.sources)
         decision, choice = memory.decision(guided=self._guided), move and memory.choice_of(move)
         possible = choice and decision.at_hand >= choice.template.needs.union(choice.fillers)
         memory.episode.decisions.append(

@@ -16,7 +16,6 @@ from dqchat.engine.restaurant.babi.dialogs import KB_FILE, SILENCE
 from dqchat.engine.restaurant.chat.generation.wishes import TODAY
 from dqchat.engine.restaurant.experiments import Result
 from dqchat.engine.restaurant.model import MODELS
-from dqchat.engine.restaurant.trace import MemoryTrace
 from dqchat.tui.chat.memory_chat import MemoryChat
 from dqchat.tui.chat.panes.memory import PANES, MemoryPanes
 from dqchat.tui.chat.transcript import Entry
@@ -43,11 +42,7 @@ class ModelColumn(Vertical):
 
     @work(exclusive=True)
     async def show(self, place: Place) -> None:
-        episode, decision = self.result.decisions(place.dialog)[place.turn]
-        step = await asyncio.to_thread(self.result.step, *place)
-        self._panes.show(
-            MemoryTrace(self.result.as_seen(decision.query), episode.known_entities(decision), (step,), {})
-        )
+        self._panes.show(await asyncio.to_thread(self.result.trace, *place))
         answer = self.result.marks.answers[place.dialog][place.turn]
         mark = plain("✓ ", GOOD) if answer.right else plain("✗ ", BAD)
         self._verdict.show(

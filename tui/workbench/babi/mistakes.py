@@ -6,6 +6,7 @@ from functools import cache
 
 from dqchat.engine.restaurant.babi.acts import act_of
 from dqchat.engine.restaurant.babi.dialogs import SILENCE, Exchange
+from dqchat.engine.restaurant.chat.notes import is_note
 from dqchat.engine.restaurant.entities import PLACEHOLDER
 from dqchat.engine.restaurant.episodes import Choice
 from dqchat.engine.restaurant.experiments import Result
@@ -17,7 +18,15 @@ _NAME = re.compile(r":? \w+_\w+")  # of a restaurant, its phone or its address
 
 
 def user_turns(result: Result, dialog: int) -> list[str]:
-    return [line.user for line in result.exams[dialog].dialog if isinstance(line, Exchange)]
+    """One for each response. In the built-in corpus a turn may first get a note, which is no response."""
+    turns, noted = [], ""
+    for user, system in (line for line in result.exams[dialog].dialog if isinstance(line, Exchange)):
+        if result.run.corpus.name == "builtin" and is_note(system):
+            noted = user
+        else:
+            turns.append(noted or user)
+            noted = ""
+    return turns
 
 
 def scored_of(name: str, result: Result) -> Scored:

@@ -34,7 +34,7 @@ Records = Sequence[DialogRecord]
 
 
 def mistake_of(number: int, record: DialogRecord) -> Mistake:
-    """Placed at the turn since which a column has been wrong, since an error that is mended does not count."""
+    """Placed at the turn from which a column stayed wrong: an error that was mended does not count."""
     column = record.turns[-1].wrong[0]
     start = len(record.turns) - len(list(takewhile(lambda one: column in one.wrong, reversed(record.turns))))
     turn = record.turns[start]

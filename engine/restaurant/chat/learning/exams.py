@@ -72,4 +72,4 @@ def _generated(setting: Setting, task: int, split: str, count: int, seed: int) -
 
 def _exam(played: Recording) -> EvalDialog:
     questions = [Question((expected,), say) for expected, say in played.responses]
-    return EvalDialog(played.episodes, questions, tuple(played.lines))
+    return EvalDialog(played.episodes, questions, tuple(played.lines), played.sources)
