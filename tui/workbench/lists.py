@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.widgets import Input
 
 from dqchat.tui.chat.panes.attention import tinted
-from dqchat.tui.drawing import ACCENT, BAD, GOOD, MUTED, plain
+from dqchat.tui.drawing import ACCENT, BAD, GOOD, MUTED, percent, plain
 from dqchat.tui.menu import Menu
 from dqchat.tui.text import counted
 from dqchat.tui.workbench.mistakes import Group, Mistake, Place, Scored, Sieve, against, by_kind
@@ -83,7 +83,7 @@ class MistakeLists(Vertical):
                 count + _EXPECTED + tinted(expected),
                 _INDENT + _CHOSEN + tinted(chosen),
             ]
-        share = f"{len(group.mistakes) / self._own.cases:.1%} of the {self._case}s"
+        share = f"{percent(len(group.mistakes) / self._own.cases).strip()} of the {self._case}s"
         remark = plain("right or wrong" if group is ALL_DIALOGS else share, MUTED)
         title = count + plain(group.heading[0])
         return (

@@ -85,7 +85,7 @@ class Stepper(Page):
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
-        self._open(self.place)
+        self.call_after_refresh(self._open, self.place)  # once the panes have their borders and sizes
 
     def _open(self, place: Place) -> None:
         self.place = self._walk.at = place
