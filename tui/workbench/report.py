@@ -1,5 +1,6 @@
 """What every workbench screen starts from: a table of results that fills as the work goes, and its export."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar
@@ -20,6 +21,8 @@ from dqchat.tui.pane import Pane
 from dqchat.tui.shell import Page, title_line
 from dqchat.tui.text import one_line
 
+_INTERVAL_LINK = re.compile(r"(?<=\d) to (?=[-+\d])")
+
 
 class Figures(DataTable[Text]):
     def show(self, table: ResultTable) -> None:
@@ -28,9 +31,12 @@ class Figures(DataTable[Text]):
         self.border_title = plain(table.title, "bold")
         self.clear(columns=True)
         self.add_columns(*(Text(one_line(name)) for name in table.columns))
+        width = sum(2 + max(map(len, column)) for column in zip(table.columns, *table.rows, strict=True))
+        link = "…" if width > self.app.size.width else " to "
         for cells in table.rows:
             # An indented row, such as the paper's figures under ours, is only there to compare with.
-            self.add_row(*(Text(one_line(cell), "italic dim" * cells[0].startswith(" ")) for cell in cells))
+            style = "italic dim" * cells[0].startswith(" ")
+            self.add_row(*(Text(_INTERVAL_LINK.sub(link, one_line(cell)), style) for cell in cells))
         self.cursor_coordinate = Coordinate(row, column or 1)
 
 

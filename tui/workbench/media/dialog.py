@@ -73,10 +73,13 @@ class ReplayScreen(Stepper):
         super().__init__(" against ".join(run.policy for run in runs), walk, len(runs))
         self._replays = [Replay(run) for run in runs]
         self._panes = BeliefPanes()
-        self._follow(self._replays[0])
+        self._followed = self._replays[0]
 
     def compose_body(self) -> ComposeResult:
         yield from (*self._replays, self._panes)
+
+    def on_mount(self) -> None:
+        self._follow(self._followed)
 
     def _follow(self, replay: Replay) -> None:
         """The arrows and the belief panes go with one dialog."""
