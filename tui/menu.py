@@ -61,7 +61,7 @@ class Menu(Pane, Generic[T]):
         return self.items[self.index] if self.items else None
 
     def offer(self, items: Sequence[T], note: str = "") -> None:
-        self.items, self.index = items, 0
+        self.items, self.index, self.lines = items, 0, []  # a hidden pane is drawn only when it is shown
         self.show(self._draw, note)
         self.action_move(0)
 

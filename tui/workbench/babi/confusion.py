@@ -42,7 +42,7 @@ class ConfusionTab(Tab):
         yield from (self._grid, self._caption)
 
     def enter(self) -> None:
-        bench = self._bench
+        bench, was = self._bench, tuple(tag.value for tag in self._tags())
         tags = frozenset(tag for tag in bench.sieve.tags if tag.facet not in (EXPECTED_ACT, CHOSEN_ACT))
         self._sieve, sides = replace(bench.sieve, tags=tags), bench.sides[:1]
         facets = [dict(one.tags) for own in sides for one in self._sieve.sift(bench.scored[own]).values()]
@@ -54,11 +54,11 @@ class ConfusionTab(Tab):
         title = " · ".join(filter(None, ["Expected act ↓, chosen act →", *remarks]))
         rows = [[row, *(str(self._counts[row, column]) for column in acts)] for row in acts]
         self.table = ResultTable(title, ["Expected", *acts], rows, [LEGEND]) if acts else None
-        self._draw(title)
+        self._draw(title, was)
 
-    def _draw(self, title: str) -> None:
+    def _draw(self, title: str, was: tuple[str, ...]) -> None:
+        """The cursor stays on the acts where it `was`, if they have mistakes, or else goes to the most."""
         grid, acts, counts = self._grid, self._acts, self._counts
-        cursor = grid.cursor_coordinate
         grid.border_title = plain(title, "bold")
         grid.clear(columns=True)
         grid.add_columns("", *(Text(f"  {letter}", justify="right") for letter in LETTERS[: len(acts)]))
@@ -70,21 +70,24 @@ class ConfusionTab(Tab):
                 for column in acts
             )
             grid.add_row(name, *cells)
-        grid.cursor_coordinate = Coordinate(cursor.row, cursor.column or 1)
+        for expected, chosen in sorted(counts, key=lambda pair: (pair == was, counts[pair]))[-1:]:
+            if expected in acts and chosen in acts:
+                grid.cursor_coordinate = Coordinate(acts.index(expected), acts.index(chosen) + 1)
         grid.focus()
         self._explain()
 
     def _tags(self) -> list[Tag]:
         """Of the selected cell. An act's name stands for its whole row."""
+        if not self._acts:
+            return []
         row, column = self._grid.cursor_coordinate
         chosen = [Tag(CHOSEN_ACT, self._acts[column - 1])] if column else []
         return [Tag(EXPECTED_ACT, self._acts[row]), *chosen]
 
     def _explain(self) -> None:
-        if not self._acts:
+        if not (tags := self._tags()):
             self._caption.show(None)
             return
-        tags = self._tags()
         acts = tuple(tag.value for tag in tags)
         count = sum(count for pair, count in self._counts.items() if pair[: len(acts)] == acts)
         self._caption.show(

@@ -96,7 +96,7 @@ class ReplayScreen(Stepper):
         return action != "belief" or len(self._replays) > 1
 
     def action_belief(self) -> None:
-        self.toggle_class("-comparing")
+        self.toggle_class("-comparing", "-belief")
         self.transcript.focus()
 
     def show_dialog(self, place: Place) -> None:

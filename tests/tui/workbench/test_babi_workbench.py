@@ -14,6 +14,7 @@ from dqchat.engine.restaurant.babi.dialogs import Exchange, Fact, read_dialogs, 
 from dqchat.engine.restaurant.corpora import Corpus
 from dqchat.engine.restaurant.runs import Report
 from dqchat.engine.restaurant.training import DevScore, Progress
+from dqchat.engine.storage import CHECKPOINTS
 from dqchat.tui.job import Job, Stopped
 from dqchat.tui.workbench.babi.bench import BabiBench
 from dqchat.tui.workbench.training import NETWORK_CHARTS, TrainingScreen, network_observer
@@ -40,7 +41,7 @@ async def test_two_keys_lead_from_a_figure_to_the_mistake_and_one_more_to_a_chat
         assert "dialog 2" in user.sees("#title")
         assert "▌● [b]ahoy" in user.sees() and "▌✗ DQMemNN+RDL: " in user.sees()
         await user.presses("down")
-        assert "[b]ahoy" in user.sees("#transcript") and "on 2 memories" in user.sees("#attention")
+        assert "[b]ahoy" in user.sees("#transcript") and "2 memories" in user.sees("#attention")
         await user.presses("c")
         assert "turn 2 of 2" in user.sees("#transcript")
         await user.enters("in paris")
@@ -51,17 +52,15 @@ async def test_two_keys_lead_from_a_figure_to_the_mistake_and_one_more_to_a_chat
     assert Conversation.open(latest_chat()).start() == []
 
 
-async def test_two_models_stand_side_by_side(at, plan):
-    def greet(history, candidates):
-        return "hello what can i help you with today"
-
-    plan = make_plan(plan.cells[0].run.corpus, 5, model=["dqmemnn", greet])
+async def test_a_checkpoint_as_the_rival_stands_beside_the_model(at, plan, monkeypatch):
+    monkeypatch.chdir(CHECKPOINTS)
     async with at(lambda: BabiBench(plan), (140, 40)) as user:
-        await user.presses("enter", "enter", "m", "enter")
-        assert "DQMemNN+RDL · wrong" in user.sees() and "greet · wrong" in user.sees()
-        await user.presses("down")
-        assert "DQMemNN+RDL · right" in user.sees() and "greet · wrong" in user.sees()
         await user.presses("m")
+        await user.picks("babi-task1.safetensors")
+        await user.presses("enter", "down", "enter")
+        assert "DQMemNN+RDL · right" in user.sees() and "babi-task1.safetensors · wrong" in user.sees()
+        assert user.sees().count("% of its attention") == 2
+        await user.presses("m", "enter")
         assert user.sees().count("Attention") == 1
 
 

@@ -3,19 +3,15 @@
 import csv
 import subprocess
 import sys
+from pathlib import Path
 
 from dqchat.engine.experiments.sweep import Cell, Grid, Sweep, load_sweep, run_sweep
 from dqchat.engine.media.evaluation import evaluate
 from dqchat.tui.job import Working
 from dqchat.tui.shell import Page
 from dqchat.tui.workbench.media import tabs
-from dqchat.tui.workbench.media.bench import MediaBench
 from dqchat.tui.workbench.media.dialog import play_again
 from dqchat.tui.workbench.sweep import SweepScreen, charts_of
-
-
-def score(policy, noise, dialogs, progress):
-    return evaluate(policy, noise, dialogs, progress=progress)
 
 
 def test_a_dialog_played_again_ends_as_it_was_scored():
@@ -26,20 +22,35 @@ def test_a_dialog_played_again_ends_as_it_was_scored():
         assert (outcome.fault or "meets the goal") in verdict
 
 
-async def test_two_keys_lead_from_a_figure_to_a_failed_dialog(at):
+async def test_two_keys_lead_from_a_figure_to_a_failed_dialog(at, media_bench):
     cause = next(iter(evaluate("baseline", 0.4, 10).failures()))
-    async with at(lambda: MediaBench(["baseline"], 0.4, 10, score), (140, 40)) as user:
-        assert "72.0 / 7.8" in user.sees("#grid")
+    async with at(lambda: media_bench(["baseline"], 0.4, 10), (140, 40)) as user:
+        assert "72.0 / 7.8" in user.sees("#notes")
         await user.presses("enter", "enter")
         assert f"Failed: {cause}" in user.sees("#transcript")
-        assert "RESERVATION" in user.sees("#belief")
+        assert "posterior" in user.sees("#belief")
         await user.presses("escape")
-        assert cause in user.sees("#failures")
+        assert cause in user.sees("#mistakes")
 
 
-async def test_the_other_tabs_and_their_export(at, tmp_path, monkeypatch):
+async def test_a_plugged_in_rival_meets_the_same_user_on_any_table(at, media_bench):
+    cars, world = Path(__file__).parents[2] / "fixtures/tables/cars.csv", {"user": "terse"}
+    own, rival = (evaluate(name, 0.3, 6, table=cars, **world) for name in ("baseline", "mine.py:first"))
+    wins = [a for a, b in zip(own.outcomes, rival.outcomes, strict=True) if b.fault and not a.fault]
+    async with at(lambda: media_bench(["baseline"], 0.3, 6, cars, **world), (140, 40)) as user:
+        await user.presses("m")
+        await user.picks("mine.py:first")
+        assert f"{len(wins)} baseline right, mine.py:first wrong" in user.sees("#mistakes")
+        await user.presses("enter", "down", "enter")
+        assert f"dialog {own.outcomes.index(wins[0]) + 1} " in user.sees("#title")
+        assert "True goal · met" in user.sees() and "True goal · not met" in user.sees()
+        await user.presses("tab", "b")
+        assert "True goal · met" not in user.sees() and "posterior" in user.sees("#belief")
+
+
+async def test_the_other_tabs_and_their_export(at, media_bench, tmp_path, monkeypatch):
     monkeypatch.setattr(tabs, "NOISES", (0.0, 0.3))
-    async with at(lambda: MediaBench(["cluster"], 0.2, 3, score)) as user:
+    async with at(lambda: media_bench(["cluster"], 0.2, 3)) as user:
         await user.presses("2")
         await user.waits_for("Reward by iteration", "●\u00a0cluster")
         await user.presses("4", "down")
