@@ -62,6 +62,7 @@ class MistakeLists(Vertical):
             count = f"{len(found):,} of {count} · Esc clears"
         pair = against(own, rival, sieve) if rival else []
         self.groups.offer([*first, *pair, *by_kind(found), *last], f"{own.name}: {count}")
+        self.groups.action_move(next((at for at, one in enumerate(self.groups.items) if one.mistakes), 0))
 
     def walk(self) -> Walk | None:
         """Through the selected group, from its selected mistake."""

@@ -52,12 +52,13 @@ async def test_two_keys_lead_from_a_figure_to_the_mistake_and_one_more_to_a_chat
     assert Conversation.open(latest_chat()).start() == []
 
 
+@pytest.mark.slow
 async def test_a_checkpoint_as_the_rival_stands_beside_the_model(at, plan, monkeypatch):
     monkeypatch.chdir(CHECKPOINTS)
     async with at(lambda: BabiBench(plan), (140, 40)) as user:
         await user.presses("m")
         await user.picks("babi-task1.safetensors")
-        await user.presses("enter", "down", "enter")
+        await user.presses("enter", "home", "down", "enter")
         assert "DQMemNN+RDL · right" in user.sees() and "babi-task1.safetensors · wrong" in user.sees()
         assert user.sees().count("% of its attention") == 2
         await user.presses("m", "enter")

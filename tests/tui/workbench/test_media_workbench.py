@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from dqchat.engine.experiments.sweep import Cell, Grid, Sweep, load_sweep, run_sweep
 from dqchat.engine.media.evaluation import evaluate
 from dqchat.tui.job import Working
@@ -33,6 +35,7 @@ async def test_two_keys_lead_from_a_figure_to_a_failed_dialog(at, media_bench):
         assert cause in user.sees("#mistakes")
 
 
+@pytest.mark.slow
 async def test_a_plugged_in_rival_meets_the_same_user_on_any_table(at, media_bench):
     cars, world = Path(__file__).parents[2] / "fixtures/tables/cars.csv", {"user": "terse"}
     own, rival = (evaluate(name, 0.3, 6, table=cars, **world) for name in ("baseline", "mine.py:first"))
@@ -41,7 +44,7 @@ async def test_a_plugged_in_rival_meets_the_same_user_on_any_table(at, media_ben
         await user.presses("m")
         await user.picks("mine.py:first")
         assert f"{len(wins)} baseline right, mine.py:first wrong" in user.sees("#mistakes")
-        await user.presses("enter", "down", "enter")
+        await user.presses("enter", "home", "down", "enter")
         assert f"dialog {own.outcomes.index(wins[0]) + 1} " in user.sees("#title")
         assert "True goal · met" in user.sees() and "True goal · not met" in user.sees()
         await user.presses("tab", "b")
@@ -56,7 +59,7 @@ async def test_the_other_tabs_and_their_export(at, media_bench, tmp_path, monkey
         await user.presses("4", "down")
         assert "favoured action" in user.sees("#typical")
         await user.presses("3")
-        await user.waits_for("Completion by noise", "3 dialogs a point")
+        await user.waits_for("Completion by % of noise", "3 dialogs a point")
         await user.presses("ctrl+s")
         await user.enters(str(tmp_path / "noise.csv"))
     rows = csv.DictReader((tmp_path / "noise.csv").read_text().splitlines())

@@ -85,7 +85,7 @@ class ReplayScreen(Stepper):
         """The arrows and the belief panes go with one dialog."""
         self._followed, self.transcript = replay, replay.transcript
         for each in self._replays:
-            each.set_class(each is not replay, "-aside")
+            each.set_class(each is not replay, "-other")
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         if isinstance(replay := event.widget.parent, Replay) and replay is not self._followed:

@@ -28,7 +28,7 @@ Evaluate = Callable[[str, float, int, Progress], Evaluation]  # by policy, noise
 
 NOISES = (0.0, 0.1, 0.2, 0.3, 0.4)
 DIALOGS_A_POINT = 500
-NOISE_CHARTS = "Reward by noise", "Completion by noise, %"
+NOISE_CHARTS = "Reward by % of noise", "Completion by % of noise, %"
 
 
 class WorkingTab(Tab):
@@ -92,7 +92,7 @@ class LearningTab(WorkingTab):
             ]
         self.table = _plain_table("Learning curves", [{"policy": name, **e._asdict()} for name, e in epochs])
         caption = "Training dialogs, at each policy's own noise and with exploration. 0 is the baseline."
-        monitor.label = caption if epochs else "A policy of rules has no learning curve."
+        monitor.label = caption if epochs else "Rules and plug-ins have no learning curve."
 
 
 class NoiseTab(WorkingTab):
@@ -116,7 +116,7 @@ class NoiseTab(WorkingTab):
             results.append(self._evaluate(policy, noise, self._dialogs, report))
             record = results[-1].to_json()
             for chart, key in zip(NOISE_CHARTS, ("reward", "completion"), strict=True):
-                monitor.points.append((chart, policy, noise, record[key]))
+                monitor.points.append((chart, policy, 100 * noise, record[key]))
             self.table = table_one(results)
         monitor.label = f"{self._dialogs:,} dialogs a point. Ctrl+S exports them with their intervals."
 
