@@ -1,11 +1,14 @@
-"""What a key costs in the workbench over all of task 5's responses, with most of them wrong or none."""
+"""What a key costs in the workbench over all of task 5's responses, most wrong or none; and an export."""
 
 import asyncio
+import tempfile
 import time
+from pathlib import Path
 
 from harness import Figure, public_data
 
 from dqchat.engine.restaurant.babi.comparison import make_plan
+from dqchat.engine.restaurant.babi.predictions import export_predictions
 from dqchat.engine.restaurant.corpora import Corpus
 from dqchat.engine.storage import CHECKPOINTS
 from dqchat.tui.shell import Shell
@@ -34,7 +37,18 @@ async def seconds_a_key(trained_on):
         return (time.process_time() - started) / len(KEYS), screen.table.records[0]
 
 
+def export_figure():
+    plan = make_plan(Corpus("babi", public_data("dialog-bAbI-tasks")), 6)
+    started = time.process_time()
+    result = plan.evaluate(plan.cells[0])
+    scored = time.process_time()
+    with tempfile.TemporaryDirectory() as folder:
+        export_predictions(result, Path(folder, "predictions.jsonl"))
+    return Figure("Exporting task 6", time.process_time() - scored, "scoring it", scored - started, "s")
+
+
 def figures():
+    yield export_figure()
     # The network for task 4 has never seen most of task 5's turns, so it gives plenty of mistakes to browse.
     (many, record), (none, _) = asyncio.run(seconds_a_key(4)), asyncio.run(seconds_a_key(5))
     wrong = f"{100 - record['per_response']:.0f}% of {record['responses']:,} responses wrong"

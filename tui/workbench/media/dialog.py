@@ -106,7 +106,7 @@ class ReplayScreen(Stepper):
     async def _play(self, place: Place) -> None:
         try:
             for replay in self._replays:
-                await replay.show(place if replay is self._followed else place._replace(turn=LAST_TURN))
+                await replay.show(place)
         except InputError as error:
             self.app.tell(str(error), "error")
 
