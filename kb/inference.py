@@ -135,7 +135,7 @@ def _details(guesses: Sequence[Guess], thing: str, has_hours: bool) -> dict[str,
     """The kinds of detail that a booking holds beyond the table's columns, and whether each is needed."""
     taken = {guess.key for guess in guesses}
     held = {g.kind for g in guesses if g.sort.key not in ("opens", "closes", "secondary", "available")}
-    is_visited = has_hours or is_among(thing, "visited")
+    is_visited = has_hours or is_among(thing, "visited") or "time" in held
     if (
         (_nightly_price(guesses) or is_among(thing, "lodging"))
         and "date" not in held
@@ -144,7 +144,8 @@ def _details(guesses: Sequence[Guess], thing: str, has_hours: bool) -> dict[str,
         needs = {"stay": True, "people": False}
     else:
         needed = is_visited and "date" not in held
-        needs = {"date": needed, "time": needed, "people": needed and is_among(thing, "seating")}
+        has_seats = is_among(thing, "seating") or "time" in held  # a timetable sells places
+        needs = {"date": needed, "time": needed, "people": needed and has_seats}
     return {kind: needed for kind, needed in needs.items() if kind not in held | taken}
 
 

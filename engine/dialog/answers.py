@@ -14,6 +14,7 @@ MOST_LISTED = 5
 MOST_PAGED = 1_000  # the rows that "show me more" can go through
 MOST_VALUES = 40
 MOST_LABELS = 8
+ROOMS = "rooms"  # the detail by which the price of a stay is multiplied
 _ORDERED = ("number", "date", "time", "people")
 
 
@@ -40,8 +41,9 @@ def total(words: Wording, row: int, details: Wishes) -> str:
     price = words.catalog.stay_price(row, nights) if nights > 1 else None
     if price is None or not words.domain.stay:
         return ""
-    key = "answer.total_rooms" if "rooms" in words.domain.details else "answer.total"
-    return words(key, total=words.money(words.domain.stay.price, price))
+    rooms = details[ROOMS].single if ROOMS in details else None
+    key = "answer.total_rooms" if ROOMS in words.domain.details and not rooms else "answer.total"
+    return words(key, total=words.money(words.domain.stay.price, price * float(rooms or 1)))
 
 
 def opening_hours(words: Wording, row: int) -> str:

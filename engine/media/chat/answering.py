@@ -59,7 +59,8 @@ class Answer:
     def _tell(self, row: int, *, describe: bool) -> None:
         words = self._words
         if not self._asked:
-            self.sentences.append(answers.describe(words, row) if describe else words("answer.not_known"))
+            self.sentences += [] if describe else [words("answer.not_known"), words("answer.all_known")]
+            self.sentences.append(answers.describe(words, row))
         for mention in self._asked:
             key = mention.column
             if key in words.domain.details:
@@ -125,7 +126,7 @@ class Answer:
         offers = self.offers
         rows = self._named[: answers.MOST_LISTED]
         if len(rows) == 1:
-            spoken = [offers.current, *reversed(offers.rows)]
+            spoken = [offers.current, *offers.listed, *reversed(offers.rows)]
             rows += [row for row in spoken if row is not None and row not in rows][:1]
         rows = rows or list(offers.listed or offers.rows[-2:])
         return [*rows, *self._words.catalog.search(self._query, 2, rows)][: max(2, len(rows))]

@@ -11,6 +11,7 @@ from dqchat.engine.media.chat.draft import Draft
 from dqchat.engine.media.chat.hearing import held_in
 from dqchat.engine.media.chat.replies import dropped
 from dqchat.engine.media.chat.steering import as_meant, for_manager
+from dqchat.engine.media.manager import Dialog
 from dqchat.engine.media.normalization import concepts_of
 from dqchat.engine.media.state import Action, Concepts
 from dqchat.engine.understanding.reading import Act, Mention, Reading, Role
@@ -28,6 +29,7 @@ def converse(draft: Draft, readings: Sequence[Reading], prompt: Action | None) -
         draft.step(draft.heard, prompt)
         draft.soften(before.action)
         draft.replies += dropped(draft.words, before, draft.state.dialog, top)
+        _note_choice(draft, before, top)
         for mention in top.having(Role.LACKING):  # That wish is not to be passed over.
             if mention.column in draft.manager.ontology.index and mention.column not in top.wishes:
                 draft.put(Action("ask", mention.column, draft.action.says * (draft.action.form == "ask")))
@@ -42,12 +44,21 @@ def converse(draft: Draft, readings: Sequence[Reading], prompt: Action | None) -
             draft.follow(draft.manager.insist(before))
     if draft.action.form == "book" and not has_news:
         draft.aside = "answer"
-        if not draft.replies:
+        if not draft.replies or (Act.ASK in top.acts and not top.mentions):  # It may be "what did I book?".
             draft.keep_booking()
     elif draft.action.form == "greet" and draft.state.offers.listed:
         draft.replies.append(draft.words("answer.which"))
     else:
         draft.prompt(before, top)
+
+
+def _note_choice(draft: Draft, before: Dialog, reading: Reading) -> None:
+    """A row that is chosen before its details are in is "it" from now on."""
+    deal = draft.state.dialog.situation.top.deal
+    is_new = deal.row != before.action.row and reading.having(Role.ROW)
+    if is_new and deal.choice and deal.row is not None and draft.action.row is None:
+        draft.state = replace(draft.state, offers=draft.state.offers.offer(deal.row))
+        draft.replies.append(draft.words("say.taken", name=draft.words.name(deal.row)))
 
 
 def _concepts(draft: Draft, readings: Sequence[Reading]) -> NBest:

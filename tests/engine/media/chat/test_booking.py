@@ -149,7 +149,7 @@ def test_details_follow_a_taken_row_and_a_shut_row_is_not_booked(start):
 def test_details_given_unasked_are_kept_on_a_table_that_names_no_row(start):
     talk = start("ferries")
     people = next(key for key, column in talk.agent.catalog.domain.details.items() if column.kind == "people")
-    talk(f"{people}=3 date=2027-03-12", "from=Oban to=Craignure", "highest:departs")
+    talk(f"{people}=3 date=2027-03-12", "from=Oban to=Craignure", "highest:departs", "yes")
     assert "the 17:45 ferry" in talk.reply and "for 3 people" in talk.reply
     booking = talk("yes")["booking"]
     assert (booking["row"], booking[people], booking["date"]) == (3, 3, "2027-03-12")

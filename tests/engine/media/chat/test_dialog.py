@@ -217,3 +217,17 @@ def test_the_cheapest_is_offered_though_it_is_over_a_budget_that_found_nothing(s
     talk = start("cars")
     assert talk("make=Tesla price<3000", "any")["constraints"]["price"] == {"max": 3000}
     assert "Tesla" in talk("lowest:price")["offer"] and "dropped" in talk.reply
+
+
+def test_a_row_that_is_taken_before_its_details_is_the_one_asked_about(start):
+    talk = start("clinics")
+    first = talk("lowest:fee")
+    assert talk("another", f"select row:={first['row'] - 1}")["asks"] == "date"
+    assert f"{first['offer']} it is." in talk.reply
+    talk("ask asked:fee")
+    assert f"{first['offer']} costs" in talk.reply
+
+
+def test_the_price_of_a_stay_is_for_all_its_rooms(offered):
+    offered("rooms=3", "asked:price")
+    assert "That makes €480 for your stay." in offered.reply

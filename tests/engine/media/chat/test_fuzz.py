@@ -14,7 +14,7 @@ OPENINGS = {
     "hotels": "city=Nice arrival=2027-05-03 nights=2 rest_any",
     "cars": VISIT,
     "clinics": VISIT,
-    "ferries": "row:=0 date=2027-03-15",
+    "ferries": "select row:=0 date=2027-03-15 people=2",
 }
 
 
