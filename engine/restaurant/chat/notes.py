@@ -3,18 +3,20 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from datetime import date, time
 from itertools import islice
 
 from dqchat.engine.restaurant.episodes import NOTE
 from dqchat.engine.understanding.reading import Act, Mention, Reading, Role
 from dqchat.kb.domain import Column, Domain
-from dqchat.kb.query import Constraint, Value, plain
+from dqchat.kb.query import Constraint, Order, Value, plain
 from dqchat.kb.search import Catalog
 
 MOST_VALUES = 30
 _STATUSES = {"<any>": Role.ANY, "<open>": Role.REOPEN, "<unsure>": Role.REOPEN, "<unknown>": Role.LACKING}
+_ORDERS = {False: "<lowest>", True: "<highest>"}
+_STATUSES |= {"invalid": Role.INVALID} | dict.fromkeys(_ORDERS.values(), Role.SORT)
+_SETTING = (Role.WISH, Role.ANY, Role.REOPEN, Role.SORT)
 _FLAGS = {"<yes>": True, "<no>": False}
 
 
@@ -29,10 +31,13 @@ def spelled(wish: Constraint) -> str:
     )
 
 
-def write_note(changes: Mapping[str, Constraint | None]) -> str:
+def write_note(changes: Mapping[str, Constraint | None], order: Order | None = None) -> str:
     """None is a slot that is open again."""
-    texts = {key: "<open>" if wish is None else spelled(wish) or "<any>" for key, wish in changes.items()}
-    return f"{NOTE} " + "; ".join(f"{key}={text}" for key, text in texts.items())
+    parts = [
+        f"{key}={'<open>' if wish is None else spelled(wish) or '<any>'}" for key, wish in changes.items()
+    ]
+    parts += [f"{order.column}={_ORDERS[order.descending]}"] if order else []
+    return f"{NOTE} {'; '.join(parts)}"
 
 
 def is_note(reply: str) -> bool:
@@ -57,20 +62,21 @@ def with_note(reading: Reading, note: str, domain: Domain) -> Reading:
     before, *parts = re.split(rf"(?:^{NOTE}|;) ({'|'.join(map(re.escape, columns))})=", note)
     if not is_note(note) or before not in ("", NOTE):
         raise ValueError(f"{note!r} does not start with a slot")
-    setting = (Role.WISH, Role.ANY, Role.REOPEN, Role.UNPLACED)
-    noted = dict(zip(parts[::2], parts[1::2], strict=True))
-    faults = {m.column for m in reading.having(Role.LACKING, Role.INVALID) if noted.get(m.column) == "<open>"}
-    mentions = [
-        m for m in reading.mentions if m.role not in setting and (m.column not in noted or m.column in faults)
-    ]
-    for key, text in noted.items():
-        if key not in faults:
+    noted, keys = list(zip(parts[::2], parts[1::2], strict=True)), set(parts[::2])
+    # A slot that the reader found fault with is open already, and the fault is worth keeping.
+    faulty = {m.column for m in reading.having(Role.LACKING, Role.INVALID) if (m.column, "<open>") in noted}
+    overruled = (*_SETTING, Role.UNPLACED) if noted else _SETTING
+    mentions = [m for m in reading.mentions if m.role not in overruled and m.column not in keys - faulty]
+    for key, text in noted:
+        if key not in faulty:
             found = next((m for m in reading.mentions if m.column == key), Mention(0, 0, Role.WISH))
-            role = _STATUSES.get(text, Role.INVALID if text == "invalid" else Role.WISH)
+            role = _STATUSES.get(text, Role.WISH)
             wish = _constraint(text, columns[key]) if role == Role.WISH else Constraint()
-            mentions.append(Mention(found.start, found.end, role, key, wish))
-    mentions.sort(key=lambda mention: mention.start)
-    return replace(reading, acts=reading.acts - {Act.ANY, Act.REST_ANY}, mentions=tuple(mentions))
+            mentions.append(
+                Mention(found.start, found.end, role, key, wish, descending=text == _ORDERS[True])
+            )
+    acts = reading.acts - {Act.REST_ANY, Act.ANY} if noted else reading.acts - {Act.REST_ANY}
+    return Reading(acts, tuple(sorted(mentions, key=lambda mention: mention.start)))
 
 
 def _constraint(text: str, column: Column) -> Constraint:

@@ -13,7 +13,7 @@ from dqchat.engine.restaurant.chat.state import LOOKUPS, DialogState, Move, afte
 from dqchat.engine.restaurant.entities import LookupTable
 from dqchat.engine.restaurant.episodes import Choice, Episode
 from dqchat.engine.restaurant.trace import Source
-from dqchat.engine.understanding.reading import Reading
+from dqchat.engine.understanding.reading import Reading, Role
 from dqchat.kb.index import values_in
 from dqchat.kb.search import Catalog
 
@@ -35,12 +35,12 @@ class Recording:
     def hear(self, text: str, readings: Sequence[Reading], today: date) -> None:
         self.memory.hear(text, readings, today)
         self._user, self._today, state = text, today, self.memory.state
-        if self._replies and (noted := state.heard.changed | state.heard.reading.wishes.keys()):
-            self._write(
-                write_note(
-                    {key: state.wishes.get(key) for key in self.memory.setting.columns if key in noted}
-                )
-            )
+        if self._replies:
+            noted = state.heard.changed | state.heard.reading.wishes.keys()
+            changes = {key: state.wishes.get(key) for key in self.memory.setting.columns if key in noted}
+            order = state.order if state.heard.reading.having(Role.SORT) else None
+            if changes or order:
+                self._write(write_note(changes, order))
 
     def act(self, move: Move | None, expected: str = "") -> None:
         """Take the next step. None is a response, `expected`, that the agent cannot give."""

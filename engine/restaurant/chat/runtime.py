@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
+from dqchat.engine.restaurant.chat.templates import gated
 from dqchat.engine.restaurant.entities import Sentence
 from dqchat.engine.restaurant.episodes import Choice, Decision
 from dqchat.engine.restaurant.header import GRAPH, INPUTS, read_checkpoint
@@ -19,7 +20,7 @@ class ChatNetwork:
 
     def __init__(self, path: Path) -> None:
         header, arrays = read_checkpoint(path)
-        self.card, self.templates = header.card, header.templates or []
+        self.card, self.templates = header.card, list(map(gated, header.templates or ()))
         self.vocabulary = Vocabulary(header.words)
         self._holes = list(header.holes)
         self._fillers = list(dict.fromkeys(filler for options in header.holes.values() for filler in options))

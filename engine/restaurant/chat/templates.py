@@ -4,7 +4,7 @@ from dqchat.engine.dialog.terms import booked_keys
 from dqchat.engine.restaurant.chat.state import ANY, CALL, FIND, NEXT, RELAX, DialogState
 from dqchat.engine.restaurant.entities import NAME, placeholder
 from dqchat.engine.restaurant.episodes import Template
-from dqchat.engine.understanding.reading import Role
+from dqchat.engine.understanding.reading import Act, Role
 from dqchat.kb.domain import Domain
 
 INDICES = 12  # of each entity type, between two restarts of the memory
@@ -36,6 +36,7 @@ _NEEDS = {
     "book": "read-back",
     "cancel": "cancelling",
     "cancel_it": "booking",
+    "start_over": "restarting",
 }
 
 
@@ -71,14 +72,19 @@ def at_hand(state: DialogState, domain: Domain, *, guided: bool = True) -> set[s
         "details": details,
         "read-back": details and heard.agreed and state.asked == "confirm",
         "cancelling": heard.cancels,
+        "restarting": bool(heard.reading.acts & {Act.RESTART, Act.START, Act.CANCEL}),
         "booking": state.booking is not None,
     }
     askable = unknown if guided else domain.slots
     return {need for need, holds in met.items() if holds} | {f"ask:{key}" for key in askable}
 
 
+def gated(template: Template) -> Template:
+    """With its gate, which a checkpoint cannot take away."""
+    need = template.name if template.name.startswith("ask:") else _NEEDS.get(template.name)
+    return template._replace(needs=template.needs | {need}) if need else template
+
+
 def _template(name: str) -> Template:
-    need = name if name.startswith("ask:") else _NEEDS.get(name)
-    needs = frozenset(filter(None, (need, None if waits(name) else GO_ON)))
-    hole = (NAME,) * (name in ("offer", FIND))
-    return Template(name + " {}" * len(hole), (f"<{name}>",), hole, needs, name, waits(name))
+    hole, needs = (NAME,) * (name in ("offer", FIND)), frozenset(() if waits(name) else [GO_ON])
+    return gated(Template(name + " {}" * len(hole), (f"<{name}>",), hole, needs, name, waits(name)))

@@ -16,7 +16,7 @@ from dqchat.engine.restaurant.chat.recording import Recording
 from dqchat.engine.restaurant.chat.replies import Replies
 from dqchat.engine.restaurant.chat.state import FIND, Move
 from dqchat.engine.restaurant.chat.templates import GO_ON
-from dqchat.engine.restaurant.episodes import Template
+from dqchat.engine.restaurant.episodes import NOTE, Template
 from dqchat.engine.understanding.loading import load_reader
 from dqchat.engine.understanding.reading import Reader
 from dqchat.kb.errors import InputError
@@ -31,15 +31,15 @@ def replay(
 ) -> Recording:
     """Each response as the live agent would face it, had it said all that the dialog says before.
 
-    An `api_note` line overrules the reader. `unknown` says what to make of a reply that the agent lacks.
+    Only `api_note` lines set the query. `unknown` says what to make of a reply that the agent lacks.
     """
     recording = Recording(new_memory(setting), Replies(setting.catalog, setting.templates))
     for number, (user, system) in enumerate(line for line in dialog if isinstance(line, Exchange)):
         if user != SILENCE or not number:
             context = recording.memory.state.context(setting.domain, today)
-            readings = reader.read(user, setting.catalog, context)
+            reading = reader.read(user, setting.catalog, context)[0]
             recording.hear(
-                user, [with_note(readings[0], system, setting.domain)] if is_note(system) else readings, today
+                user, [with_note(reading, system if is_note(system) else NOTE, setting.domain)], today
             )
         if not is_note(system):
             recording.act(_recognize(recording, system) or unknown(recording, system), system)

@@ -12,7 +12,7 @@ from dqchat.engine.restaurant.babi.dialogs import SILENCE
 from dqchat.engine.restaurant.chat.files import CHAT_CHECKPOINT, EXAMPLE_CHECKPOINT
 from dqchat.engine.restaurant.chat.learning.exams import setting_of
 from dqchat.engine.restaurant.chat.learning.replay import replay
-from dqchat.engine.restaurant.chat.templates import templates_for
+from dqchat.engine.restaurant.chat.templates import gated, templates_for
 from dqchat.engine.restaurant.checkpoints import load_checkpoint
 from dqchat.engine.storage import CHECKPOINTS
 from dqchat.kb.domain import EXAMPLE, RESTAURANT, load_domain_file
@@ -25,7 +25,7 @@ THAI = "cheap thai food in sao paulo for two"
 def test_the_shipped_model_fits_the_shipped_domain(folder, path):
     checkpoint, domain = load_checkpoint(path), load_domain_file(folder)
     assert checkpoint.card.domain == domain.network_fingerprint
-    assert checkpoint.templates == templates_for(domain)
+    assert list(map(gated, checkpoint.templates)) == templates_for(domain)
 
 
 def test_a_chat_never_imports_torch():
