@@ -79,7 +79,7 @@ async def test_a_student_asks_why_this_restaurant_was_offered(at, recorded, snap
 
 async def test_a_student_asks_why_the_manager_checked(at, recorded, snapshot, size):
     async with at(lambda: MediaChat(recorded("hotels"), show_belief=True), size) as user:
-        assert "repeat(guests)" in user.sees("#scores")
+        assert "ask again for guests" in user.sees("#scores")
         assert "runner-up" in user.sees("#summary").lower()
         assert_nothing_is_cut_off(user)
         await snapshot(user, "check")
@@ -105,7 +105,7 @@ async def test_a_developer_lists_her_own_table(at, recorded, snapshot, size):
 
 
 async def test_the_tour_points_at_the_summary(at, recorded, snapshot, size):
-    async with at(lambda: GuidedMedia(recorded("hotels", told=False), True).begin_at(10), size) as user:
+    async with at(lambda: GuidedMedia(recorded("hotels", told=False), True).begin_at(11), size) as user:
         await user.waits_for("the summary")
         assert_nothing_is_cut_off(user)
         await snapshot(user, "tour")

@@ -59,11 +59,11 @@ async def test_enter_walks_through_it_and_a_stray_turn_does_not_derail_it(at, si
             if place == 2:
                 await user.pilot.press(*"hi", "enter")
                 await user.waits_for("❯ hi")
-            if place == 7:
+            if place == 8:
                 await user.pilot.press("ctrl+b")
-                await user.waits_for(heading(6), "another choice")
+                await user.waits_for(heading(7), "another choice")
                 await user.pilot.press("enter")
-                await user.waits_for(heading(7))
+                await user.waits_for(heading(8))
             assert ("❯ hi" in user.sees()) == (place == 2)
             await user.pilot.press("enter")
     assert not user.app.is_running

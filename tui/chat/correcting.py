@@ -30,7 +30,7 @@ def unmarked_phrases(text: str, reading: Reading) -> Iterator[tuple[int, int]]:
 def meanings(
     text: str, start: int, end: int, catalog: "Catalog", today: date, lang: str
 ) -> Iterator[Mention]:
-    """Wishes for the phrase's own figures first, then for each value, its own spelling first, then against each."""
+    """Wishes for the phrase's own figures or spelling first, then for each value, then against each."""
     from dqchat.engine.language.quantities import find_quantities
 
     def wish(key: str, constraint: Constraint) -> Mention:

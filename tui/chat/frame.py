@@ -47,7 +47,7 @@ class ChatScreen(Page):
     ZOOM = "#transcript"  # the pane that F4 enlarges while the prompt has the focus
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("f1", "help", "Help", key_display="F1"),
-        Binding("pageup", "move(-1)", "Turns", key_display="PgUp", priority=True),
+        Binding("pageup", "move(-1)", "Turn", key_display="PgUp", priority=True),
         Binding("pagedown", "move(1)", show=False, priority=True),
         Binding("ctrl+z", "undo", "Undo"),
         Binding("ctrl+n", "new", "New"),

@@ -40,7 +40,7 @@ class MemoryChat(TeachableChat):
     }
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("f3", "next_step", "Step", key_display="F3"),
-        Binding("f5", "switch_off", "Mute", key_display="F5"),
+        Binding("f5", "switch_off", "Switch off", key_display="F5"),
     ]
 
     def __init__(self, conversation: Conversation, opening: Sequence[str] = ()) -> None:
@@ -78,7 +78,7 @@ class MemoryChat(TeachableChat):
             return
         ranked = sorted(enumerate(rows), key=lambda pair: -max(pair[1].weights))
         options = [(f"{percent(max(row.weights))}  {row.words().plain}", number) for number, row in ranked]
-        off = await self.app.push_screen_wait(Picker("Mute: switch off which memory?", options))
+        off = await self.app.push_screen_wait(Picker("Switch off which memory?", options))
         if off is not None and (
             again := await self.ask_agent(partial(self._decide_without, turn, step, off))
         ):

@@ -1,6 +1,6 @@
 """The tour in the real chat screens, or as text where there is no terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -9,12 +9,12 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from dqchat.engine.chats.conversation import Conversation
+from dqchat.engine.restaurant.trace import MemoryTrace
 from dqchat.tui.chat.frame import ChatScreen
 from dqchat.tui.chat.media_chat import MediaChat
 from dqchat.tui.chat.memory_chat import MemoryChat
-from dqchat.tui.chat.panes.belief import BeliefPanes
-from dqchat.tui.chat.panes.memory import MemoryPanes
-from dqchat.tui.chat.tour_script import TOUR, Stop, play
+from dqchat.tui.chat.panes.memory import Trial
+from dqchat.tui.chat.tour_script import TOUR, play
 from dqchat.tui.drawing import plain, wrap
 from dqchat.tui.pane import Pane
 
@@ -46,6 +46,7 @@ class Guided(ChatScreen):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+b", "go(-1)", show=False)]
     guide: Pane
     place: int
+    trial: Trial | None = None
 
     def begin_at(self, place: int) -> "Guided":
         self.guide, self.place = Pane("Tour", "Loading the agent…", id="guide"), place
@@ -61,6 +62,8 @@ class Guided(ChatScreen):
 
     def submit(self, text: str) -> None:
         if text:
+            self.trial = None
+            self._point_at(())
             super().submit(text)
         else:
             self.action_go(1)
@@ -71,7 +74,9 @@ class Guided(ChatScreen):
 
     @work(exclusive=True, group="tour")
     async def action_go(self, step: int) -> None:
-        chapter = STOPS[self.place][0]
+        if self.place == len(STOPS):
+            return
+        chapter, self.trial = STOPS[self.place][0], None
         self.place = place = max(0, self.place + step)
         if place == len(STOPS) or STOPS[place][0] is not chapter:
             self.dismiss()
@@ -79,25 +84,24 @@ class Guided(ChatScreen):
         stop = STOPS[place][1]
         if not (played := await self.ask_agent(partial(play, self.conversation, stop))):
             return
-        words, trial = played
+        words, self.trial = played
         self.guide.show(partial(wrap, plain(words)), heading(place))
-        self._point_at(stop)
+        self._point_at(stop.panes)
+        await self.wait_for_refresh()  # so that the panes know their room
         self.redraw()
-        await self.wait_for_refresh()
-        if isinstance(self.panes, MemoryPanes):
-            self.panes.select_step(-1, trial)
-        elif isinstance(self.panes, BeliefPanes):
-            self.panes.share_room()
 
-    def _point_at(self, stop: Stop) -> None:
+    def _point_at(self, ids: Sequence[str]) -> None:
         """On a short screen the other panes make way."""
         for pane in self.query("#body Pane").exclude("#transcript"):
-            pane.set_class(pane.id in stop.panes, "-pointed")
-            pane.set_class(bool(stop.panes) and pane.id not in stop.panes, "-aside")
+            pane.set_class(pane.id in ids, "-pointed")
+            pane.set_class(bool(ids) and pane.id not in ids, "-aside")
 
 
 class GuidedMemory(Guided, MemoryChat):
-    pass
+    def show_trace(self, trace: MemoryTrace | None, before: MemoryTrace | None) -> None:
+        super().show_trace(trace, before)
+        if self.trial and self.transcript.selected == len(self.conversation.exchanges) - 1:
+            self.panes.select_step(-1, self.trial)
 
 
 class GuidedMedia(Guided, MediaChat):

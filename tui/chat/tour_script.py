@@ -10,6 +10,7 @@ from dqchat.engine.media.trace import Hypothesis, MediaTrace, Update
 from dqchat.engine.restaurant.trace import MemoryTrace
 from dqchat.tui.chat.memory_chat import Forgetful
 from dqchat.tui.chat.panes.attention import move_in_words, rows_of
+from dqchat.tui.chat.panes.belief import action_in_words
 from dqchat.tui.chat.panes.memory import Trial
 from dqchat.tui.chat.panes.reading import meaning
 from dqchat.tui.chat.prompt import typed_nbest
@@ -25,7 +26,7 @@ class Stop(NamedTuple):
     turns: tuple[str, ...]  # the whole dialog so far
     panes: tuple[str, ...]  # the ids of those that matter
     tell: Callable[..., str]  # from the last turn's trace, and the trial if there is one
-    mutes: bool = False  # whether the offered row's memory is switched off
+    switches_off: bool = False  # whether the offered row's memory is switched off
 
 
 class Chapter(NamedTuple):
@@ -42,7 +43,7 @@ def play(conversation: Conversation, stop: Stop) -> tuple[str, Trial | None]:
     for said in wanted[len(conversation.exchanges) :]:
         conversation.say(said)
     trace = conversation.exchanges[-1].turn.trace if wanted else None
-    if not (trace and stop.mutes):
+    if not (trace and stop.switches_off):
         return stop.tell(trace), None
     agent, memory = cast(Forgetful, conversation.agent), _offered_memory(trace)
     trial = Trial(memory, agent.decide_without(len(wanted) - 1, len(trace.steps) - 1, memory))
@@ -56,36 +57,47 @@ def _share(probability: float) -> str:
 def _welcome(_: Any) -> str:
     return (
         "A dialog agent must keep track of what you want, and choose what to do next. This tour shows two "
-        "ways, live. First a memory network: it keeps the whole dialog as a list of memories, and has "
-        "learned from example dialogs which of them to read and what to reply."
+        "ways, live. The first books restaurants with a memory network: a neural network that keeps the "
+        "dialog as a list of memories. It has learned from example dialogs which of them to read, and what "
+        "to do. Press Enter."
     )
 
 
 def _reading(trace: MemoryTrace) -> str:
     first = trace.outcome.readings[0].mentions[0]
     return (
-        "Both agents begin with the same reader. It marks the words that say something about a column of the "
-        f"table: “{trace.outcome.text[first.start : first.end]}” means {meaning(first)}, and it is "
-        f"{_share(first.probability)} sure of that. It decides nothing else."
+        "The restaurants are rows of a spreadsheet. First a reader marks the words that bear on its "
+        f"columns: “{trace.outcome.text[first.start : first.end]}” means {meaning(first)}, and it is "
+        f"{_share(first.probability)} sure. It also names the turn's act, such as starting or saying yes, "
+        "and any rival reading. What to do about it is not up to the reader."
     )
 
 
 def _placeholders(trace: MemoryTrace) -> str:
     name, value = next(iter(trace.entities.items()))
     return (
-        f"The network never sees “{value}”. Each value becomes a placeholder, here [{name}], and a lookup "
-        "table records it, to be put back in the reply. This is recorded delexicalization: values that were "
-        "never met in training work as well as the rest. Marks in <…> come from the reader."
+        f"The network never sees “{value}”. Each value becomes a numbered placeholder, here [{name}], and a "
+        "lookup table keeps the real one for the reply. So a cuisine or a city that it never met in "
+        "training works as well as any other. The marks in <…> pass on the rest of what the reader found."
     )
 
 
 def _hops(trace: MemoryTrace) -> str:
+    return (
+        "Each turn and decision is a memory. The network starts from your latest turn, and reads the "
+        f"memories {len(trace.steps[-1].attention)} times. Each such hop shares out 100% of its attention: "
+        "more to the memories that match what it has so far. It adds what they hold to that, and the next "
+        "hop looks again. So your latest turn needs no attention itself."
+    )
+
+
+def _choices(trace: MemoryTrace) -> str:
     step = trace.steps[-1]
     return (
-        f"Each turn and decision is a memory. The network reads them {len(step.attention)} times; each such "
-        "hop shares out 100% of its attention, guided by your turn and by what the hop before found. Then it "
-        f"scores the replies and searches that are possible: “{move_in_words(step.template)}” wins with "
-        f"{_share(step.probability)}."
+        "After the last hop, all that it has gathered is one list of numbers. Each possible move has such a "
+        "list too, learned in training, and scores by how well the two match. "
+        f"“{move_in_words(step.template)}” wins with {_share(step.probability)}. The network writes no "
+        "words: each move has a ready-made sentence, filled in from the lookup table."
     )
 
 
@@ -93,10 +105,10 @@ def _dynamic_query(trace: MemoryTrace) -> str:
     rows = rows_of(trace.steps[-1], trace.sources)
     old, new = (max(row.weights) for row in rows if row.source in (("user", _ASKING), ("user", _CHANGING)))
     return (
-        "Two turns on, two memories name a city. Which came last? An LSTM runs through the memories in "
-        "order, and its state is added to the query that a hop matches with each. That is the dynamic "
-        f"query: it lets attention depend on order. Here the later city gets up to {new:.0%} of a hop, and "
-        f"the earlier {old:.0%}."
+        "Two memories now name a city: [LOC-1] Lisbon, then [LOC-2] Porto. Matching alone cannot tell which "
+        "came last. So a second network (an LSTM) reads the memories in order, and adjusts what a hop looks "
+        f"for at each one. This is the “dynamic query”. Here Porto's turn gets up to {new:.0%} of a hop, and "
+        f"Lisbon's {old:.0%}."
     )
 
 
@@ -108,20 +120,21 @@ def _results(trace: MemoryTrace) -> str:
     row = rows_of(trace.steps[-1], trace.sources)[_offered_memory(trace)]
     shares = " → ".join(f"{weight * 100:.0f}" for weight in row.weights)
     return (
-        "With every wish known, the network chose to search the table. Each result became a memory, with its "
-        f"rank. Then it decided again, and offered {trace.offer}. Read that result's row from left to right: "
-        f"the hops gave it {shares}% of their attention."
+        f"This turn took {len(trace.steps)} steps (F3 shows each). With enough known, the network chose to "
+        "search, and each result became a memory, in the spreadsheet's order but with its rank. Then it "
+        f"read its memory again, and offered {trace.offer}. Follow that result's row from left to right: the "
+        f"hops gave it {shares}% of their attention."
     )
 
 
-def _muted(trace: MemoryTrace, trial: Trial) -> str:
-    first, again = trace.steps[-1], trial.step
-    verdict = "It still picks" if again.template == first.template else "It changes its choice, to"
+def _switched_off(trace: MemoryTrace, trial: Trial) -> str:
+    first, again = move_in_words(trace.steps[-1].template), move_in_words(trial.step.template)
+    verdict = f"“{first}” still wins" if first == again else f"“{again}” wins instead"
     return (
-        f"Did that memory matter? Here it is switched off, and the same step is decided again. {verdict} "
-        f"“{move_in_words(again.template)}”, at {_share(again.probability)}; the first time it was "
-        f"{_share(first.probability)} sure. This is only a trial, and the dialog stays as it was. F5 does "
-        "the same with any memory."
+        "Did that memory matter? Here it is switched off, and the step is decided again. The name is still "
+        "in the lookup table and can be picked, but the network no longer reads that it is the best. Now "
+        f"{verdict}, with {_share(trial.step.probability)}. This is only a trial, which F5 makes with any "
+        "memory."
     )
 
 
@@ -132,9 +145,10 @@ def _city(hypothesis: Hypothesis) -> str:
 def _nbest(trace: MediaTrace) -> str:
     kept = " and ".join(f"{_city(one)} at {_share(one.probability)}" for one in trace.belief[:2])
     return (
-        "The second way is built for speech, which gets misheard. A recognizer gives an n-best list: guesses "
-        f"with probabilities. Where the network took one reading, this manager keeps a hypothesis for each: "
-        f"{kept}. That list is its belief."
+        "The second agent books hotels, and is built for speech, which gets misheard. The turn below plays "
+        "a speech recognizer: two guesses, each with its probability. The agent replies on the likelier, "
+        f"but keeps a hypothesis for each: {kept}. That list is its belief. The next stop explains the other "
+        "figures."
     )
 
 
@@ -142,65 +156,74 @@ def _update(trace: MediaTrace) -> str:
     top, rival = trace.belief[:2]
     won, lost = (one.update or Update(0, 0, 0) for one in (top, rival))
     return (
-        f"The user says the city again, and is again half heard. {_city(top)} had {_share(won.prior)} (its "
-        f"prior), is heard at {_share(won.heard)}, and fits what it held. {_city(rival)} would be a change "
-        f"of mind, so its fit is {lost.fit:.2f}. Multiply, scale to 100%, and {_city(top)} leads with "
-        f"{_share(top.probability)}, though it was never the best guess."
+        f"Each old hypothesis is paired with each new guess. {_city(top)} had {_share(won.prior)} (the "
+        f"prior), and hearing it again ({_share(won.heard)}) fits. {_city(rival)} grows from Nice's "
+        f"{_share(lost.prior)}, but people seldom change their minds, so it fits only {lost.fit:.2f}. "
+        f"Multiply each row and scale to 100% for the new probability (the posterior). {_city(top)} leads, "
+        "though it was never the best guess."
     )
 
 
 def _frames(_: MediaTrace) -> str:
     return (
-        "Each hypothesis is a whole state of the dialog: a tree of frames (in capitals) with values as its "
-        "leaves. The highlight shows where hypotheses differ. The word in brackets is a value's grounding: "
-        "whether it was only stated, or also echoed by the agent, repeated, or confirmed with a yes."
+        "A hypothesis is a whole state of the dialog, kept as a tree. Its branches are frames, which group "
+        "related values: a LODGING has a LOCATION, which has a city. A value that other hypotheses dispute "
+        "is highlighted. The word in brackets says how far it has been checked: the user stated or repeated "
+        "it, the agent echoed it in an earlier turn, or a yes confirmed it."
     )
 
 
 def _summary(trace: MediaTrace) -> str:
-    nearest = trace.summary.nearest[0]
     return (
-        "There are too many beliefs to learn an action for each. So the trees of simulated training dialogs "
-        "were grouped into clusters by shape, values left out. The policy is told only the top tree's "
-        f"nearest cluster ({nearest.number}, {nearest.distance:.2f} edits away) and how sure the belief is. "
-        "From those summaries it infers whether a value is wrong."
+        "The part that picks the next action is the policy. There are too many beliefs for it to learn "
+        "each, so it gets a summary. Trees from training dialogs were grouped into clusters by which things "
+        "they know, whatever the values. The top tree is nearest to cluster "
+        f"{trace.summary.nearest[0].number} (distance 0 would be the same shape). The policy is told that, "
+        "and roughly how sure things are."
+    )
+
+
+def _pomdp(_: MediaTrace) -> str:
+    return (
+        "The policy never sees what the user really wants. Choosing actions on such clues alone is a POMDP: "
+        "a partially observable Markov decision process. Training counted how often each summary went with "
+        "hidden mistakes, and where each action led. So from the summaries so far, the policy has its own "
+        "guess at how many mistakes the top hypothesis holds."
     )
 
 
 def _actions(trace: MediaTrace) -> str:
-    chosen = next(score for score in trace.scores if score.chosen)
     return (
-        "Rules list the legal actions, each with a fixed priority. The policy, a POMDP solved over the "
-        "summaries, gives each a value: the reward to expect, where a right booking earns much and each turn "
-        f"costs a little. The score mixes the two, and {chosen.label} is highest, with {chosen.mixed:.2f}."
+        "Rules list the actions that make sense now. For each kind, the policy has learned the reward to "
+        "expect by the end, where a right booking earns much and each turn costs a little. The rules' own "
+        f"priority mostly breaks ties. “{action_in_words(trace.scores[0].label)}” scores highest. The city "
+        "can wait: the offer will name it, and the user can object then."
     )
 
 
 def _check(trace: MediaTrace) -> str:
-    best, second = trace.scores[:2]
-    verdict = (
-        "Checking costs a turn, but here the risk of a wrong booking costs more."
-        if best.label.startswith(CHECKS)
-        else "A check would cost a turn, and here the policy would rather take the risk."
-    )
+    check = next(score for score in trace.scores if score.label.startswith(CHECKS))
+    onward = next(score for score in trace.scores if not score.label.startswith(CHECKS))
+    verdict = "is worth the turn that it costs" if check.chosen else "is not worth a turn"
     return (
         "A few turns on, the head count is barely heard, and the top hypothesis has only "
-        f"{_share(trace.belief[0].probability)}. Now {best.label} scores {best.mixed:.2f}, and "
-        f"{second.label} {second.mixed:.2f}. {verdict} Nobody wrote that as a rule: it was learned from "
-        "rewards."
+        f"{_share(trace.belief[0].probability)}. Going on with “{action_in_words(onward.label)}” scores "
+        f"{onward.mixed:.2f}, and checking with “{action_in_words(check.label)}” {check.mixed:.2f}. So a "
+        f"check {verdict}. No rule says so: it was learned from rewards."
     )
 
 
 def _farewell(_: Any) -> str:
     return (
-        "The network learns from example dialogs what to read and reply, on one reading of each turn. The "
-        "manager keeps several hypotheses, and learns from rewards when to check them. Type a turn of your "
-        "own here, or press Enter to leave and try `dqchat restaurant` or `dqchat media --show-belief`."
+        "So the memory network learns from example dialogs what to read and do, and trusts one reading of "
+        "each turn. The POMDP manager keeps several hypotheses, and learns from rewards when to check them. "
+        "Type a turn of your own, or press Enter to leave. The first agent is `dqchat restaurant`, and this "
+        "one `dqchat media --show-belief`."
     )
 
 
 _TABLE = (_ASKING, "any price", _CHANGING, "for two")
-_CITY = ("in Nice 0.6 | in Nîmes 0.4", "Nantes 0.55 | Nîmes 0.45", "with a pool")
+_CITY = ("in Nice 0.6 | in Nîmes 0.4", "Nantes 0.55 | Nîmes 0.45", "100 euros")
 _PARTY = (*_CITY, "any", "from 3 May for 2 nights", "2 people 0.45 | 3 people 0.35")
 
 TOUR = (
@@ -211,23 +234,27 @@ TOUR = (
             Stop("two ways to run a dialog", (), (), _welcome),
             Stop("reading a turn", _TABLE[:1], ("reading",), _reading),
             Stop("placeholders", _TABLE[:1], ("seen", "lookup"), _placeholders),
-            Stop("hops", _TABLE[:2], ("attention", "templates"), _hops),
+            Stop("hops", _TABLE[:2], ("attention",), _hops),
+            Stop("choosing a move", _TABLE[:2], ("templates",), _choices),
             Stop("the dynamic query", _TABLE, ("attention",), _dynamic_query),
-            Stop("search results", _TABLE, ("attention",), _results),
-            Stop("switching a memory off", _TABLE, ("attention", "templates"), _muted, mutes=True),
+            Stop("search results", _TABLE, ("attention", "templates"), _results),
+            Stop(
+                "switching a memory off", _TABLE, ("attention", "templates"), _switched_off, switches_off=True
+            ),
         ),
     ),
     Chapter(
-        "The POMDP manager",
+        "The hotel manager",
         Setup("media", TODAY, policy="careful", seed=0),
         (
             Stop("the belief", _CITY[:1], ("heard", "belief"), _nbest),
             Stop("the update", _CITY[:2], ("heard", "belief"), _update),
             Stop("frame trees", _CITY, ("belief",), _frames),
             Stop("the summary", _CITY, ("summary",), _summary),
+            Stop("why it is a POMDP", _CITY, ("summary",), _pomdp),
             Stop("choosing an action", _CITY, ("scores",), _actions),
             Stop("when checking pays", _PARTY, ("belief", "scores"), _check),
-            Stop("the two compared", _PARTY, ("belief", "scores"), _farewell),
+            Stop("looking back", _PARTY, ("belief", "scores"), _farewell),
         ),
     ),
 )

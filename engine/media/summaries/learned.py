@@ -21,7 +21,7 @@ from dqchat.engine.media.trace import NearCluster
 
 Mixture = tuple[tuple[Shape, float], ...]  # a belief over shapes
 # The fields of a BeliefFeatures that can be binned, in words.
-MEASURES = {"confidence": "confidence", "clarity": "last turn heard at", "length": "concepts in it"}
+MEASURES = {"confidence": "confidence", "clarity": "last turn heard at", "length": "values in it"}
 MOST_MISTAKES = 2  # more count as this many
 
 
@@ -220,8 +220,8 @@ class ConfidenceSummarizer:
 
     def describe_state(self, state: int) -> str:
         noisy, mistakes, misheard = self._HIDDEN[state % len(self._HIDDEN)]
-        top = ("no value wrong", "1 value wrong", "2+ values wrong")[mistakes]
-        return f"{top}, {'just misheard' if misheard else 'noisy line' if noisy else 'clear line'}"
+        top = ("no mistake", "1 mistake", "2+ mistakes")[mistakes]
+        return f"{top}, {'just misheard' if misheard else 'noisy speech' if noisy else 'clear speech'}"
 
     def describe_observation(self, observation: int) -> str:
         seen, cue = divmod(observation, self._cues.count)

@@ -99,7 +99,7 @@ def attention_lines(
     """Runs of `faint` rows take one line, or without `folds` none. `quoting` adds what was really said."""
     hops = len(rows[0].weights)
     numbers = "→".join(f"{hop:3}" for hop in range(1, hops + 1))
-    yield plain(f"hop{numbers[1:]} % of its attention", MUTED)
+    yield plain(f"hop{numbers[1:]} (in %; · is next to none)", MUTED)
     faint = min(faint, max(max(row.weights) for row in rows))
     for is_faint, run in groupby(rows, lambda row: max(row.weights) < faint and not row.is_pinned):
         group = list(run)

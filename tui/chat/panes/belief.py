@@ -23,11 +23,12 @@ PANES = {
     "(stated)": "A value's grounding: stated by the user, echoed by the agent, repeated by the user, or "
     "confirmed with a yes",
     "Summary": "All that a learned policy is told: which cluster of moments from training dialogs is "
-    "nearest, in graph edits with the values left out. Then what it infers from the summaries so far",
-    "Actions": "Each legal action. Its score mixes the rule's fixed priority with the value that training "
-    "learned: the reward to expect after it. ▶ was taken",
+    "nearest, in graph edits with the values left out. Then its guess at the mistakes so far",
+    "Actions": "Each legal action. Its score mixes the rule's fixed priority with what training learned: "
+    "the reward to expect by the end. ▶ was taken",
 }
 _INFORMS = re.compile(r"(?:inform\([^()]*\) ?){2,}")
+_ACTIONS = {"repeat": "ask again for", "read_back": "read all back", "relax": "offer to relax"}
 _UNHEARD = 0.005  # less than this of a list's probability is not worth a line
 
 
@@ -54,9 +55,11 @@ def summary_lines(trace: MediaTrace, detail: int, width: int) -> Iterator[Conten
         yield from _cluster_lines(summary, detail, width)
     else:
         yield from _labelled("Filed under", summary.description, width)
-    for place, state in enumerate(summary.belief[: (1, 1, 2, 6)[detail]]):
-        lead = plain("       " if place else "Infers ", MUTED)
+    for place, state in enumerate(summary.belief[: (1, 1, 2, 4)[detail]]):
+        lead = plain("        " if place else "Guesses ", MUTED)
         yield from wrap(plain(f"{percent(state.probability).strip()}: {state.description}"), width, lead)
+    if summary.nearest and detail > 2:
+        yield from legend("A cluster is a group of like states from training dialogs, not this one.", width)
 
 
 def _cluster_lines(summary: Summary, detail: int, width: int) -> Iterator[Content]:
@@ -70,12 +73,15 @@ def _cluster_lines(summary: Summary, detail: int, width: int) -> Iterator[Conten
         yield from _labelled("Runner-up", words, width)
     if summary.cues and detail:
         yield from _labelled("Also told", summary.cues, width)
-    if detail > 2:
-        yield from legend("A cluster is a group of like moments from training dialogs, not this one.", width)
 
 
 def _labelled(label: str, text: str, width: int) -> list[Content]:
     return wrap(plain(f"{label}: ", MUTED) + plain(text), width)
+
+
+def action_in_words(label: str) -> str:
+    kind, _, detail = label.removesuffix(")").partition("(")
+    return f"{_ACTIONS.get(kind, kind)} {detail}".strip()
 
 
 def score_lines(trace: MediaTrace, most: int | None, width: int) -> Iterator[Content]:
@@ -85,15 +91,15 @@ def score_lines(trace: MediaTrace, most: int | None, width: int) -> Iterator[Con
         yield from legend(f"The policy was not asked: the chat's own rules chose “{trace.action}”.", width)
         return
     learned = scores[0].pomdp is not None
-    yield plain("  score rule value" if learned else "  score", MUTED)
+    yield plain("  score rule reward" if learned else "  score", MUTED)
     for score, others in _best_of_each_kind(scores)[:most] if most else [(score, 0) for score in scores]:
-        terms = f"{score.rule:4.1f} {score.pomdp:5.1f} " if learned else ""
+        terms = f"{score.rule:4.1f} {score.pomdp:6.1f} " if learned else ""
         style = "bold" if score.chosen else ""
         lead = plain(f"{'▶' if score.chosen else ' '} {score.mixed:5.2f} {terms}", style)
         more = plain(f" +{others} similar" if others else "", MUTED)
-        yield from wrap(plain(score.label, style) + more, width, lead)
+        yield from wrap(plain(action_in_words(score.label), style) + more, width, lead)
     if any(score.chosen and score.mixed >= scores[0].mixed for score in scores):
-        yield from legend(_how_scored(scores, width), width)
+        yield from legend(_how_scored(scores), width)
     else:
         why = (
             "a yes to all that was read back books"
@@ -114,16 +120,14 @@ def _best_of_each_kind(scores: Sequence[Score]) -> list[tuple[Score, int]]:
     return sorted(((group[0], len(group) - 1) for group in groups), key=lambda pair: merit(pair[0]))
 
 
-def _how_scored(scores: Sequence[Score], width: int) -> str:
+def _how_scored(scores: Sequence[Score]) -> str:
     apart = max(scores, key=lambda score: abs((score.pomdp or 0) - score.rule))
     if apart.pomdp is None:
         return "set by rules; a check rises when in doubt"
-    if width < 80 or apart.pomdp == apart.rule:
-        return "value = reward that training expects of it"
+    if apart.pomdp == apart.rule:
+        return "reward = what training expects by the end"
     mix = (apart.mixed - apart.rule) / (apart.pomdp - apart.rule)
-    return (
-        f"score = {mix:.0%} value (the reward that training expects) + {1 - mix:.0%} rule (a fixed priority)"
-    )
+    return f"score = {mix:.0%} expected reward + {1 - mix:.0%} rule"
 
 
 class BeliefPanes(Vertical):
@@ -151,7 +155,7 @@ class BeliefPanes(Vertical):
         self.belief.show_fitting(
             belief_versions(trace.belief), counted(len(trace.belief), "hypothesis", "hypotheses")
         )
-        told = "a cluster of training moments" if trace.summary.nearest else "what the policy is told"
+        told = "a cluster from training" if trace.summary.nearest else "what the policy is told"
         self.summary.show_fitting((partial(summary_lines, trace, detail) for detail in (3, 2, 1, 0)), told)
         self.scores.show_fitting(
             (partial(score_lines, trace, most) for most in (None, 4, 3, 2, 1)), "▶ was taken"

@@ -18,8 +18,8 @@ _NARROW = 60  # below this width, a row has no bar and its figures stand closer
 _NOTABLE = 0.05  # a hypothesis this likely has a say in what is contested, even if it is not shown
 _EVIDENCE = "evidence = heard × fit; scaled to total 100%"
 _EVIDENCE_IN_FULL = (
-    "Prior: its probability before this turn. Evidence: how surely the words were heard × how well they fit "
-    "what it held (the best is 1; a change of mind is low). The products are scaled to total 100%."
+    "Prior: the hypothesis that it grew from. Evidence: how surely the words were heard × how well they fit "
+    "that one (a change of mind is low). Posterior: the product, scaled to total 100%."
 )
 
 
