@@ -10,7 +10,7 @@ from dqchat.engine.media.frames import ANY, Value, notation
 from dqchat.engine.media.goal import Search, stay_is_impossible
 from dqchat.engine.media.negotiation import ACCEPTED, DISPUTED, TAKEN
 from dqchat.engine.media.ontology import Ontology, Pairs, Question, Values
-from dqchat.engine.media.questions import Questioner
+from dqchat.engine.media.questions import Questioner, open_questions
 from dqchat.engine.media.state import CONFIRMED, STATED, Action, State
 from dqchat.kb.domain import DEPARTURE, STAY_SLOTS
 from dqchat.kb.query import Order
@@ -47,6 +47,8 @@ class BeliefFeatures(NamedTuple):
     clarity: float  # the probability of the top entry of the last n-best list
     length: int  # that entry's number of concepts
     heard: NBest
+    said: Pairs  # the top hypothesis's values
+    unanswered: list[Question]  # whether or not they are due
     search: Search
 
     @property
@@ -94,27 +96,39 @@ class Rules:
         if against:
             weakest = max(against, key=against.__getitem__)
             doubt = Doubt(weakest, 1.0 - against[weakest], rivals.get(weakest))
-        missing = self.questioner.missing(top, asked)
+        said, unanswered = self.ontology.known(values), open_questions(values, self.ontology)
+        missing = self.questioner.missing(top, unanswered, asked)
         clarity, length = heard[0][1], len(heard[0][0])
         return BeliefFeatures(
-            belief, top, confidence, consent, doubt, missing, turn, clarity, length, heard, self.search
+            belief,
+            top,
+            confidence,
+            consent,
+            doubt,
+            missing,
+            turn,
+            clarity,
+            length,
+            heard,
+            said,
+            unanswered,
+            self.search,
         )
 
     def legal_actions(self, situation: BeliefFeatures, asked: Mapping[str, int]) -> list[Option]:
         """The legal master actions. The first is the baseline's choice."""
         top = situation.top
-        said = self.ontology.known(top.values)
-        onward = self._onward(situation, said, asked)
+        onward = self._onward(situation, asked)
         if top.deal.questions:
             # A question always gets its answer, and the dialog moves on in the same breath, short of booking.
             action = next(action for action, _ in onward if action.form != "book")
             return [(action._replace(topics=top.deal.questions), PRIORITY["answer"])]
         if top.deal.status == DISPUTED or (self._chat and onward[0][0].form in ("query", "confirm")):
             return onward
-        return onward + self._checks(situation, said, onward[0][0])
+        return onward + self._checks(situation, onward[0][0])
 
-    def _onward(self, situation: BeliefFeatures, said: Pairs, asked: Mapping[str, int]) -> list[Option]:
-        values, deal, _, matches = situation.top
+    def _onward(self, situation: BeliefFeatures, asked: Mapping[str, int]) -> list[Option]:
+        (values, deal, _, matches), said = situation.top, situation.said
         if deal.status == DISPUTED:
             return [(Action("read_back", None, said, True), PRIORITY["read_back"])]
         if stay_is_impossible(values, self.ontology):
@@ -182,8 +196,8 @@ class Rules:
         timed = [slot for slot, _ in said if self.ontology.columns[slot].kind in ("date", "time")]
         return Action("relax", [*shut, *timed, said[0][0]][0], said)
 
-    def _checks(self, situation: BeliefFeatures, said: Pairs, onward: Action) -> list[Option]:
-        values, _, marks, _ = situation.top
+    def _checks(self, situation: BeliefFeatures, onward: Action) -> list[Option]:
+        (values, _, marks, _), said = situation.top, situation.said
         slot, confidence, rival = situation.doubt
         ontology = self.ontology
         options: list[Option] = []

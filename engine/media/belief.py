@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from dqchat.engine.media.negotiation import OfferState
 from dqchat.engine.media.ontology import Values
@@ -11,9 +11,15 @@ from dqchat.engine.media.state import Action, Concepts, State, Updater
 Belief = tuple[tuple[State, float], ...]  # likeliest first
 NBest = Sequence[tuple[Concepts, float]]  # what its probabilities leave over is the chance of none of them
 
-KEEP = 6
-NEGLIGIBLE = 0.004  # of the likeliest state's probability
-UNWORTHY = 0.001  # of the likeliest pair's q·p: a pair below it is not worked out
+
+class Pruning(NamedTuple):
+    keep: int = 6
+    negligible: float = 0.004  # of the likeliest state's probability
+    unworthy: float = 0.001  # of the likeliest pair's q·p: a pair below it is not worked out
+
+
+FULL = Pruning()
+LEAN = Pruning(4, 0.01, 0.01)  # with further evidence, this earns as much in less time
 
 # A new graph's total weight, then the weight, state and move of its likeliest pair, and its values and offer.
 _Merged = list[Any]
@@ -24,18 +30,23 @@ def with_unheard(heard: NBest) -> NBest:
     return [*heard, ((), unheard)] if unheard > 1e-6 else heard
 
 
-def update_belief(belief: Belief, heard: NBest, action: Action, updater: Updater, keep: int = KEEP) -> Belief:
+def update_belief(
+    belief: Belief, heard: NBest, action: Action, updater: Updater, keep: int | None = None
+) -> Belief:
     """Cross the m-best states with the n-best utterances, merge equal graphs and prune (eq. 3).
 
     Each pair weighs q·p times the utterance's likelihood in the state. Graphs that differ only in their
     grounding marks count as equal, so that they do not crowd out real rivals; the likeliest lends its marks.
     """
+    usual, negligible, unworthy = LEAN if updater.wide else FULL
     spoken = updater.spoken(action)
     heard = with_unheard(heard)
     revise = updater.revise
-    least = UNWORTHY * belief[0][1] * max(heard, key=itemgetter(1))[1]
+    least = unworthy * belief[0][1] * max(heard, key=itemgetter(1))[1]
     merged: dict[tuple[Values, OfferState], _Merged] = {}
     for utterance, p in heard:
+        if p * belief[0][1] < least:
+            continue
         move = updater.read(utterance, action, spoken)
         for state, q in belief:
             if q * p < least:
@@ -48,13 +59,14 @@ def update_belief(belief: Belief, heard: NBest, action: Action, updater: Updater
                 if weight > entry[1]:
                     entry[1:4] = weight, state, move
 
-    ranked = sorted(merged.values(), key=itemgetter(0), reverse=True)[:keep]
-    ranked = [entry for entry in ranked if entry[0] >= NEGLIGIBLE * ranked[0][0]]
+    ranked = sorted(merged.values(), key=itemgetter(0), reverse=True)[: keep or usual]
     updated = []
     for weight, _, state, move, values, deal in ranked:
+        if weight < negligible * ranked[0][0]:
+            break
         matches = state.matches if values is state.values else updater.count(values)
         marks = updater.ground(state, values, move)
-        prior = updater.unmatched if state.matches and not matches else 1.0
+        prior = updater.ontology.unmatched if updater.wide and state.matches and not matches else 1.0
         updated.append((State(values, deal, marks, matches), weight * prior))
     updated.sort(key=itemgetter(1), reverse=True)
     total = sum([weight for _, weight in updated])

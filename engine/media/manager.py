@@ -66,7 +66,9 @@ class Manager:
         self.start = Dialog(situation, (), Decision(()), GREET, {})
 
     def step(self, dialog: Dialog, heard: NBest) -> Dialog:
-        restated: NBest = [(self.restate(utterance, dialog), p) for utterance, p in heard]
+        restated: NBest = [
+            (restate(said, dialog.action, self.ontology, chat=self._chat), p) for said, p in heard
+        ]
         if self._trusts_table:
             restated = weigh_by_table(restated, self.search)
         belief = update_belief(dialog.situation.belief, restated, dialog.action, self.updater)
@@ -89,7 +91,7 @@ class Manager:
         situation = self.rules.assess(belief, asked, dialog.situation.turn + 1, heard)
         options = self.rules.legal_actions(situation, asked)
         decision = self.policy.decide(situation, options, dialog)
-        best = max(range(len(options)), key=decision.scores.__getitem__)
+        best = decision.scores.index(max(decision.scores))
         return Dialog(situation, options, decision, options[best][0], asked)
 
 

@@ -39,13 +39,12 @@ def open_questions(values: Values, ontology: Ontology) -> list[Question]:
     return questions
 
 
-def unanswered(state: State, ontology: Ontology) -> list[Question]:
-    """The questions that are due whatever the table holds."""
-    if not ontology.in_order and state.deal.choice != TAKEN:
-        return []
-    questions = open_questions(state.values, ontology)
+def due_among(questions: list[Question], state: State, ontology: Ontology) -> list[Question]:
+    """Those of a state's open questions that are due whatever the table holds."""
     if ontology.in_order and not state.deal.hurried:
         return questions
+    if not ontology.in_order and state.deal.choice != TAKEN:
+        return []
     return [question for question in questions if question.needed or not question.optional]
 
 
@@ -60,14 +59,14 @@ class Questioner:
         self._chat = chat
         self._shares: dict[tuple[str, Mask], float] = {}
 
-    def missing(self, state: State, asked: Mapping[str, int]) -> list[Question]:
+    def missing(self, state: State, unanswered: list[Question], asked: Mapping[str, int]) -> list[Question]:
         """What to ask before the next offer or read-back, most pressing first."""
         ontology = self._ontology
-        due = unanswered(state, ontology)
+        due = due_among(unanswered, state, ontology)
         if self._chat:
             due = [q for q in due if q.needed or not q.optional or asked.get(q.slot, 0) < TACT]
             due = list(dict.fromkeys([*self._reopened(state), *due]))
-        if asked:
+        if due and max(asked.values(), default=0) >= PATIENCE:
             due = [question for question in due if not out_of_patience(question, asked)]
         if due or ontology.in_order or not self._pays_to_ask(state, asked):
             return due

@@ -103,8 +103,7 @@ class Updater:
         wide: bool = False,
     ) -> None:
         """With `wide`, the user's silence on a value that was said back, and the table, are evidence too."""
-        self.unmatched = ontology.unmatched if wide else 1.0
-        self._overlooked = ontology.overlooked if wide else {}
+        self.wide = wide
         self.ontology = ontology
         self.count = count
         self.likelihood = likelihood or ontology.likelihood
@@ -158,8 +157,11 @@ class Updater:
         whole = action.form == "read_back"
         checks = (spoken.are_all_of if whole else spoken.held_by) if checked else None
         unopposed, overlooked = [], 1.0
-        if self._overlooked and said and not checked and (edits or answer == "yes" or steers):
-            overlooked, touched = self._overlooked.get(action.kind, 1.0), [index[edit[1]] for edit in edits]
+        if self.wide and said and not checked and (edits or answer == "yes" or steers):
+            overlooked, touched = (
+                self.ontology.overlooked.get(action.kind, 1.0),
+                [index[edit[1]] for edit in edits],
+            )
             if action.row is None or answer != "yes":
                 unopposed = [pair for pair in said.items() if pair[0] not in touched]
         denied = whole and checked and answer == "no"

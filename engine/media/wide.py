@@ -6,7 +6,7 @@ from dqchat.engine.media.actions import BeliefFeatures, Option, Rules
 from dqchat.engine.media.goal import stay_is_impossible
 from dqchat.engine.media.negotiation import ACCEPTED, TAKEN
 from dqchat.engine.media.ontology import Ontology, Pairs, Question
-from dqchat.engine.media.questions import open_questions, out_of_patience
+from dqchat.engine.media.questions import out_of_patience
 from dqchat.engine.media.state import Action, State
 
 # A "wish" is a question that only narrows the search, so that an offer can be made without it.
@@ -38,12 +38,11 @@ class WideRules(Rules):
         top = situation.top
         if top.deal.status == ACCEPTED:
             situation = situation._replace(missing=[])
-        said = self.ontology.known(top.values)
-        options = self._onward(situation, said, asked)
+        options = self._onward(situation, asked)
         onward = options[0][0]
-        checks = self._checks(situation, said, onward)
+        checks = self._checks(situation, onward)
         stuck = not top.matches or stay_is_impossible(top.values, self.ontology)
-        added = [] if stuck else self._added(situation, said, asked, checks)
+        added = [] if stuck else self._added(situation, asked, onward, checks)
         options = [*options, *checks, *[(action, ADDED) for action in added]]
         if topics := top.deal.questions:
             return [(action._replace(topics=topics), q) for action, q in options if action.form != "book"]
@@ -55,20 +54,20 @@ class WideRules(Rules):
         return action._replace(confirms=False) if action.confirms else action
 
     def _added(
-        self, situation: BeliefFeatures, said: Pairs, asked: Mapping[str, int], checks: Sequence[Option]
+        self, situation: BeliefFeatures, asked: Mapping[str, int], onward: Action, checks: Sequence[Option]
     ) -> list[Action]:
-        top, ontology = situation.top, self.ontology
-        unanswered = [q for q in open_questions(top.values, ontology) if not out_of_patience(q, asked)]
+        top, said, ontology = situation.top, situation.said, self.ontology
+        unanswered = [q for q in situation.unanswered if not out_of_patience(q, asked)]
         due = [question for question in unanswered if question.needed or not question.optional]
         needed = [question.slot for question in due if not _is_wish(question)]
         narrowing = (
             filter(_is_wish, unanswered) if ontology.in_order else self.questioner.narrowing(top, asked)
         )
         wishes = [question.slot for question in narrowing]
-        fresh = self.fresh(top, said)
-        actions = []
+        fresh = onward.says if onward.form == "ask" else self.fresh(top, said)
+        actions, listed = [], [question.slot for question in situation.missing]
         for slots in (needed + wishes) if needed else (), wishes:
-            if slots and all(question.slot != slots[0] for question in situation.missing):
+            if slots and slots[0] not in listed:
                 actions.append(Action("ask", slots[0], fresh))
             if len(slots) > 1:
                 actions.append(Action("ask", slots[0], fresh, also_asks=slots[1]))
@@ -78,8 +77,8 @@ class WideRules(Rules):
                 actions.append(checks[0][0]._replace(also_asks=following))
         complete = all(question.optional for question in due) if ontology.in_order else not due
         if complete or not (ontology.in_order or top.deal.choice == TAKEN):
-            offer = self.offer(top, said)
-            actions += [offer] if situation.missing or top.deal.status else []
+            offer = onward if onward.row is not None and onward.form != "book" else self.offer(top, said)
+            actions += [] if offer is onward else [offer]
             if complete and said and offer.form == "offer":
                 actions.append(Action("read_back", None, said, row=offer.row, final=True))
         return actions

@@ -19,12 +19,13 @@ from dqchat.engine.media.policies.store import Epoch
 from dqchat.engine.media.policies.training import epoch_of
 from dqchat.engine.media.wide import MOVES, move_of
 from dqchat.engine.simulation.batches import World, run, shared_among, training_seeds
-from dqchat.engine.simulation.episode import MAX_TURNS, SUCCESS_REWARD, Outcome
+from dqchat.engine.simulation.episode import SUCCESS_REWARD, Outcome
 
 FIRST_EXPLORATION = 0.5  # around the baseline, which never tries most moves
-REMEMBERED = 15  # iterations whose dialogs are fitted
-SWEEPS = 3  # in an iteration: the returns are worked out again, and fitted for STEPS
-STEPS, BATCH = 400, 512
+REMEMBERED = 12  # iterations whose dialogs are fitted
+SWEEPS = 2  # in an iteration: the returns are worked out again, and fitted for STEPS
+STEPS, BATCH = 300, 512
+REACH = 8  # turns. The trace has faded by then
 FIRST_RATE, LAST_RATE = 2e-3, 1e-4
 
 
@@ -134,7 +135,7 @@ def _returns(policy: NetworkPolicy, turns: Turns, recipe: NetworkRecipe) -> Floa
     best = np.roll(q.max(axis=1), -1)
     trace = np.roll(recipe.trace * (q.argmax(axis=1) == turns.moves), -1)
     returns = turns.rewards
-    for _ in range(MAX_TURNS):
+    for _ in range(REACH):
         returns = turns.rewards + recipe.discount * ~turns.ends * (
             best + trace * (np.roll(returns, -1) - best)
         )

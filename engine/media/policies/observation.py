@@ -13,18 +13,17 @@ from dqchat.engine.media.frames import ANY, Value
 from dqchat.engine.media.manager import Decision, Dialog
 from dqchat.engine.media.negotiation import ACCEPTED, DISPUTED, OFFERED, TAKEN
 from dqchat.engine.media.policies.rules import Baseline
-from dqchat.engine.media.questions import open_questions
 from dqchat.engine.media.wide import MOVES, move_of
 
-# Each is from 0 to 1. A doubt is a confidence on a log scale, on which 0.999 is 0 and none at all is 1.
+# Each is from 0 to 1. A doubt is a confidence on a log scale, where 0.998 or more is 0 and none at all is 1.
 FEATURES = (
     *("confidence", "doubt", "consent", "weakest", "weakest_doubt", "has_rival", "weakest_exact", "top"),
     *("clarity", "turn_doubt", "concepts", "silence", "p_yes", "p_no", "yes", "no", "added", "replaced"),
     *("turn", "mean_turn_doubt", "no_match", "one_match", "matches", "details_open", "wishes_open"),
     *("offered", "accepted", "disputed", "taken", "has_offered", "refused", "question", "offers_are_final"),
-    *("exact_values", "loose_values", "declined"),
-    *("exact_unchecked", "exact_risk", "exact_log_risk", "worst_risk", "loose_unchecked", "loose_risk"),
-    *("missed_risk", "missed_log_risk", "repeats", "wrong_row", "wrong_details"),
+    *("exact_values", "exact_unchecked", "exact_risk", "exact_log_risk", "worst_risk"),
+    *("loose_values", "loose_unchecked", "loose_risk"),
+    *("declined", "missed_risk", "missed_log_risk", "repeats", "wrong_row", "wrong_details"),
     *(f"last_{move}" for move in MOVES),
 )
 RESTATED = 0.1  # what is left of a value's risk once it has been heard again
@@ -89,15 +88,18 @@ def observe(situation: BeliefFeatures, options: Sequence[Option], before: Dialog
     last = move_of(action, ontology)
     repeats = past.repeats + 1 if last == past.last else 0
 
-    exact = [entry for entry in evidence.values() if entry.exact]
-    loose = [entry for entry in evidence.values() if not entry.exact]
-    risks = [entry.unchecked * entry.doubt**2 for entry in exact]
-    unanswered = open_questions(values, ontology)
+    unanswered = situation.unanswered
     needed = sum([question.needed or not question.optional for question in unanswered])
     slot, weakest, rival = situation.doubt
     weakest_exact = slot is not None and ontology.slots[slot] in ontology.exact
     features = (
-        *(situation.confidence, _doubt(situation.confidence), situation.consent, weakest, _doubt(weakest)),
+        *(
+            situation.confidence,
+            _doubt(situation.confidence),
+            abs(situation.consent),
+            abs(weakest),
+            _doubt(weakest),
+        ),
         *(rival is not None, weakest_exact, situation.belief[0][1]),
         *(situation.clarity, turn_doubt, len(said) / 5, not said),
         *(sum([p for entry, p in heard if YES in entry]), sum([p for entry, p in heard if NO in entry])),
@@ -106,18 +108,11 @@ def observe(situation: BeliefFeatures, options: Sequence[Option], before: Dialog
         *(matches == 0, matches == 1, log(matches + 1) / 9, needed / 4, (len(unanswered) - needed) / 12),
         *(deal.status == OFFERED, deal.status == ACCEPTED, deal.status == DISPUTED, deal.choice == TAKEN),
         *(deal.row is not None, len(deal.refused) / 3, bool(deal.questions), ontology.offers_are_final),
-        *(len(exact) / 8, len(loose) / 8, values.count(ANY) / 4),
-        *(
-            sum([e.unchecked for e in exact]) / 6,
-            sum(risks) / 3,
-            sum([e.unchecked * e.doubt for e in exact]) / 4,
-        ),
-        *(sqrt(max(risks, default=0)), sum([e.unchecked for e in loose]) / 6),
-        *(sum([e.unchecked * e.doubt for e in loose]) / 4, missed[0] / 2, missed[1] / 4, repeats / 4),
+        *(*_value_risks(evidence), values.count(ANY) / 4, missed[0] / 2, missed[1] / 4, repeats / 4),
         *_booking_risks(situation),
         *_LAST[last],
     )
-    observation = np.abs(np.minimum(np.fromiter(features, np.float32, len(FEATURES)), 1))  # -0.0000001 occurs
+    observation = np.minimum(np.fromiter(features, np.float32, len(FEATURES)), 1)
     moves = [move_of(option, ontology) for option, _ in options]
     return Memory(observation, moves, evidence, past.total_doubt + turn_doubt, missed, last, repeats)
 
@@ -128,7 +123,7 @@ def _weigh(
     """The evidence after a turn, and how many values it added and replaced."""
     ontology, said, spoken = situation.ontology, situation.heard[0][0], before.action.says
     evidence, added, replaced = {}, 0, 0
-    for pair in ontology.known(situation.top.values):
+    for pair in situation.said:
         slot, value = pair
         entry = past.get(slot)
         if entry is None or entry.value != value:
@@ -142,6 +137,26 @@ def _weigh(
     return evidence, added, replaced
 
 
+def _value_risks(evidence: dict[str, Evidence]) -> tuple[float, ...]:
+    exact = unchecked = risk = log_risk = worst = loose = loose_unchecked = loose_risk = 0.0
+    for _, is_exact, doubt, left in evidence.values():
+        if is_exact:
+            exact, unchecked, log_risk = exact + 1, unchecked + left, log_risk + left * doubt
+            risk, worst = risk + left * doubt**2, max(worst, left * doubt**2)
+        else:
+            loose, loose_unchecked, loose_risk = loose + 1, loose_unchecked + left, loose_risk + left * doubt
+    return (
+        exact / 8,
+        unchecked / 6,
+        risk / 3,
+        log_risk / 4,
+        sqrt(worst),
+        loose / 8,
+        loose_unchecked / 6,
+        loose_risk / 4,
+    )
+
+
 def _booking_risks(situation: BeliefFeatures) -> tuple[float, float]:
     """As doubts: that the accepted row fails the goal, and that a detail of its booking is wrong."""
     search, top = situation.search, situation.top
@@ -151,10 +166,11 @@ def _booking_risks(situation: BeliefFeatures) -> tuple[float, float]:
     details = [index[slot] for slot in search.catalog.domain.details]
     fits = agrees = 1.0
     for state, q in situation.belief[1:]:
-        fits -= q * (top.deal.row in state.deal.refused or not search.mask(state.values) & row)
-        agrees -= q * any(state.values[slot] != top.values[slot] for slot in details)
+        same = state.values == top.values
+        fits -= q * (top.deal.row in state.deal.refused or not (same or search.mask(state.values) & row))
+        agrees -= q * (not same and any(state.values[slot] != top.values[slot] for slot in details))
     return _doubt(fits), _doubt(agrees)
 
 
 def _doubt(confidence: float) -> float:
-    return 1 + log(max(1 - confidence, 1e-3)) / log(1e3)
+    return log(1e3 * (1 - confidence), 1e3) if confidence < 0.998 else 0.0

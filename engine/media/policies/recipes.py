@@ -36,8 +36,8 @@ class Recipe:
 class NetworkRecipe:
     mix: float = 1.0  # λ
     discount: float = 1.0
-    iterations: int = 20
-    dialogs: int = 12_000  # in each iteration
+    iterations: int = 15
+    dialogs: int = 10_000  # in each iteration
     exploration: float = 0.1  # ε
     noises: tuple[float, ...] = (0.0, 0.1, *[DEFAULT_NOISE] * 6, 0.35, 0.35)  # dialogs take them in turn
     caution: float = 5.0  # what training takes off for a failure, besides the reward that it forgoes

@@ -10,7 +10,7 @@ from dqchat.engine.media.policies.rules import Thresholds, Tuned
 from dqchat.engine.simulation.batches import World, play, shared_among, training_seeds
 from dqchat.engine.simulation.errors import DEFAULT_NOISE
 
-NOISES = (DEFAULT_NOISE, 0.35, 0.1, 0.0)  # the others start from the thresholds of the first
+NOISES = (DEFAULT_NOISE, 0.35, 0.1)  # the others start from the thresholds of the first
 DIALOGS = 4_000  # for each set of thresholds tried, at most
 LOTS = 10  # in which they are played
 PASSES = 2
@@ -20,16 +20,22 @@ DIP = 0.06  # a smaller loss may lie on the way to a gain
 START = Thresholds(
     before_offer=0, again=0, before_booking=0.8, wide=1, few=1e6, in_offer=1.01, ask_two=1, check_in_offer=1
 )
-_CONFIDENCES = (0.0, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 1.01)
+_CONFIDENCES = (0.0, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 1.01)
 STEPS: dict[str, Sequence[float]] = {
     "few": (0, 3, 10, 30, 100, 1e6),
     **dict.fromkeys(("ask_two", "ask_first", "check_in_offer"), (0, 1)),
-    **dict.fromkeys(("before_booking", "consent", "in_offer", "before_offer", "before_relax"), _CONFIDENCES),
-    **dict.fromkeys(("early", "late", "again"), _CONFIDENCES),
+    **dict.fromkeys(("before_booking", "consent", "in_offer"), _CONFIDENCES),
+    **dict.fromkeys(("before_offer", "before_relax", "early", "late", "again"), (0.0, 0.55, 0.7, 0.85)),
     "confirm_ask": (0, 1),
     "repeat": (0.0, 0.7),
     "deadline": (12, 16, 22),
 }
+MAIN = (
+    "before_booking",
+    "consent",
+    "in_offer",
+    "early",
+)  # these alone are gone over again, and at other noise
 
 
 def tune(
@@ -61,10 +67,10 @@ def tune(
     first = None
     for noise in noises:
         best = first or START
-        for _ in range(min(passes, 1) if first else passes):
-            # Without noise every confidence is 1.
-            for name in STEPS if noise else ("few", "ask_two", "ask_first"):
-                best = _best_step(best, name, partial(gain, noise))
+        for name in (
+            ([*STEPS] + [*MAIN] * (passes - 1) if first is None else MAIN) if passes and noise else ()
+        ):
+            best = _best_step(best, name, partial(gain, noise))
         first = first or best
         yield noise, best
 

@@ -6,7 +6,7 @@ from dqchat.engine.media.actions import BeliefFeatures
 from dqchat.engine.media.goal import stay_is_impossible
 from dqchat.engine.media.negotiation import ACCEPTED, OFFERED
 from dqchat.engine.media.ontology import Ontology
-from dqchat.engine.media.questions import unanswered
+from dqchat.engine.media.questions import due_among, open_questions
 from dqchat.engine.media.state import CONFIRMED, State
 
 CATEGORIES = (
@@ -31,7 +31,7 @@ def category(state: State, ontology: Ontology) -> int:
         return 3
     if stay_is_impossible(state.values, ontology):
         return 2
-    if missing := unanswered(state, ontology):
+    if missing := due_among(open_questions(state.values, ontology), state, ontology):
         return 2 if missing[0].needed else int(missing[0].optional)
     if state.deal.status == OFFERED:
         return 6

@@ -9,7 +9,7 @@ from dqchat.engine.media.acts import NO, SKIP, YES, inform
 from dqchat.engine.media.manager import Manager
 from dqchat.engine.media.normalization import concepts_of
 from dqchat.engine.media.policies.rules import Baseline
-from dqchat.engine.media.questions import Questioner, open_questions
+from dqchat.engine.media.questions import Questioner
 from dqchat.engine.simulation.batches import hotels
 from dqchat.engine.simulation.episode import Episode
 from dqchat.engine.understanding.reading import Act, Mention, Reading, Role
@@ -157,9 +157,7 @@ def test_on_ten_columns_it_asks_at_most_three_questions_and_saves_a_quarter_of_t
         return fmean(questions), fmean(turns)
 
     questions, turns = play()
-    monkeypatch.setattr(
-        Questioner, "missing", lambda self, state, asked: open_questions(state.values, self._ontology)
-    )
+    monkeypatch.setattr(Questioner, "missing", lambda self, state, unanswered, asked: unanswered)
     _, in_column_order = play()
     print(f"{questions:.1f} questions; {turns:.1f} turns against {in_column_order:.1f}")
     assert questions <= 3 and turns <= 0.75 * in_column_order
