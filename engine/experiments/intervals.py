@@ -7,6 +7,14 @@ from statistics import fmean, stdev
 Z_95 = 1.959964
 
 
+def mean_and_margin(values: Sequence[float]) -> tuple[float, float | None]:
+    """By Student's t. One value shows no spread, so it has no margin."""
+    from scipy.special import stdtrit
+
+    mean, count = fmean(values), len(values)
+    return mean, float(stdtrit(count - 1, 0.975)) * stdev(values) / sqrt(count) if count > 1 else None
+
+
 def percent_interval(hits: int, cases: int) -> tuple[float, float]:
     """Wilson's score interval for a share, in percent."""
     if cases == 0:

@@ -5,14 +5,12 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from math import sqrt
 from pathlib import Path
-from statistics import fmean, stdev
 from typing import Any
 
 import msgspec
-from scipy.special import stdtrit
 
+from dqchat.engine.experiments.intervals import mean_and_margin
 from dqchat.engine.experiments.tables import ResultTable
 from dqchat.engine.experiments.workers import on_cluster, on_this_machine
 from dqchat.kb.errors import InputError
@@ -106,7 +104,7 @@ def _table(grid: Grid, finished: dict[bytes, list[Record]]) -> ResultTable:
         summary = {**settings, "seeds": len(records)}
         row = [*(_shown(settings.get(name, "")) for name in names), str(len(records))]
         for measure in grid.measures:
-            mean, margin = _mean_and_margin([record[measure] for record in records])
+            mean, margin = mean_and_margin([record[measure] for record in records])
             summary |= {
                 measure: mean,
                 f"{measure}_ci": None if margin is None else [mean - margin, mean + margin],
@@ -123,11 +121,6 @@ def _table(grid: Grid, finished: dict[bytes, list[Record]]) -> ResultTable:
 
 def _shown(setting: object) -> str:
     return ("yes" if setting else "no") if isinstance(setting, bool) else str(setting)
-
-
-def _mean_and_margin(values: Sequence[float]) -> tuple[float, float | None]:
-    mean, count = fmean(values), len(values)
-    return mean, float(stdtrit(count - 1, 0.975)) * stdev(values) / sqrt(count) if count > 1 else None
 
 
 def _read(path: Path) -> list[Grid | _Finished]:

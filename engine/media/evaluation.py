@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
-from math import sqrt
 from pathlib import Path
-from statistics import fmean, stdev
+from statistics import fmean
 from typing import Any
 
-from dqchat.engine.experiments.intervals import Z_95, percent_interval
+from dqchat.engine.experiments.intervals import mean_and_margin, percent_interval
 from dqchat.engine.media.manager import Policy
 from dqchat.engine.media.policies.loading import find_policy, load_policy
 from dqchat.engine.simulation.batches import Progress, World, evaluation_seeds, play, world_of
@@ -84,9 +83,9 @@ def compare(evaluations: Sequence[Evaluation]) -> list[dict[str, Any]]:
 
 
 def _interval(rewards: Sequence[float]) -> list[float]:
-    # One dialog shows no spread, so its interval is as wide as rewards can differ.
-    margin = Z_95 * stdev(rewards) / sqrt(len(rewards)) if len(rewards) > 1 else SUCCESS_REWARD + MAX_TURNS
-    return [fmean(rewards) - margin, fmean(rewards) + margin]
+    mean, margin = mean_and_margin(rewards)
+    margin = SUCCESS_REWARD + MAX_TURNS if margin is None else margin  # as wide as rewards can differ
+    return [mean - margin, mean + margin]
 
 
 def evaluate(

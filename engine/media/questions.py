@@ -74,11 +74,15 @@ class Questioner:
 
     def narrowing(self, state: State, asked: Mapping[str, int]) -> list[Question]:
         """The open questions that would narrow the matching rows, the one that leaves fewest first."""
-        values = state.values
+        values, ontology = state.values, self._ontology
+        settled = set(asked)
+        if hours := ontology.domain.hours:  # a date has its day of the week
+            dates = [key for key, detail in ontology.domain.details.items() if detail.kind == "date"]
+            settled |= {hours.days for key in dates if values[ontology.index[key]] is not None}
         questions = [
             question
-            for question in self._ontology.questions.values()
-            if question.narrows and values[question.answered_by[0]] is None and question.slot not in asked
+            for question in ontology.questions.values()
+            if question.narrows and values[question.answered_by[0]] is None and question.slot not in settled
         ]
         shares = self._shares_left(values, [question.slot for question in questions])
         # A table's first columns tend to matter most, so they win where it is close.

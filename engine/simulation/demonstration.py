@@ -45,10 +45,6 @@ class Simulation:
         return self._episode.over
 
     @property
-    def succeeded(self) -> bool:
-        return self.over and self._episode.outcome().fault is None
-
-    @property
     def verdict(self) -> str:
         """How the dialog ended, or "" while it goes on."""
         if not self.over:

@@ -69,6 +69,14 @@ def test_two_declined_questions_bring_an_offer():
     assert [talk.say().asks, talk.say(SKIP).asks, talk.say(NO).form] == ["floor", "view", "offer"]
 
 
+def test_a_date_answers_the_question_on_the_opening_days():
+    raw = {"format": 1, "thing": "desk", "table": "desks.csv", "search": {"days": {"kind": "list"}}}
+    domain = parse_domain(raw | {"details": {"date": {"kind": "date"}}, "hours": {"days": "days"}})
+    catalog = Catalog(domain, ["desk"] * 12, {"days": [("Mon", day) for day in ("Tue", "Wed", "Thu")] * 4})
+    assert Talk(catalog).say().asks == "days"
+    assert Talk(catalog).say(inform("date", "2027-05-03")).form == "offer"
+
+
 def test_a_slot_holds_any_constraint_and_the_state_an_order():
     talk, wish = Talk(rooms()), Constraint(none_of=("A", "D"))
     action = talk.read(mention(Role.WISH, "floor", wish), mention(Role.SORT, "price"))

@@ -95,7 +95,7 @@ def test_a_watched_dialog_is_the_one_that_was_scored():
         while not simulation.over:
             simulation.step()
             turns += 1
-        assert (turns, simulation.succeeded) == (outcome.turns, outcome.fault is None)
+        assert (turns, "Failed" not in simulation.verdict) == (outcome.turns, outcome.fault is None)
 
 
 def test_a_terse_user_takes_longer_and_an_impatient_one_hangs_up():
