@@ -47,8 +47,6 @@ def catalog_of(table: Table, domain: Domain, notes: Sequence[str] = ()) -> Catal
         [*filter(None, [name]), *(headers[key] for key, c in domain.columns.items() if not c.optional)]
     )
     names = table.texts(name) if name else [f"{domain.thing} {row + 1}" for row in range(len(table))]
-    if not names:
-        raise InputError("the table has no rows", table.path)
     if "" in names:
         raise InputError(f"this row has no {name}", table.path, table.lines[names.index("")])
     notes, used = [*table.notes, *notes], [name]
@@ -80,7 +78,7 @@ def catalog_of(table: Table, domain: Domain, notes: Sequence[str] = ()) -> Catal
     used = [table.header(header) for header in used]
     if unused := [repr(header) for header in table.columns if table.header(header) not in used]:
         notes.append(f"{table.path}: not used: the column{'s' * (len(unused) > 1)} {', '.join(unused)}")
-    return Catalog(domain.with_columns(columns), names, cells, notes)
+    return Catalog(domain.with_columns(columns), names, cells, list(dict.fromkeys(notes)))
 
 
 def _find_headers(table: Table, domain: Domain) -> tuple[str, dict[str, str]]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
+from math import isclose
 from pathlib import Path
 from statistics import median_low
 
@@ -17,7 +18,8 @@ MAX_ROWS = 500_000
 MAX_COLUMNS = 1_000
 
 _TOTALS = re.compile(
-    r"(grand |sub-?|sous-)?(totals?|totaux|sum|somme|average|mean|moyenne|count)", re.IGNORECASE
+    r"(grand |sub-?|sous-)?(totals?|totaux|sum|somme|summe|average|avg|mean|median|moyenne|count)",
+    re.IGNORECASE,
 )
 _RULE = re.compile(r"[\s:+]*([-=─:]{3}[-=─\s:+]*|```\w*)")  # under a header, or around a pasted table
 
@@ -113,6 +115,9 @@ def read_table(
     kept = [index for index, name in enumerate(header) if name]
     if len(kept) > MAX_COLUMNS:
         raise InputError(f"there are more columns than the limit of {MAX_COLUMNS:,}", path, header_line)
+    if len(kept) == 1 and re.search(r"\S([\t;,|]|  +)\S.*([\t;,|]|  +)\S", top[place][1][kept[0]][:500]):
+        cause = "all the columns stand in one cell; put commas between them, and no quotes around a line"
+        raise InputError(cause, path, header_line)
 
     lines: list[int] = []
     rows: list[Sequence[str]] = []
@@ -139,7 +144,9 @@ def read_table(
             rows.append(tuple(cells))
             if len(rows) > MAX_ROWS:
                 raise InputError(f"the table has more rows than the limit of {MAX_ROWS:,}", path)
-    while len(rows) > 1 and _is_footnote(rows[-1], after_gap=lines[-1] > lines[-2] + 1):
+    while len(rows) > 1 and (
+        _is_footnote(rows[-1], after_gap=lines[-1] > lines[-2] + 1) or _ends_in_sum(rows)
+    ):
         skipped.append(lines.pop())
         rows.pop()
     if not rows:
@@ -199,6 +206,25 @@ def _is_total(row: Sequence[str]) -> bool:
     label, *rest = (fold(cell) for cell in row if cell.strip())
     label = re.sub(r" general| ?[:(].*", "", label)
     return bool(_TOTALS.fullmatch(label)) and all(parse_number(c) or c in ("-", "n/a") for c in rest)
+
+
+def _ends_in_sum(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether a last row with no label, or one such as "Total cost", adds up a column."""
+
+    def figure(cell: str) -> float:
+        return next(iter(number.readings.values())) if (number := parse_number(cell)) else 0
+
+    label, *rest = (cell.strip() for cell in rows[-1])
+    if (
+        len(rows) < 3
+        or (label and not _TOTALS.match(label))
+        or not all(map(parse_number, filter(None, rest)))
+    ):
+        return False
+    sums = (
+        (figure(cell), sum(figure(row[n]) for row in rows[:-1])) for n, cell in enumerate(rest, 1) if cell
+    )
+    return any(stated and isclose(stated, summed) for stated, summed in sums)
 
 
 def _is_footnote(row: Sequence[str], *, after_gap: bool) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -30,18 +31,19 @@ BLANKS = frozenset(
     {"", "-", "--", "?", "n/a", "na", "n.a.", "nan", "null", "\\n", "unknown", "inconnu", "tbc", "tbd", "tba"}
     | {"#n/a", "#value!", "#ref!", "#div/0!", "#name?"}
 )
-_TICKS = frozenset("✓✔☑✅√")
+_TICKS = frozenset("✓✔☑✅√🗸●•👍+")
 _FLAGS = {
     **dict.fromkeys(
         ["yes", "y", "true", "t", "oui", "o", "vrai", "ja", "si", "wahr", "1", "1.0", "1,0"], True
     ),
     **dict.fromkeys(["no", "n", "false", "f", "non", "faux", "nein", "falsch", "0", "0.0", "0,0"], False),
-    **dict.fromkeys(["x", *_TICKS], True),
-    **dict.fromkeys("☐❌✗✘×✖", False),
+    **dict.fromkeys(["x", "[x]", "☒", *_TICKS], True),
+    **dict.fromkeys(["[ ]", *"☐❌❎✗✘×✖✕👎"], False),
 }
 _ZEROS = ("free", "gratuit", "none", "studio", "direct", "nonstop")
 _RANGE = re.compile(r"(?:from |[<>~≤≥] ?)?\D{0,4}\d[\d.,]*k? ?(?:\+|(?:-|to) ?\D{0,4}\d[\d.,]*k?)?\D{0,8}")
 _CODE = re.compile(r"0\d[\d ]*|\+\d{7,}|\d{13,}|\d+[A-Za-z]|[A-Za-z]{1,3}-?\d+")
+_AND = re.compile(" (?:[&+]|and|et) ")
 _NOTED_CELLS = 5
 _TELLING_CELLS = 100  # so many distinct cells show a column's kind
 _EXPECTED = {"flag": "is neither yes nor no", "date": "is not a date", "time": "is not a time"}
@@ -70,7 +72,7 @@ def kind_of(cells: Counter[str]) -> Kind:
     if not counts:
         return "text"
     numbers = {text: number for text in counts if (number := parse_number(text))}
-    marks = [text for text in counts if fold(text) in _FLAGS]
+    marks = [text for text in counts if _mark(text) in _FLAGS]
     if share(marks) == 1 or (share(marks) >= 0.75 and not numbers):
         return "flag"
     if share(filter(parse_date, counts)) > 0.5:
@@ -89,6 +91,16 @@ def kind_of(cells: Counter[str]) -> Kind:
     return "list" if _separator(cells) else "category"
 
 
+def is_figure(text: str) -> bool:
+    """Whether a cell is a number with no unit, or something like one: "10-20", "from 15"."""
+    number = parse_number(text, is_amount=True)
+    return (
+        not number.measure.unit
+        if number
+        else bool(_RANGE.fullmatch(fold(text)) and not _CODE.fullmatch(text))
+    )
+
+
 def read_column(table: Table, column: Column, *, closing: bool = False) -> ReadColumn:
     """`closing` takes the end of hours such as "9:00-17:00", and not their start."""
     texts = table.texts(column.column)
@@ -101,7 +113,7 @@ def read_column(table: Table, column: Column, *, closing: bool = False) -> ReadC
     elif column.kind == "date":
         values = _dates(table, column.column, counts)
     elif column.kind == "time":
-        values = {text: times[-closing] for text in counts if (times := parse_times(text))}
+        values = {text: times[-closing] for text in counts if (times := parse_times(text, sure=True))}
     elif column.kind == "text":
         values = {text: text for text in counts}
     else:
@@ -125,8 +137,13 @@ def read_column(table: Table, column: Column, *, closing: bool = False) -> ReadC
     return ReadColumn(column, [*map(values.get, texts)], notes)
 
 
+def _mark(text: str) -> str:
+    """A yes or no without a remark after it, as in "Yes (free)". Any ring is an o."""
+    return re.sub("^[○◯〇]$", "o", re.sub(r"(?<=[a-z]{2})( ?[(,:]| - ).*", "", fold(text)))
+
+
 def _flags(table: Table, header: str, counts: Counter[str]) -> Values:
-    marks = {text: mark for text in counts if (mark := fold(text)) in _FLAGS}
+    marks = {text: mark for text in counts if (mark := _mark(text)) in _FLAGS}
     used, meaning = set(marks.values()), dict(_FLAGS)
     if used & _TICKS:
         meaning |= {"x": False, "o": False}
@@ -154,13 +171,17 @@ def _dates(table: Table, header: str, counts: Counter[str]) -> Values:
 
 def _numbers(table: Table, column: Column, counts: Counter[str]) -> tuple[Column, Values]:
     header, stated = column.column, measure_of(column.column)
+    money = bool(stated.currency) or sort_of(header, "number").key == "price"
     written = {text: number for text in counts if (number := parse_number(text))}
+    if any(n.measure.unit for n in written.values()) and (
+        money or any(n.measure.scale > 1 or n.measure.currency for n in written.values())
+    ):
+        written = {text: number for text in written if (number := parse_number(text, is_amount=True))}
     measure = _common_measure(table, column, written, counts)
-    money = bool(measure.currency) or sort_of(header, "number").key == "price"
+    money = money or bool(measure.currency)
     mark = decimal_mark(written.values(), money=money, usual="." if table.delimiter == "," else None)
-    if (
-        column.currency and measure.currency != column.currency
-    ):  # the domain's figures are in its own currency
+    # The domain's figures are in its own currency.
+    if column.currency and measure.currency != column.currency:
         column = replace(column, levels={}, limits=None)
     values: dict[str, float] = {text: 0.0 for text in counts if text.lower() in _ZEROS}
     for text, number in written.items():
@@ -220,6 +241,11 @@ def _categories(column: Column, counts: Counter[str]) -> Values:
     known = [*column.others, *(word for group in column.synonyms for word in group)]
     separator = _separator(counts, known, sure=column.kind == "list")
     parts = {text: _split(text, separator) if separator else [text] for text in counts}
+    # "Thai & Greek" is two values where each is also known alone, and "Fish & Chips" is one.
+    alone = cache(lambda: {*map(fold, known), *(fold(part) for split in parts.values() for part in split)})
+    for text in filter(_AND.search, counts):
+        pieces = [piece for part in parts[text] for piece in _AND.split(part)]
+        parts[text] = pieces if alone().issuperset(map(fold, pieces)) else parts[text]
     if column.kind == "list":
         names = {weekday(part): part for split in parts.values() for part in split}
         usual = [names.get(day, name[:3].title()) for day, (name, *_) in enumerate(WEEKDAYS)]

@@ -104,7 +104,11 @@ def _regularity(lines: list[str], path: Path, delimiter: str) -> tuple[int, int]
 
 
 def _json_records(lines: list[str], path: Path) -> Records:
-    """An object on each line, or one array of objects. Their keys make the header."""
+    """An object on each line, or one array of objects, perhaps in a wrapper. Their keys make the header."""
+    with suppress(ValueError, AttributeError, RecursionError):
+        wrapper = json.loads("".join(lines)).values() if "[" in "".join(lines[:TOP_ROWS]) else ()
+        (array,) = (part for part in wrapper if isinstance(part, list) and part and isinstance(part[0], dict))
+        lines = [json.dumps(array)]
     is_array = next(filter(str.strip, lines)).lstrip().startswith("[")
     rows: list[tuple[int, dict[str, str]]] = []
     for line, text in enumerate(["".join(lines)] if is_array else lines, 1):

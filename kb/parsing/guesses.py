@@ -7,12 +7,16 @@ from dataclasses import dataclass, replace
 
 from dqchat.kb.domain import RESERVED_KEYS, Column, Kind
 from dqchat.kb.errors import InputError
-from dqchat.kb.parsing.columns import filled, kind_of, read_column
+from dqchat.kb.parsing.columns import filled, is_figure, kind_of, read_column
 from dqchat.kb.parsing.headers import Sort, is_among, label_of, sort_of, vocabulary
-from dqchat.kb.parsing.moments import parse_serial, parse_times
+from dqchat.kb.parsing.moments import parse_days, parse_serial, parse_times
 from dqchat.kb.table import Table
 
 _CONTACT = re.compile(r"https?://\S+|www\.\S+|\S+@\S+\.\w+|[+(0][\d ().-]{7,}|\d{3}[ .-]\d{3}[ .-]\d{4}")
+# Under these labels, 9.30 and 9-5 are times.
+_CLOCKED = re.compile(
+    "opens|closes|departs|departure|arrives|arrival|horaires?|(open|clos|depart|arriv|start)[a-z]* (time|hours)"
+)
 _COUNTS = ("changes", "count", "people", "bedrooms", "bathrooms", "stars", "rating")  # even if all 0 or 1
 _MOST_WORDS = {"category": 6, "list": 25}  # in an average cell. Any more make it prose
 
@@ -68,6 +72,12 @@ def _apparent_kind(header: str, counts: Counter[str]) -> Kind:
         return "number" if sort_of(header, "number").key in _COUNTS else kind
     if kind == "number" and "date" in label.split() and all(map(parse_serial, counts)):
         return "date"
+    if kind in ("category", "list") and sort_of(header, "number").key == "price":
+        figures = [text for text in counts if re.search(r"\d", text)]  # among any number of "POA"
+        return "number" if figures and all(map(is_figure, figures)) else kind
+    is_clocked = _CLOCKED.fullmatch(label) or (label == "hours" and kind == "category")
+    if kind in ("number", "category") and is_clocked:
+        return "time" if all(parse_times(text, sure=True) for text in counts) else kind
     if kind == "time" and re.search("duration|durée|length|runtime", label):
         return "category" if any(":" in text for text in counts) else "number"  # 3:45 may be hours or minutes
     return kind
@@ -81,7 +91,10 @@ def in_context(guesses: Sequence[Guess], thing: str) -> list[Guess]:
     corrected: list[Guess] = []
     for guess in guesses:
         corrected.append(guess)
-        times = [parse_times(text) for text in guess.counts] if guess.kind in ("date", "time") else []
+        times = [parse_times(text, sure=True) for text in guess.counts if guess.kind in ("date", "time")]
+        if guess.kind == "time" and all(map(parse_days, guess.counts)):  # "Mon-Fri 9am-5pm"
+            key = _unused_key("days", [*guesses, *corrected])
+            corrected.append(replace(guess, key=key, kind="list", sort=sorts["days"], label="days"))
         if guess.sort.key in ("origin", "destination") and not (has_origin and has_destination):
             guess.sort = sorts["city"] if has_destination else Sort()
         elif guess.sort.key == "seats" and is_among(thing, "seating"):

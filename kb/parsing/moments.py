@@ -27,8 +27,9 @@ _DATE = re.compile(
     r"(?P<b>\d+|[a-z]{3,})(?:st|nd|rd|th)?[-/., ]+(?P<c>\d{4}|\d\d?)(?:(?:t|,? |,? at | a )(?P<time>\d.*))?"
 )
 _THROUGH = r" ?(?:-|\bto\b|\bau?\b) ?"
+_DAYS_AND_TIMES = re.compile(r"(\D+?)[:,]? (\d.*)")
 _DAY_GROUPS = {
-    **dict.fromkeys(["daily", "every day", "everyday", "tous les jours"], "Mon-Sun"),
+    **dict.fromkeys(["daily", "every day", "everyday", "24/7", "7/7", "tous les jours"], "Mon-Sun"),
     **dict.fromkeys(["weekdays", "en semaine"], "Mon-Fri"),
     **dict.fromkeys(["weekends", "weekend", "week-end"], "Sat-Sun"),
 }
@@ -55,7 +56,9 @@ def parse_date(cell: str) -> dict[str, str]:
 
 
 def parse_serial(cell: str) -> dict[str, str]:
-    """The date that a spreadsheet shows as a count of days, such as 46471."""
+    """A date that is all digits: 20270325, or a spreadsheet's count of days, such as 46471."""
+    if re.fullmatch(r"\d{8}", cell):
+        return parse_date(f"{cell[:4]}-{cell[4:6]}-{cell[6:]}")
     if not re.fullmatch(r"[2-6]\d{4}", cell):
         return {}
     return dict.fromkeys(["day", "month"], str(date(1899, 12, 30) + timedelta(int(cell))))
@@ -66,13 +69,18 @@ def _month(word: str) -> int:
     return named[0] if len(named) == 1 else int(word)
 
 
-def parse_times(cell: str) -> list[str]:
-    """The HH:MM of a time or of a date with a time, or both ends of hours such as "9am-5pm"."""
+def parse_times(cell: str, *, sure: bool = False) -> list[str]:
+    """The HH:MM of a time, perhaps after a date or days, or both ends of hours such as "9am-5pm".
+
+    Where the cell is `sure` to hold times, "9.30" and "9-5" are times too.
+    """
     text = fold(cell[:60]).replace("noon", "12pm").replace("midnight", "12am")
     if parse_date(text) and (dated := _DATE.fullmatch(text)):
         text = re.sub(r"-\d\d:?00$", "", dated["time"] or "")
+    elif (timed := _DAYS_AND_TIMES.fullmatch(text)) and parse_days(timed[1]):
+        text, sure = timed[2], True
     clocks = [re.fullmatch(_CLOCK, end) for end in re.split(_THROUGH, text)]
-    if len(clocks) > 2 or not re.search("[:hm]", text):
+    if len(clocks) > 2 or not re.search("[-.:hm]" if sure else "[:hm]", text):
         return []
     times = []
     for clock in clocks:
@@ -83,6 +91,10 @@ def parse_times(cell: str) -> list[str]:
     # "9:00-5:30" ends in the afternoon, and "09:00-02:00" at night.
     if len(times) == 2 and times[1] < times[0] < "12:00" and re.search(r"- ?[1-9](:\d\d)?$", text):
         times[1] = f"{int(times[1][:2]) + 12}{times[1][2:]}"
+    # "1-5pm" also starts in the afternoon.
+    if len(times) == 2 and text.endswith("pm") and not re.search("[ap].*[ap]|^0", text):
+        later = f"{int(times[0][:2]) + 12}{times[0][2:]}"
+        times[0] = later if later < times[1] and times[0] < "07" else times[0]
     return times if all(time <= "24:00" and time[3:] < "60" for time in times) else []
 
 
@@ -91,6 +103,8 @@ def parse_days(cell: str) -> list[int]:
     text = fold(cell[:200]).removeprefix("du ")
     for group, span in _DAY_GROUPS.items():
         text = text.replace(group, span)
+    if (timed := _DAYS_AND_TIMES.fullmatch(text)) and parse_times(timed[2], sure=True):
+        text = timed[1]
     days: list[int] = []
     for span in re.split(r"(?:[,;/|&+ ]|\band\b|\bet\b)+", re.sub(_THROUGH, "-", text).strip(",; ")):
         first, last = weekday(span.partition("-")[0]), weekday(span.rpartition("-")[2])

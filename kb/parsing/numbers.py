@@ -29,7 +29,7 @@ _CURRENCY = "|".join(map(re.escape, sorted(_CURRENCIES, key=len, reverse=True)))
 _STARS = re.compile("[*★⭐]+☆*")
 _NUMBER = re.compile(
     rf"""'?(?P<sign>[-+]?)
-    (?P<currency>{_CURRENCY})?\ ?
+    (?P<currency>{_CURRENCY})?(?:(?<=[a-z])\.)?\ ?
     (?P<late_sign>-?)
     (?P<digits>\d{{1,3}}(?:[ ']\d{{3}})+(?:[.,]\d+)? | [.,]?\d+(?:[.,]\d+)*)
     (?P<exponent>e[-+]?\d+)?
@@ -71,10 +71,15 @@ class WrittenNumber(NamedTuple):
         return len(set(self.readings.values())) > 1
 
 
-def parse_number(cell: str) -> WrittenNumber | None:
+def parse_number(cell: str, *, is_amount: bool = False) -> WrittenNumber | None:
+    """In an amount, such as a price, "m" is a million and a star points to a footnote."""
     if len(cell) > 60 or re.fullmatch(r"\d+[A-FI-JN-Za-fijn-z]", cell):  # "12A" is a flat, and "3d" no length
         return None
-    text = fold(cell).replace("−", "-")
+    text = fold(cell.replace("½", ".5")).replace("−", "-")
+    if "€" in text:
+        text = re.sub(r"^(\d+) ?€ ?(\d\d)$", r"\1,\2€", text)
+    if is_amount:
+        text = re.sub(r"(?<=\d) ?(m|mn|mill)\b", "million", text.rstrip("* "))
     if _STARS.fullmatch(text):
         return WrittenNumber(dict.fromkeys(".,", float(len(text.rstrip("☆")))), Measure(unit="star"))
     if duration := _HOURS_AND_MINUTES.fullmatch(text):

@@ -181,3 +181,29 @@ def test_new_names_a_mistake_and_writes_nothing(save, tmp_path, options, cause):
     with pytest.raises(InputError, match=cause):
         new(tmp_path / "d", "--from", save(FLATS), *options.split())
     assert not (tmp_path / "d").exists()
+
+
+@pytest.mark.parametrize("prices", [("POA", "ask", "POA", "100"), ("10-20", "from 30", "20-30", "100")])
+def test_prices_stay_numbers_however_few_can_be_read(catalog, prices):
+    table = catalog("name,price\n" + "".join(f"Row {n},{price}\n" for n, price in enumerate(prices)))
+    assert table.cells["price"] == [None, None, None, 100]
+    assert "line 2" in table.notes[0]
+
+
+def test_millions_in_a_price_are_not_metres(catalog):
+    assert catalog("name,price\nElm,1.2M\nOak,2M\n").cells["price"] == [1_200_000, 2_000_000]
+
+
+def test_days_and_hours_may_share_a_cell(catalog):
+    clinics = catalog("name,area,hours\nElm,Soho,Mon-Tue 9-5\nOak,Bow,Sat: 10am-2pm\n")
+    hours = clinics.domain.hours
+    assert [clinics.cells[key] for key in (hours.days, hours.opens, hours.closes)] == [
+        [("Mon", "Tue"), ("Sat",)],
+        ["09:00", "10:00"],
+        ["17:00", "14:00"],
+    ]
+
+
+def test_a_header_tells_that_figures_are_times(catalog):
+    trains = catalog("to,departs,starting_price\nLyon,9.30,9.30\nNice,14.05,14.05\n")
+    assert (trains.cells["departs"], trains.cells["starting_price"]) == (["09:30", "14:05"], [9.3, 14.05])

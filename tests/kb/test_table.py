@@ -128,6 +128,18 @@ def test_a_row_may_be_called_total(save):
     assert read_table(save("name,price,city\nTotal,1,Lyon\n")).texts("name") == ["Total"]
 
 
+@pytest.mark.parametrize(
+    ("last", "rows"), [(",3", 2), ("Total price,3", 2), ("Total Fitness,4", 3), ("c,3", 3)]
+)
+def test_a_last_row_that_adds_up_a_column_is_left_out(save, last, rows):
+    assert len(read_table(save(f"name,price\na,1\nb,2\n{last}\n"))) == rows
+
+
+def test_an_array_of_json_may_be_wrapped(save):
+    wrapped = json.dumps({"count": 2, "hotels": OBJECTS}, indent=2)
+    assert read_table(save(wrapped)).texts("name") == ["Le Phare", "Écume"]
+
+
 def test_rows_know_their_lines(save):
     assert read_table(save('Title\n\nname,price\n"a\nb",1\n\nc,2\n')).lines == [4, 7]
 
@@ -142,6 +154,8 @@ def test_rows_know_their_lines(save):
         ('name,price\n"a,1\nb,2\n"c",3\n', "line 2: a quote is not closed"),
         ("name,price,Price\na,1,2\n", "2 columns are called 'price'"),
         ('{"name": "a"}\n{"name": }\n', "line 2: this is not a row of JSON"),
+        ('"name,price,city"\n"a,1,Lyon"\n', "line 1: all the columns stand in one cell"),
+        ("name  price  city\na     1      Lyon\n", "line 1: all the columns stand in one cell"),
         ("%PDF-1.7\n", "not a table"),
         (ods(Hotels=ROWS)[:200], "damaged"),
         (sqlite(hotels=ROWS)[:200], "cannot read"),
