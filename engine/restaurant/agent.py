@@ -11,9 +11,15 @@ from dqchat.engine.dialog.bookings import Desk, Hook, LiveDesk, RecordedDesk
 from dqchat.engine.dialog.corrections import ReplyCorrection, corrections_file, word_correction
 from dqchat.engine.dialog.suggestions import things_to_try
 from dqchat.engine.dialog.validation import asked_keys
-from dqchat.engine.dialog.watching import Watched
+from dqchat.engine.dialog.watching import Watched, files_of
 from dqchat.engine.restaurant.babi.dialogs import Dialog, Exchange
-from dqchat.engine.restaurant.chat.files import CHAT_CHECKPOINT, load_catalog, require_fit, trained_path
+from dqchat.engine.restaurant.chat.files import (
+    CHAT_CHECKPOINT,
+    load_catalog,
+    model_path,
+    require_fit,
+    trained_path,
+)
 from dqchat.engine.restaurant.chat.learning.teaching import Teacher
 from dqchat.engine.restaurant.chat.manager import Manager
 from dqchat.engine.restaurant.chat.memory import Memory
@@ -21,13 +27,14 @@ from dqchat.engine.restaurant.chat.notes import possible_notes
 from dqchat.engine.restaurant.chat.recording import Recording
 from dqchat.engine.restaurant.trace import MemoryTrace, Step
 from dqchat.engine.understanding.reading import Reading
-from dqchat.kb.domain import DOMAIN_FILE, RESTAURANT, load_domain_file
+from dqchat.kb.domain import RESTAURANT, load_domain_file
 from dqchat.kb.errors import InputError
 from dqchat.kb.loading import open_catalog
 
 
 class _Past(NamedTuple):
     readings: Sequence[Reading]
+    today: date
     after: Memory
 
 
@@ -86,7 +93,7 @@ class DomainAgent:
         readings = self.manager.taught(text, self.reader.read(text, self.catalog, context))
         memory.hear(text, readings, self.today)
         turn = self.manager.answer(memory, readings, self.desk, self.today)
-        self._turns.append(_Past(readings, memory))
+        self._turns.append(_Past(readings, self.today, memory))
         return turn
 
     def dialog(self) -> Dialog:
@@ -124,7 +131,7 @@ class DomainAgent:
             recording = self._up_to(turn, step)
             recording.act(None, reply)
             lines = recording.lines
-        self.teacher.add(ReplyCorrection(self.today, [list(line) for line in lines]))
+        self.teacher.add(ReplyCorrection(self._turns[turn].today, [list(line) for line in lines]))
 
     def teach_word(self, phrase: str, column: str, value: str) -> None:
         """From now on, take a word or phrase to mean one of the table's values."""
@@ -134,11 +141,11 @@ class DomainAgent:
     def _up_to(self, turn: int, step: int | None) -> Recording:
         """The chat played again as far as a step of a turn, or through that turn."""
         recording = Recording(self.manager.start.copy(), self.manager.replies)
-        for number, (readings, after) in enumerate(self._turns[: turn + 1]):
+        for number, (readings, today, after) in enumerate(self._turns[: turn + 1]):
             heard = after.state.heard
             recording.memory.state = replace(recording.memory.state, asked=heard.after)
             recording.desk = RecordedDesk(heard.receipt, False)
-            recording.hear(heard.text, readings, self.today)
+            recording.hear(heard.text, readings, today)
             for move in heard.done[: step if number == turn else None]:
                 recording.act(move)
         return recording
@@ -164,9 +171,8 @@ def load_restaurant(
             teacher.catch_up()
         return teacher, teacher.manager()
 
-    return DomainAgent(
-        Watched(load, [table, corrections_file(RESTAURANT)]), today or date.today(), LiveDesk(hook)
-    )
+    files = [*files_of(table), corrections_file(RESTAURANT)]
+    return DomainAgent(Watched(load, files), today or date.today(), LiveDesk(hook))
 
 
 def load_domain(
@@ -180,5 +186,5 @@ def load_domain(
         teacher.catch_up()
         return teacher, teacher.manager()
 
-    files = [folder / load_domain_file(folder).table, folder / DOMAIN_FILE, corrections_file(folder)]
+    files = [*files_of(folder), model_path(folder), corrections_file(folder)]
     return DomainAgent(Watched(load, files), today or date.today(), LiveDesk(hook))

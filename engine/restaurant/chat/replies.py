@@ -157,6 +157,9 @@ class Replies:
                 return terms.receipt_in_words(words, heard.receipt)
             case "cancel_it" if state.booking:
                 return words("say.cancel_it", booking=terms.booking_in_words(words, state.booking))
+            case "what_to_change" if state.booking and state.amends and not heard.refused:
+                kept = words("say.kept", booking=terms.booking_in_words(words, state.booking))
+                return f"{kept} {words('say.what_next')}"
             case "goodbye":
                 return words("note.bye_booked" if state.booking else "note.bye")
             case "own":  # a reply from the user's own dialogs
