@@ -83,6 +83,8 @@ class Format1Memory(Memory):
         return decision._replace(at_hand=decision.at_hand.union(["earlier"] * bool(self.state.offers.rows)))
 
     def move_of(self, choice: Choice, state: DialogState, table: LookupTable) -> Move:
+        if choice.template.name == NOTE:  # only a batch of decisions may come up with one
+            return Move(NOTE)
         move = super().move_of(choice, state, table)
         return move if move.row is not None else _move(move.name, state)
 
