@@ -50,3 +50,15 @@ def write_atomically(path: Path, content: str | bytes, *, private: bool = False)
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot write it: {error.strerror}", path) from None
+
+
+def append_durably(path: Path, content: bytes) -> None:
+    """Add to a file that exists, and see that it reaches the disk."""
+    try:
+        with path.open("r+b") as file:
+            file.seek(0, os.SEEK_END)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise InputError(f"cannot write it: {error.strerror}", path) from None

@@ -13,7 +13,7 @@ from dqchat.engine.agent import TraceT, Turn
 from dqchat.engine.chats.setup import Setup
 from dqchat.engine.understanding.reading import Reading
 from dqchat.kb.errors import InputError
-from dqchat.kb.files import read_text, write_atomically
+from dqchat.kb.files import append_durably, read_text, write_atomically
 
 KIND = "dqchat chat"
 FORMAT = 1
@@ -78,15 +78,8 @@ def write_chat(
 
 
 def append_turn(path: Path, exchange: Exchange[Any]) -> None:
-    """Add a turn to a file that `write_chat` wrote, and see that it reaches the disk."""
-    try:
-        with path.open("r+b") as file:
-            file.seek(0, os.SEEK_END)
-            file.write(_encode(exchange))
-            file.flush()
-            os.fsync(file.fileno())
-    except OSError as error:
-        raise InputError(f"cannot write it: {error.strerror}", path) from None
+    """Add a turn to a file that `write_chat` wrote."""
+    append_durably(path, _encode(exchange))
 
 
 def read_chat(path: Path) -> SavedChat:

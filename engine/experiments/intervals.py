@@ -26,11 +26,6 @@ def percent_interval(hits: int, cases: int) -> tuple[float, float]:
 
 def grouped_interval(hits: Sequence[int], cases: Sequence[int]) -> list[float] | None:
     """For a share, in percent, whose cases come in groups that go wrong together. One group gives none."""
-    from scipy.special import stdtrit
-
-    groups, share = len(cases), sum(hits) / sum(cases)
-    if groups < 2:
-        return None
-    spread = stdev(hit - share * size for hit, size in zip(hits, cases, strict=True))
-    margin = float(stdtrit(groups - 1, 0.975)) * spread / fmean(cases) / sqrt(groups)
-    return [100 * (share - margin), 100 * (share + margin)]
+    share, size = sum(hits) / sum(cases), fmean(cases)
+    _, margin = mean_and_margin([(hit - share * n) / size for hit, n in zip(hits, cases, strict=True)])
+    return None if margin is None else [100 * (share - margin), 100 * (share + margin)]

@@ -1,7 +1,6 @@
 """A grid of experiments whose cells are saved as they finish, and its means over seeds."""
 
 import json
-import os
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from dqchat.engine.experiments.intervals import mean_and_margin
 from dqchat.engine.experiments.tables import ResultTable
 from dqchat.engine.experiments.workers import on_cluster, on_this_machine
 from dqchat.kb.errors import InputError
-from dqchat.kb.files import read_text, write_atomically
+from dqchat.kb.files import append_durably, read_text, write_atomically
 
 HEADER = {"kind": "dqchat sweep", "format": 1}
 
@@ -73,7 +72,7 @@ def run_sweep(
     if left:
         with closing(on_cluster(left, scheduler) if scheduler else on_this_machine(left, jobs)) as results:
             for count, (number, records) in enumerate(results, start=done + 1):
-                _append(path, _Finished(cells[number], records))
+                append_durably(path, msgspec.json.encode(_Finished(cells[number], records)) + b"\n")
                 on_progress(count, len(cells))
     return load_sweep(path)
 
@@ -141,13 +140,3 @@ def _read(path: Path) -> list[Grid | _Finished]:
             if number <= len(rest):
                 raise InputError(f"this line is damaged: {error}", path, number) from None
     return lines
-
-
-def _append(path: Path, line: _Finished) -> None:
-    try:
-        with path.open("ab") as file:
-            file.write(msgspec.json.encode(line) + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
-    except OSError as error:
-        raise InputError(f"cannot write it: {error.strerror}", path) from None

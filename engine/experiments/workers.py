@@ -7,6 +7,7 @@ from concurrent.futures import CancelledError
 from concurrent.futures.process import BrokenProcessPool
 from typing import TypeVar
 
+from dqchat.engine.extras import needing
 from dqchat.kb.errors import InputError
 
 T = TypeVar("T")
@@ -48,10 +49,8 @@ def on_this_machine(works: Mapping[int, Callable[[], T]], jobs: int) -> Generato
 
 def on_cluster(works: Mapping[int, Callable[[], T]], address: str) -> Generator[tuple[int, T], None, None]:
     """The scheduler gives a dead worker's pieces to another."""
-    try:
+    with needing("cluster", "--scheduler"):
         import distributed
-    except ImportError:
-        raise InputError("--scheduler needs Dask: install dqchat with its `cluster` extra") from None
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError) as error:

@@ -70,14 +70,6 @@ def _in_order(first: Clock, second: Clock, link: str) -> tuple[Clock, Clock]:
     return one._replace(half_open=half_open), other._replace(half_open=half_open)
 
 
-def time_from_hour(number: float) -> time | None:
-    """The dining time that a bare 7, 19, 7.3 (typed "7.30") or 1930 stands for."""
-    if not 0 < number < 2400:
-        return None
-    hour, minute = divmod(round(number if number >= 100 else number * 100), 100)
-    return _time(hour + 12 * (1 <= hour <= _LAST_EVENING_HOUR), minute)
-
-
 def _time(hour: int, minute: int) -> time | None:
     return time(hour % 24, minute) if minute < 60 and hour * 60 + minute <= 24 * 60 else None
 

@@ -45,7 +45,7 @@ def default_database() -> Path:
 class Store:
     def __init__(self, path: Path, agent: str = "", limits: Limits | None = None) -> None:
         """A chat goes on only with the `agent` that began it, so one file can serve several."""
-        self._path, self._agent, self._limits = path, agent, limits or Limits()
+        self._agent, self._limits = agent, limits or Limits()
         self._locks = path.with_name(f"{path.name}-locks")
         self._guard = threading.Lock()  # around the one connection
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -15,7 +15,8 @@ from dqchat.kb.table import Table
 _CONTACT = re.compile(r"https?://\S+|www\.\S+|\S+@\S+\.\w+|[+(0][\d ().-]{7,}|\d{3}[ .-]\d{3}[ .-]\d{4}")
 # Under these labels, 9.30 and 9-5 are times.
 _CLOCKED = re.compile(
-    "opens|closes|departs|departure|arrives|arrival|horaires?|(open|clos|depart|arriv|start)[a-z]* (time|hours)"
+    "opens|closes|departs|departure|arrives|arrival|horaires?"
+    "|(open|clos|depart|arriv|start)[a-z]* (time|hours)"
 )
 _COUNTS = ("changes", "count", "people", "bedrooms", "bathrooms", "stars", "rating")  # even if all 0 or 1
 _MOST_WORDS = {"category": 6, "list": 25}  # in an average cell. Any more make it prose

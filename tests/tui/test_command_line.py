@@ -1,7 +1,10 @@
 """What holds for every command: no file is replaced unasked, and no bad argument ends in a traceback."""
 
+import re
+
 import pytest
 import typer
+from typer.main import get_command
 from typer.testing import CliRunner
 
 from dqchat.tui.cli import app, main
@@ -63,5 +66,14 @@ def test_a_bad_argument_gets_a_message(arguments, message, monkeypatch):
         main()
 
 
-def test_help_gives_flags_no_type():
-    assert "<bool>" not in CliRunner().invoke(app, ["eval", "--help"]).stdout
+def pages(command, *words):
+    yield words
+    for name, subcommand in getattr(command, "commands", {}).items():
+        yield from pages(subcommand, *words, name)
+
+
+def test_help_shows_no_types_and_cuts_no_summary_short():
+    for words in pages(get_command(app)):
+        page = CliRunner().invoke(app, [*words, "--help"]).stdout
+        assert page.startswith("Usage")
+        assert not re.findall(r"<\S+|[{}]|\[\]|[a-z]\.\.\.$", page, re.MULTILINE), words

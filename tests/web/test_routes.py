@@ -4,6 +4,7 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from functools import partial
+from threading import Event
 
 import pytest
 from fastapi.testclient import TestClient
@@ -216,3 +217,18 @@ def test_someone_elses_database_is_left_alone(tmp_path):
     with pytest.raises(InputError, match="not a dqchat database"):
         Store(tmp_path / "mine")
     assert (tmp_path / "mine").read_bytes() == before
+
+
+def test_expiry_goes_on_after_the_database_has_failed_once(site, monkeypatch):
+    tries, again = [], Event()
+
+    def expire(store):
+        tries.append(store)
+        if len(tries) == 1:
+            raise sqlite3.OperationalError("database is locked")
+        again.set()
+
+    monkeypatch.setattr(Store, "expire", expire)
+    monkeypatch.setattr("dqchat.tui.web.routes.EXPIRE_EVERY_SECONDS", 0.01)
+    with site():
+        assert again.wait(10)

@@ -111,3 +111,10 @@ def test_the_page_on_a_phone_by_keyboard(start, clinics, page):
     expect(page.locator(".booking")).to_have_count(1)
     expect(page.locator(".user")).to_have_count(said)
     assert all(url.startswith(str(client.base_url)) for url in requests)
+
+
+@pytest.mark.parametrize("agent", ["restaurant", "media"])
+def test_the_sheet_of_a_kb_is_not_passed_over(agent, clinics, monkeypatch):
+    monkeypatch.setattr("dqchat.tui.web.server.run", lambda site, port, workers: site.service())
+    result = CliRunner().invoke(app, ["serve", agent, "--kb", str(clinics), "--sheet", "Spring"])
+    assert "no sheet or table 'Spring'" in str(result.exception)

@@ -9,22 +9,24 @@ MAX_SEED = 2**32 - 1
 
 CorpusName = Annotated[
     Literal["babi", "permuted", "builtin"] | None,
-    typer.Option("--corpus", help="By default babi if it is at hand, and otherwise builtin."),
+    typer.Option("--corpus", help="The corpus. By default babi if it is at hand, and otherwise builtin."),
 ]
 DataFolder = Annotated[
     Path | None,
     typer.Option(
-        "--data", help="A folder of files in bAbI's format. By default DQCHAT_DATA, then the download."
+        "--data",
+        metavar="DIR",
+        help="A folder of files in bAbI's format. By default DQCHAT_DATA, then the download.",
     ),
 ]
 RecipeName = Annotated[
     Literal["default", "plain", "paper"] | None,
-    typer.Option("--recipe", help="plain is default without augmentation; paper is the paper's §4.2."),
+    typer.Option(
+        "--recipe", help="How to train: default, plain (no augmentation) or paper (as in its §4.2)."
+    ),
 ]
 NoRdl = Annotated[
     bool, typer.Option("--no-rdl", help="Do not delexicalize: rank all the official candidates.")
 ]
 Hops = Annotated[int | None, typer.Option(help="A memory network's hops; 3 by default.")]
 Dim = Annotated[int | None, typer.Option(help="The embedding size; 64 by default.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Plain = Annotated[bool, typer.Option("--plain", help="Print, even on a terminal.")]

@@ -69,7 +69,7 @@ Seed = Annotated[
 @app.command()
 def restaurant(
     kb: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Your restaurants: CSV or a bAbI KB.")
+        Path | None, typer.Option(metavar="FILE", help="Your restaurants: a table or a bAbI KB.")
     ] = None,
     checkpoint: Annotated[
         Path | None, typer.Option(help="A chat network that you trained, or a bAbI network.")

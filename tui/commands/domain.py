@@ -7,9 +7,8 @@ from typing import Annotated
 
 import typer
 
-from dqchat.tui.commands.babi_options import Plain
 from dqchat.tui.commands.groups import app, evaluate, train
-from dqchat.tui.commands.outputs import Force, claim
+from dqchat.tui.commands.outputs import AsJson, Force, Plain, claim
 from dqchat.tui.teaching_report import report_lines
 from dqchat.tui.text import one_line
 
@@ -71,7 +70,7 @@ def eval_domain(
     dialogs: Annotated[
         list[Path] | None, typer.Option(help="Score these files in bAbI's format instead.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Score a domain's agent on generated dialogs about values that it never trained on."""
     from dqchat.engine.restaurant.chat.learning.exams import evaluate_domain

@@ -32,7 +32,7 @@ def new(
     rank: Annotated[
         str, typer.Option(metavar="COLUMN[:asc]", help="Offer the highest first, or the lowest.")
     ] = "",
-    thing: Annotated[str, typer.Option(help="What a row is, such as flat.")] = "",
+    thing: Annotated[str, typer.Option(metavar="WORD", help="What a row is, such as flat.")] = "",
     details: Annotated[
         str, typer.Option(metavar="date,time,people,stay", help="What to collect before confirming.")
     ] = "",

@@ -1,4 +1,4 @@
-"""The one rule for every file that a command writes: none is replaced without --force."""
+"""How commands give their results, and the one rule for files: none is replaced without --force."""
 
 import os
 from itertools import count
@@ -12,6 +12,8 @@ from dqchat.kb.errors import InputError
 EXPORT_SUFFIXES = (".csv", ".md", ".jsonl")
 
 Force = Annotated[bool, typer.Option("--force", help="Replace an output file that exists.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Plain = Annotated[bool, typer.Option("--plain", help="Print plain text, and open no workbench.")]
 
 
 def claim(path: Path, force: bool) -> Path:

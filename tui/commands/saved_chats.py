@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 @app.command("open")
 def open_chat(
-    chat: Annotated[Path | None, typer.Argument(help="A saved chat. Without one, your latest.")] = None,
+    chat: Annotated[
+        Path | None, typer.Argument(metavar="CHAT", help="A saved chat. Without one, your latest.")
+    ] = None,
     hook: Hook = None,
     as_json: AsJson = False,
 ) -> None:
@@ -31,7 +33,7 @@ def open_chat(
 
 
 @app.command()
-def export(chat: Annotated[Path, typer.Argument(help="A saved chat.")]) -> None:
+def export(chat: Annotated[Path, typer.Argument(metavar="CHAT", help="A saved chat.")]) -> None:
     """Print a saved chat as Markdown."""
     from dqchat.engine.chats.file import read_chat
     from dqchat.tui.chat.markdown import to_markdown
@@ -42,7 +44,7 @@ def export(chat: Annotated[Path, typer.Argument(help="A saved chat.")]) -> None:
 
 @app.command()
 def replay(
-    chats: Annotated[list[Path], typer.Argument(help="Saved chats.")],
+    chats: Annotated[list[Path], typer.Argument(metavar="CHAT", help="Saved chats.")],
     kb: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Use this KB, not the recorded one.")
     ] = None,

@@ -12,7 +12,7 @@ import typer
 from dqchat.kb.errors import InputError
 from dqchat.tui.commands.chat import Hook, Lang, Reader, Sheet, Today
 from dqchat.tui.commands.groups import app
-from dqchat.tui.commands.outputs import Force, claim
+from dqchat.tui.commands.outputs import AsJson, Force, claim
 
 Database = Annotated[
     Path | None,
@@ -22,9 +22,11 @@ Database = Annotated[
 
 @app.command()
 def serve(
-    agent: Annotated[str, typer.Argument(metavar="restaurant|media|TABLE|DOMAIN_DIR", help="The agent.")],
+    agent: Annotated[str, typer.Argument(metavar="restaurant|media|TABLE|DOMAIN_DIR", help="What to serve.")],
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65_535, metavar="N", help="0 picks a free one.")] = 8000,
+    port: Annotated[
+        int, typer.Option(min=0, max=65_535, metavar="N", help="The port; 0 picks a free one.")
+    ] = 8000,
     database: Database = None,
     hook: Hook = None,
     origin: Annotated[
@@ -54,7 +56,8 @@ def serve(
     if agent == "restaurant" and needs_pomdp:
         raise InputError("--lang fr and --reader are for the POMDP manager")
     if agent in ("restaurant", "media"):
-        setup = Setup("media" if agent == "media" else "restaurant", day, kb=kb)
+        table = Path(f"{kb}#{sheet}") if kb and sheet else kb
+        setup = Setup("media" if agent == "media" else "restaurant", day, kb=table)
     elif kb:
         raise InputError("--kb is for `serve restaurant` and `serve media`")
     else:
@@ -79,7 +82,7 @@ def bookings(
     ] = False,
     export: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the list as CSV.")] = None,
     force: Force = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """List the bookings that stand in a server's database."""
     from dqchat.engine.experiments.tables import ResultTable

@@ -9,29 +9,33 @@ from typing import Annotated
 import typer
 
 from dqchat.tui.commands.groups import app
-from dqchat.tui.commands.outputs import Force, claim
+from dqchat.tui.commands.outputs import AsJson, Force, claim
 
 READING_GRACE = 2.0  # seconds, so that `--seconds 0` still gives the first bound
 
 
 @app.command()
 def solve(
-    file: Annotated[Path, typer.Argument(help="A problem in Cassandra's .pomdp format.")],
-    seconds: Annotated[float | None, typer.Option(min=0, help="Stop by then with the bound so far.")] = None,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A problem in Cassandra's .pomdp format.")],
+    seconds: Annotated[
+        float | None, typer.Option(min=0, help="Stop after this long, with the bound so far.")
+    ] = None,
     beliefs: Annotated[int, typer.Option(min=1, max=20_000, help="How many beliefs to back up.")] = 1_000,
     episodes: Annotated[
         int, typer.Option("--simulate", min=0, max=1_000_000, help="Check the policy on this many episodes.")
     ] = 0,
     seed: Annotated[int, typer.Option(min=0, help="The seed of the sampling.")] = 0,
-    discount: Annotated[float | None, typer.Option(metavar="γ", help="In place of the file's own.")] = None,
+    discount: Annotated[
+        float | None, typer.Option(metavar="γ", help="The discount, in place of the file's own.")
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the α-vectors as a .alpha file.")
     ] = None,
     force: Force = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Solve a POMDP with Perseus, and print a lower bound on the value of its start belief."""
-    from dqchat.engine.experiments.intervals import Z_95
+    from dqchat.engine.experiments.intervals import mean_and_margin
     from dqchat.engine.pomdp.cassandra import alpha_text, read_pomdp
     from dqchat.engine.pomdp.perseus import perseus
     from dqchat.engine.pomdp.simulation import simulate
@@ -55,9 +59,8 @@ def solve(
         f"Value at the start: at least {value:.4f} ({vectors:,} vectors, {took:.1f} s)",
     ]
     if episodes:
-        returns = simulate(model, policy, episodes, seed)
-        margin = Z_95 * returns.std(ddof=1) / math.sqrt(episodes)
-        low, high = returns.mean() - margin, returns.mean() + margin
-        record |= {"simulated": returns.mean(), "simulated_ci": [low, high]}
-        lines.append(f"Mean of {episodes:,} episodes: {returns.mean():.4f} (95%: {low:.4f} to {high:.4f})")
+        mean, margin = mean_and_margin(simulate(model, policy, episodes, seed).tolist())
+        low, high = mean - (margin or 0), mean + (margin or 0)
+        record |= {"simulated": mean, "simulated_ci": [low, high]}
+        lines.append(f"Mean of {episodes:,} episodes: {mean:.4f} (95%: {low:.4f} to {high:.4f})")
     print(json.dumps(record) if as_json else "\n".join(lines))

@@ -9,38 +9,49 @@ from typing import Annotated, TypeVar
 import typer
 
 from dqchat.kb.errors import InputError
-from dqchat.tui.commands.babi_options import AsJson, CorpusName, DataFolder, NoRdl, RecipeName
+from dqchat.tui.commands.babi_options import CorpusName, DataFolder, NoRdl, RecipeName
 from dqchat.tui.commands.evaluate.media import ErrorsName, Hotels, UserName, open_table
 from dqchat.tui.commands.groups import app
+from dqchat.tui.commands.outputs import AsJson
 
 T = TypeVar("T")
 
 MAX_CELLS = 10_000
-INTERRUPTED = 130
 
 
 @app.command()
 def sweep(
-    task: Annotated[str, typer.Option(help="bAbI tasks, such as 1,5, or all. 5 by default.")] = "",
-    model: Annotated[
-        str, typer.Option(help="Models, such as memnn,mine.py:Net, or all. dqmemnn by default.")
+    task: Annotated[
+        str, typer.Option(metavar="N,...", help="bAbI tasks, such as 1,5, or all. 5 by default.")
     ] = "",
-    hops: Annotated[str, typer.Option(help="Numbers of hops, such as 1,2,3.")] = "",
-    dim: Annotated[str, typer.Option(help="Embedding sizes, such as 32,64.")] = "",
+    model: Annotated[
+        str,
+        typer.Option(
+            metavar="A,B,...", help="Models, such as memnn,mine.py:Net, or all. dqmemnn by default."
+        ),
+    ] = "",
+    hops: Annotated[str, typer.Option(metavar="N,...", help="Numbers of hops, such as 1,2,3.")] = "",
+    dim: Annotated[str, typer.Option(metavar="N,...", help="Embedding sizes, such as 32,64.")] = "",
     no_rdl: NoRdl = False,
     recipe: RecipeName = None,
     corpus: CorpusName = None,
     data: DataFolder = None,
-    policy: Annotated[str, typer.Option(help="Policies, such as tuned,best,mine.py:act, or all.")] = "",
+    policy: Annotated[
+        str, typer.Option(metavar="A,B,...", help="Policies, such as tuned,best,mine.py:act, or all.")
+    ] = "",
     table: Annotated[
         Path | None, typer.Option(help="A table for the policies, in place of the hotels.")
     ] = None,
     kb: Hotels = None,
     user: UserName = "agenda",
     errors: ErrorsName = "concepts",
-    noise: Annotated[str, typer.Option(help="Noise levels, such as 0,0.2,0.35.")] = "",
-    clusters: Annotated[str, typer.Option(help="Cluster counts to train with, such as 14,100.")] = "",
-    distance: Annotated[str, typer.Option(help="Distances between beliefs to train with: d2,d3.")] = "",
+    noise: Annotated[str, typer.Option(metavar="P,...", help="Noise levels, such as 0,0.2,0.35.")] = "",
+    clusters: Annotated[
+        str, typer.Option(metavar="N,...", help="Cluster counts to train with, such as 14,100.")
+    ] = "",
+    distance: Annotated[
+        str, typer.Option(metavar="d2,d3", help="Distances between beliefs to train with.")
+    ] = "",
     dialogs: Annotated[
         int | None,
         typer.Option(min=1, max=1_000_000, help="Simulated dialogs for each cell; 10,000 by default."),
@@ -49,7 +60,7 @@ def sweep(
     out: Annotated[Path, typer.Option(help="The file that keeps the finished cells.")] = Path("sweep.jsonl"),
     jobs: Annotated[int, typer.Option(min=1, max=256, help="Worker processes on this machine.")] = 1,
     scheduler: Annotated[
-        str | None, typer.Option(help="A Dask scheduler's address, in place of --jobs.")
+        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler's address, in place of --jobs.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -59,6 +70,7 @@ def sweep(
 
     from dqchat.engine.experiments.sweep import run_sweep
     from dqchat.engine.registry import split_names
+    from dqchat.tui.progress import INTERRUPTED
 
     for_media = any(
         [policy, noise, clusters, distance, dialogs, table, kb, user != "agenda", errors != "concepts"]
@@ -70,13 +82,8 @@ def sweep(
         )
     if scheduler and jobs > 1:
         raise InputError("give --jobs or --scheduler, not both")
-    if (
-        seeds
-        * math.prod(
-            text.count(",") + 1 for text in (task, model, hops, dim, policy, noise, clusters, distance)
-        )
-        > MAX_CELLS
-    ):
+    axes = task, model, hops, dim, policy, noise, clusters, distance
+    if seeds * math.prod(text.count(",") + 1 for text in axes) > MAX_CELLS:
         raise InputError(f"the grid has more cells than the limit of {MAX_CELLS:,}")
     if for_media:
         from dqchat.engine.experiments.policy_sweep import media_sweep

@@ -9,6 +9,7 @@ import typer
 
 from dqchat.kb.errors import InputError
 from dqchat.tui.commands.groups import app
+from dqchat.tui.commands.outputs import AsJson
 from dqchat.tui.teaching_report import report_lines
 from dqchat.tui.text import counted, one_line
 
@@ -20,9 +21,7 @@ if TYPE_CHECKING:
 def teach(
     source: Annotated[
         Path | None,
-        typer.Argument(
-            metavar="[TABLE|DOMAIN_DIR]", help="Your table or domain. Without one, the restaurant."
-        ),
+        typer.Argument(metavar="TABLE|DOMAIN_DIR", help="Your table or domain. Without one, the restaurant."),
     ] = None,
     kb: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The restaurants that you taught on.")
@@ -33,7 +32,7 @@ def teach(
     ] = None,
     remove: Annotated[int | None, typer.Option(min=1, metavar="N", help="Remove the Nth correction.")] = None,
     apply: Annotated[bool, typer.Option("--apply", help="Train them in. Exit with 1 if one fails.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """List, remove or apply the corrections that Ctrl+T makes in a chat."""
     from dqchat.engine.chats.setup import Setup, table_setup

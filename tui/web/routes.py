@@ -4,8 +4,9 @@ import asyncio
 import base64
 import hashlib
 import re
+import sqlite3
 from collections.abc import AsyncIterator, Collection
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -74,7 +75,8 @@ def make_app(service: Service, origins: Collection[str] = (), *, is_private: boo
     async def expiring(app: FastAPI) -> AsyncIterator[None]:
         async def expire() -> None:
             while True:
-                await run_in_threadpool(service.store.expire)
+                with suppress(sqlite3.Error):  # a busy or full database must not end expiry for good
+                    await run_in_threadpool(service.store.expire)
                 await asyncio.sleep(EXPIRE_EVERY_SECONDS)
 
         task = asyncio.create_task(expire())

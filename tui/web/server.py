@@ -43,7 +43,8 @@ class Site:
         setup, hook = self.setup, load_hook(self.hook) if self.hook else None
         table = setup.kb or setup.folder
         agent = cast(Servable, setup.load())
-        store = Store(self.database, str(table.resolve()) if table else setup.agent, self.limits)
+        source = str(table.resolve()) if table else setup.agent
+        store = Store(self.database, f"{source}#{setup.sheet}" if setup.sheet else source, self.limits)
         return Service(agent, store, self.limits, setup.lang or "en", hook, self.today)
 
     def app(self, service: Service) -> FastAPI:

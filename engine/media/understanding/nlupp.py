@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dqchat.engine.language.scores import Score
+from dqchat.engine.experiments.scores import Score
 from dqchat.engine.media.agent import load_media
 from dqchat.kb.errors import InputError
 from dqchat.kb.files import read_text

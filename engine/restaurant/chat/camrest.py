@@ -12,7 +12,7 @@ import msgspec
 
 from dqchat.engine.dialog.bookings import LiveDesk
 from dqchat.engine.dialog.watching import Watched
-from dqchat.engine.language.scores import Score
+from dqchat.engine.experiments.scores import Score
 from dqchat.engine.restaurant.agent import DomainAgent
 from dqchat.engine.restaurant.chat.files import CHAT_CHECKPOINT
 from dqchat.engine.restaurant.chat.learning.teaching import Teacher

@@ -1,8 +1,6 @@
-from datetime import time
-
 import pytest
 
-from dqchat.engine.language.times import find_times, time_from_hour
+from dqchat.engine.language.times import find_times
 from dqchat.engine.language.tokens import tokenize
 
 TIMES = {
@@ -59,11 +57,3 @@ TIMES = {
 def test_times(text, clock):
     found = [span.value for span in find_times(tokenize(text))]
     assert " ".join("impossible" if at is None else f"{at:%H:%M}" for at in found) == clock
-
-
-@pytest.mark.parametrize(
-    ("number", "clock"),
-    [(7, time(19)), (12, time(12)), (20, time(20)), (7.3, time(19, 30)), (1930, time(19, 30)), (31, None)],
-)
-def test_a_bare_number_as_a_time(number, clock):
-    assert time_from_hour(number) == clock

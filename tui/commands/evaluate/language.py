@@ -8,9 +8,10 @@ import typer
 
 from dqchat.kb.errors import InputError
 from dqchat.tui.commands.groups import evaluate
+from dqchat.tui.commands.outputs import AsJson
 
 if TYPE_CHECKING:
-    from dqchat.engine.language.scores import Score
+    from dqchat.engine.experiments.scores import Score
 
 
 @evaluate.command("language")
@@ -22,7 +23,7 @@ def eval_language(
             metavar="NAME", help="For the hotels: judge, exact, tagger or a folder that you trained."
         ),
     ] = "judge",
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Score both agents on what real people typed: CamRest676 and NLU++ hotels."""
     camrest, nlupp = data / "camrest676", data / "nlupp-hotels"

@@ -10,9 +10,8 @@ import typer
 
 from dqchat.kb.errors import InputError
 from dqchat.kb.files import write_atomically
-from dqchat.tui.commands.babi_options import Plain
 from dqchat.tui.commands.groups import evaluate
-from dqchat.tui.commands.outputs import Force, claim_export
+from dqchat.tui.commands.outputs import AsJson, Force, Plain, claim_export
 from dqchat.tui.media_table import interval, table_one
 from dqchat.tui.terminal import on_terminal
 from dqchat.tui.text import one_line
@@ -24,7 +23,6 @@ if TYPE_CHECKING:
 
 Jobs = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Processes. The results are the same.")]
 Seed = Annotated[int, typer.Option(min=0, max=10**9, metavar="N", help="Picks the dialogs.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Hotels = Annotated[Path | None, typer.Option(metavar="FILE", help="Your own hotels.")]
 UserName = Annotated[
     str, typer.Option(metavar="NAME", help="The simulated user: agenda, impatient, terse or a plug-in.")
@@ -39,7 +37,7 @@ ErrorsName = Annotated[
 def eval_policies(
     table: Annotated[
         Path | None,
-        typer.Argument(metavar="[TABLE]", help="A table or a domain's folder. Default: the hotels."),
+        typer.Argument(metavar="TABLE", help="A table or a domain's folder. Default: the hotels."),
     ] = None,
     policy: Annotated[
         list[str] | None,
@@ -52,7 +50,9 @@ def eval_policies(
     user: UserName = "agenda",
     errors: ErrorsName = "concepts",
     kb: Hotels = None,
-    dialogs: Annotated[int, typer.Option(min=1, max=10**7, metavar="N", help="For each policy.")] = 10_000,
+    dialogs: Annotated[
+        int, typer.Option(min=1, max=10**7, metavar="N", help="Dialogs for each policy.")
+    ] = 10_000,
     noise: Annotated[
         float | None,
         typer.Option(min=0, max=1, metavar="P", help="The chance that a concept is misheard. Default: 0.2."),
@@ -61,7 +61,9 @@ def eval_policies(
     jobs: Jobs = 1,
     mix: Annotated[
         float | None,
-        typer.Option("--lambda", min=0, max=1, metavar="λ", help="What was learned: its share in the score."),
+        typer.Option(
+            "--lambda", min=0, max=1, metavar="λ", help="The weight of learned values in the score."
+        ),
     ] = None,
     bare_product: Annotated[
         bool, typer.Option("--bare-product", help="Update the belief by q·p alone, as the paper does.")

@@ -7,19 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from dqchat.kb.errors import InputError
-from dqchat.tui.commands.babi_options import (
-    MAX_SEED,
-    AsJson,
-    CorpusName,
-    DataFolder,
-    Dim,
-    Hops,
-    NoRdl,
-    Plain,
-    RecipeName,
-)
+from dqchat.tui.commands.babi_options import MAX_SEED, CorpusName, DataFolder, Dim, Hops, NoRdl, RecipeName
 from dqchat.tui.commands.groups import evaluate
-from dqchat.tui.commands.outputs import Force, claim_export
+from dqchat.tui.commands.outputs import AsJson, Force, Plain, claim_export
 from dqchat.tui.terminal import on_terminal
 
 if TYPE_CHECKING:
@@ -31,7 +21,7 @@ def eval_restaurant(
     context: typer.Context,
     task: Annotated[
         Literal["1", "2", "3", "4", "5", "6", "all"] | None,
-        typer.Option(help="5 by default. all is tasks 1-5, test and OOV."),
+        typer.Option(help="The bAbI task; 5 by default. all is tasks 1-5, test and OOV."),
     ] = None,
     oov: Annotated[bool, typer.Option("--oov", help="Score the split with unseen entities.")] = False,
     model: Annotated[
@@ -64,7 +54,7 @@ def eval_restaurant(
     plain: Plain = False,
     as_json: AsJson = False,
 ) -> None:
-    """Score an agent: the restaurant network on a bAbI task, unless a subcommand names another."""
+    """Score a model, a policy or the reader. With no subcommand, score a network on a bAbI task."""
     if context.invoked_subcommand:
         if any(context.params.values()) or seed is not None:
             raise InputError(f"put the options after `{context.invoked_subcommand}`")

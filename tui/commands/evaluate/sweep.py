@@ -6,14 +6,16 @@ from typing import Annotated
 
 import typer
 
-from dqchat.tui.commands.babi_options import AsJson, Plain
 from dqchat.tui.commands.groups import evaluate
+from dqchat.tui.commands.outputs import AsJson, Plain
 from dqchat.tui.terminal import on_terminal
 
 
 @evaluate.command("sweep")
 def eval_sweep(
-    file: Annotated[Path, typer.Argument(help="A file that `dqchat sweep` wrote, finished or not.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A file that `dqchat sweep` wrote, finished or not.")
+    ],
     plain: Plain = False,
     as_json: AsJson = False,
 ) -> None:

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from dqchat.tui.commands.babi_options import Plain
 from dqchat.tui.commands.groups import evaluate
+from dqchat.tui.commands.outputs import AsJson, Plain
 from dqchat.tui.terminal import on_terminal
 
 
@@ -18,7 +18,7 @@ def eval_tables(
         str, typer.Option(help="judge, exact, a folder that `train reader` wrote, or a plug-in.")
     ] = "judge",
     plain: Plain = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Score the reader on real people's requests over tables, beside matching exact words."""
     if on_terminal() and not (plain or as_json):

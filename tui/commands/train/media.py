@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from dqchat.kb.errors import InputError
-from dqchat.tui.commands.babi_options import Plain
 from dqchat.tui.commands.evaluate.media import Hotels, Jobs, Seed, open_table
 from dqchat.tui.commands.groups import train
-from dqchat.tui.commands.outputs import Force, claim_weights
+from dqchat.tui.commands.outputs import Force, Plain, claim_weights
 from dqchat.tui.terminal import on_terminal
 
 if TYPE_CHECKING:
@@ -37,20 +36,24 @@ def train_media(
         bool, typer.Option("--general", help="Train best or tuned for any table, on many made-up ones.")
     ] = False,
     iterations: Annotated[
-        int | None, typer.Option(min=0, max=1_000, metavar="N", help="Of playing and learning.")
+        int | None, typer.Option(min=0, max=1_000, metavar="N", help="Rounds of playing and learning.")
     ] = None,
     dialogs: Annotated[
-        int | None, typer.Option(min=10, max=500_000, metavar="N", help="In each iteration.")
+        int | None, typer.Option(min=10, max=500_000, metavar="N", help="Dialogs in each round.")
     ] = None,
     clusters: Annotated[int | None, typer.Option(metavar="N", help="State clusters, at most.")] = None,
-    distance: Annotated[str | None, typer.Option(metavar="d3|d2", help="Between beliefs.")] = None,
+    distance: Annotated[
+        str | None, typer.Option(metavar="d3|d2", help="The distance between beliefs.")
+    ] = None,
     costs: Annotated[
-        str | None, typer.Option(metavar="weighted|uniform|deal", help="Of graph edits.")
+        str | None, typer.Option(metavar="weighted|uniform|deal", help="The costs of graph edits.")
     ] = None,
     noise: Annotated[
         float | None, typer.Option(min=0, max=1, metavar="P", help="Train at this noise alone.")
     ] = None,
-    discount: Annotated[float | None, typer.Option(min=0, max=0.999, metavar="γ", help="Of rewards.")] = None,
+    discount: Annotated[
+        float | None, typer.Option(min=0, max=0.999, metavar="γ", help="The discount of rewards.")
+    ] = None,
     mix: Annotated[
         float | None,
         typer.Option("--lambda", min=0, max=1, metavar="λ", help="What was learned: its share in the score."),

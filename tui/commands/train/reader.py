@@ -15,7 +15,7 @@ def train_reader(
     data: Annotated[Path, typer.Option(help="A folder of tables and requests, with its turns.jsonl.")],
     out: Annotated[Path, typer.Option(help="The folder to write to.")] = Path("reader"),
     turns: Annotated[int, typer.Option(min=24, help="Turns to train on, real and made up.")] = 200_000,
-    seed: Annotated[int, typer.Option(min=0)] = 0,
+    seed: Annotated[int, typer.Option(min=0, help="The random seed.")] = 0,
     force: Force = False,
 ) -> None:
     """Train the judge with which both agents read. Fetches its base models from the Hugging Face hub."""

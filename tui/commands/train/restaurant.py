@@ -9,26 +9,16 @@ from typing import Annotated
 import typer
 
 from dqchat.kb.errors import InputError
-from dqchat.tui.commands.babi_options import (
-    MAX_SEED,
-    AsJson,
-    CorpusName,
-    DataFolder,
-    Dim,
-    Hops,
-    NoRdl,
-    Plain,
-    RecipeName,
-)
+from dqchat.tui.commands.babi_options import MAX_SEED, CorpusName, DataFolder, Dim, Hops, NoRdl, RecipeName
 from dqchat.tui.commands.groups import train
-from dqchat.tui.commands.outputs import Force, claim_weights
+from dqchat.tui.commands.outputs import AsJson, Force, Plain, claim_weights
 
 
 @train.command("restaurant")
 def train_restaurant(
-    task: Annotated[int, typer.Option(min=1, max=6, help="The bAbI task.")] = 5,
+    task: Annotated[int, typer.Option(min=1, max=6, help="The bAbI task, from 1 to 6.")] = 5,
     model: Annotated[
-        str, typer.Option(help="dqmemnn, memnn, gmemnn, qrn, hcn, or a plug-in network.")
+        str, typer.Option(metavar="NAME", help="dqmemnn, memnn, gmemnn, qrn, hcn, or a plug-in network.")
     ] = "dqmemnn",
     hops: Hops = None,
     dim: Dim = None,
@@ -44,7 +34,9 @@ def train_restaurant(
         typer.Option(metavar="FILE", help="Start from this chat model, with a short, gentle recipe."),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, max=MAX_SEED, help="The seed of the weights and batches.")] = 0,
-    device: Annotated[str, typer.Option(help="A torch device, such as cpu, cuda or mps.")] = "cpu",
+    device: Annotated[
+        str, typer.Option(metavar="NAME", help="A torch device, such as cpu, cuda or mps.")
+    ] = "cpu",
     no_templates: Annotated[
         bool, typer.Option("--no-templates", help="Leave bAbI's sentences out of the checkpoint.")
     ] = False,
@@ -52,7 +44,7 @@ def train_restaurant(
     plain: Plain = False,
     as_json: AsJson = False,
 ) -> None:
-    """Train a network, keeping the checkpoint that is best on the dev split. Ctrl-C keeps the best so far."""
+    """Train a network on a bAbI task. It keeps the best checkpoint on the dev split, even after Ctrl-C."""
     from dqchat.engine.restaurant import runs
     from dqchat.engine.restaurant.corpora import find_corpus
     from dqchat.engine.restaurant.model import find_device

@@ -13,7 +13,7 @@ from dqchat.tui.commands.outputs import Force, claim
 def train_understanding(
     lang: Annotated[str | None, typer.Option(help="en or fr. Both, if not given.")] = None,
     turns: Annotated[int, typer.Option(min=1_000, max=500_000, help="Turns to generate.")] = 300_000,
-    seed: Annotated[int, typer.Option(min=0)] = 0,
+    seed: Annotated[int, typer.Option(min=0, help="The random seed.")] = 0,
     out: Annotated[Path, typer.Option(help="The folder to write to.")] = Path("understanding"),
     force: Force = False,
 ) -> None:

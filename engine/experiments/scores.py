@@ -1,4 +1,4 @@
-"""One figure of `dqchat eval language`."""
+"""A count of right cases, beside that of a baseline: one figure of `dqchat eval language`."""
 
 from dataclasses import dataclass
 from typing import Any
