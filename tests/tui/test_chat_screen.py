@@ -114,7 +114,7 @@ async def test_browsing_a_chat_of_200_turns(at, parrot, tmp_path):
     async with at(saved_chat(tmp_path / "long.jsonl", *(f"line {n}" for n in range(1, 201)))) as user:
         assert "▌❯ line 200" in user.sees("#transcript")
         assert "100→100→100 memory line 1 " in user.sees("#attention")
-        await user.presses("shift+tab", "shift+tab", "home")
+        await user.presses(*["shift+tab"] * 3, "home")
         assert "▌❯ line 1 " in user.sees("#transcript")
         await user.presses("x", "enter")
         assert "heard 201: x" in user.sees("#transcript")

@@ -48,8 +48,8 @@ def summary_lines(trace: MediaTrace, detail: int, width: int) -> Iterator[Conten
     """`detail` goes from 0, the least that explains the choice, to 3."""
     summary = trace.summary
     if not summary.used:
-        sure = "" if trace.confidence is None else f", and is {percent(trace.confidence).strip()} sure of it"
-        yield from wrap(plain(f"None: this policy reads the top hypothesis itself{sure}."), width)
+        sure = "" if trace.confidence is None else f", with confidence {percent(trace.confidence).strip()}"
+        yield from wrap(plain(f"None: this policy reads the belief itself{sure}."), width)
         return
     if summary.nearest:
         yield from _cluster_lines(summary, detail, width)

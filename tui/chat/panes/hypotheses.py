@@ -51,7 +51,7 @@ def belief_lines(
     own = differences([hypothesis.graph for hypothesis in notable])
     updated = any(hypothesis.update for hypothesis in belief)
     heading = "prior×heard×fit→posterior" if width < _NARROW else "prior × heard × fit → posterior"
-    yield plain(heading if updated else "probability (not updated in this turn)", MUTED)
+    yield plain(heading if updated else "probability (no update to show)", MUTED)
     for hypothesis, different in zip(shown, own, strict=False):
         figures, apart = _figures(hypothesis, width), _apart(hypothesis, different, notable)
         if max(map(len, apart.plain.split())) <= width - len(figures):
