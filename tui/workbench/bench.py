@@ -194,7 +194,7 @@ class Bench(ReportScreen, Generic[T]):
             if name != own.name
         ]
         picker = Picker(f"A rival for {own.name}", options, f"Pick one, or type {self.RIVALS}", typed=str)
-        name = await self.app.push_screen_wait(picker)
+        name: str | None = await self.app.push_screen_wait(picker)
         if name and Spot(own.ground, name) not in self.scored:
             scoring = Working(name, partial(self.score_rival, own, name))
             name = await self.app.push_screen_wait(scoring) if self.is_free() else None

@@ -141,6 +141,7 @@ class BabiBench(Bench[Result]):
             export_predictions(result, path, observer=network_observer(monitor))
             return True
 
-        result = await self.recall(spot)
-        if result and await self.app.push_screen_wait(Working("Exporting", partial(write, result))):
-            self.app.tell(f"Saved to {path}")
+        if result := await self.recall(spot):
+            exporting = Working("Exporting", partial(write, result))
+            if await self.app.push_screen_wait(exporting):
+                self.app.tell(f"Saved to {path}")

@@ -40,10 +40,13 @@ def scored_of(name: str, result: Result) -> Scored:
             text = result.exams[dialog].questions[response].expected[0]
             expected, chosen = _pattern(right[0]) if right else text, _pattern(answer.choice)
             fault = "other entities" if chosen == expected else "other words"
+            # The chat's templates have names, and those are its acts.
+            expected_act = (right[0].template.name if right else "") or _act(text)
+            chosen_act = answer.choice.template.name or _act(answer.said)
             tags = (
-                Tag(EXPECTED_ACT, _act(text)),
-                Tag(CHOSEN_ACT, _act(answer.said)),
-                Tag("fault", f"the right act, {fault}" if _act(text) == _act(answer.said) else "another act"),
+                Tag(EXPECTED_ACT, expected_act),
+                Tag(CHOSEN_ACT, chosen_act),
+                Tag("fault", f"the right act, {fault}" if expected_act == chosen_act else "another act"),
                 Tag("in its dialog", "the first mistake" if response == wrong[0] else "a later mistake"),
                 Tag("the user", "was silent" if turns[response] == SILENCE else "spoke"),
             )

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.metadata import version
 
-from textual import work
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
@@ -48,10 +47,9 @@ class WorkingTab(Tab):
     def enter(self) -> None:
         if not self._started:
             self._started = True
-            self._see_it_through()
+            self.run_worker(self._fill())
 
-    @work
-    async def _see_it_through(self) -> None:
+    async def _fill(self) -> None:
         try:
             await self.job.run()
         except InputError as error:
