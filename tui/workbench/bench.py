@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from os.path import expanduser
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from textual import events, work
@@ -193,7 +194,7 @@ class Bench(ReportScreen, Generic[T]):
             for name in sorted(names, key=lambda name: Spot(own.ground, name) not in self.scored)
             if name != own.name
         ]
-        picker = Picker(f"A rival for {own.name}", options, f"Pick one, or type {self.RIVALS}", typed=str)
+        picker = Picker(f"A rival for {own.name}", options, f"Pick one, or type {self.RIVALS}", expanduser)
         name: str | None = await self.app.push_screen_wait(picker)
         if name and Spot(own.ground, name) not in self.scored:
             scoring = Working(name, partial(self.score_rival, own, name))

@@ -62,13 +62,14 @@ class MistakeLists(Vertical):
             count = f"{len(found):,} of {count} · Esc clears"
         pair = against(own, rival, sieve) if rival else []
         self.groups.offer([*first, *pair, *by_kind(found), *last], f"{own.name}: {count}")
-        self.groups.action_move(next((at for at, one in enumerate(self.groups.items) if one.mistakes), 0))
+        if pair and not (first or pair[0].mistakes):
+            self.groups.action_move(len(pair))  # so that Enter leads to a mistake of its own
 
     def walk(self) -> Walk | None:
         """Through the selected group, from its selected mistake."""
-        if self.groups.current is ALL_DIALOGS:
-            return Walk([Place(dialog) for dialog in range(self._own.dialogs)], 0, self._own.dialogs)
         places = [mistake.place for mistake in self.members.items]
+        if self.groups.current is ALL_DIALOGS:
+            places = [Place(dialog) for dialog in range(self._own.dialogs)]
         return Walk(places, self.members.index, self._own.dialogs) if places else None
 
     def on_menu_moved(self, event: Menu.Moved) -> None:
@@ -84,7 +85,7 @@ class MistakeLists(Vertical):
                 count + _EXPECTED + tinted(expected),
                 _INDENT + _CHOSEN + tinted(chosen),
             ]
-        share = f"{percent(len(group.mistakes) / self._own.cases).strip()} of the {self._case}s"
+        share = f"{percent(len(group.mistakes) / (self._own.cases or 1)).strip()} of the {self._case}s"
         remark = plain("right or wrong" if group is ALL_DIALOGS else share, MUTED)
         title = count + plain(group.heading[0])
         return (

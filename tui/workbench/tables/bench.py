@@ -156,7 +156,10 @@ class TablesBench(Bench[Records]):
         return dict.fromkeys(READERS.names(), "")
 
     def score_rival(self, own: Spot, name: str, monitor: Monitor) -> str:
-        self._score([name], monitor)
+        try:
+            self._score([name], monitor)
+        finally:  # one that failed or was stopped must not pass for scored
+            self.scored = {spot: one for spot, one in self.scored.items() if spot.name in self._readers}
         return name
 
     def dialog_screen(self, runs: dict[Spot, Records], walk: Walk) -> Stepper:
