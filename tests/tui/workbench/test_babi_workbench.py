@@ -60,7 +60,7 @@ async def test_a_checkpoint_as_the_rival_stands_beside_the_model(at, plan, monke
         await user.picks("babi-task1.safetensors")
         await user.presses("enter", "home", "down", "enter")
         assert "DQMemNN+RDL · right" in user.sees() and "babi-task1.safetensors · wrong" in user.sees()
-        assert user.sees().count("you: ") >= 2
+        assert user.sees().count("hop 1→") == 2
         await user.presses("m", "enter")
         assert user.sees().count("Attention") == 1
 
