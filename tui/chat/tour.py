@@ -65,7 +65,7 @@ class Guided(ChatScreen):
             self.trial = None
             self._point_at(())
             super().submit(text)
-        else:
+        elif self.ready:  # or a second Enter, while the agent loads, would skip a stop
             self.action_go(1)
 
     def action_back(self) -> None:
