@@ -41,6 +41,8 @@ class Table:
     delimiter: str = ""
     notes: Sequence[str] = ()
     """What was left out."""
+    currency: str = ""
+    """In which a workbook shows its numbers."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -158,7 +160,9 @@ def read_table(
         f"{path}: column {n + 1} has no header, and is not used" for n, filled in unnamed.items() if filled
     ]
     columns = tuple(header[index] for index in kept)
-    return Table(path, columns, lines, rows, header_line or None, chosen.name, chosen.delimiter, notes)
+    return Table(
+        path, columns, lines, rows, header_line or None, chosen.name, chosen.delimiter, notes, chosen.currency
+    )
 
 
 def _choose(sheets: Sequence[Sheet], name: str, expected: Sequence[str], path: Path) -> Sheet:

@@ -40,14 +40,19 @@ class Simulator(Protocol):
     def step(self) -> tuple[str, Turn[Any]]: ...
 
 
+def fits(reading: Reading, catalog: "Catalog") -> bool:
+    """Whether the table still has the columns and rows of a stored reading."""
+    keys = {"", *catalog.domain.columns, *catalog.domain.details}
+    return all(m.column in keys and 0 <= (m.row or 0) < len(catalog) for m in reading.mentions)
+
+
 class _Corrected(NamedTuple):
     """A reader that gives the user's own reading."""
 
     reading: Reading
 
     def read(self, text: str, catalog: "Catalog", context: Context) -> list[Reading]:
-        keys = {"", *catalog.domain.columns, *catalog.domain.details}
-        if any(m.column not in keys or not 0 <= (m.row or 0) < len(catalog) for m in self.reading.mentions):
+        if not fits(self.reading, catalog):
             raise InputError("the corrected reading does not fit the table as it is now")
         return [self.reading]
 

@@ -17,7 +17,7 @@ import msgspec
 
 from dqchat.engine.agent import Turn
 from dqchat.engine.chats.file import Said
-from dqchat.engine.chats.protocol import take_turn
+from dqchat.engine.chats.protocol import fits, take_turn
 from dqchat.engine.chats.setup import Host
 from dqchat.engine.dialog.bookings import Desk, Hook, LiveDesk, Receipt, RecordedDesk
 from dqchat.engine.dialog.wording import Wording
@@ -68,8 +68,7 @@ class _Ear:
 
     def read(self, text: str, catalog: Catalog, context: Context) -> Readings:
         readings = next(self._known, ())
-        rows = (mention.row or 0 for reading in readings for mention in reading.mentions)
-        if max(rows, default=0) >= len(catalog) or not readings:
+        if not (readings and all(fits(reading, catalog) for reading in readings)):
             readings = tuple(self._reader.read(text, catalog, context))
         if self._wary:
             readings = tuple(map(_without_consent, readings))
@@ -132,10 +131,11 @@ class Service:
 
     def drop(self, chat: str, wish: str, key: str | None = None) -> str:
         """Take back one of an answer's `wishes`, with no words to be misread."""
-        domain = self._words.domain
+        words = Wording(self.agent.fork().catalog, self.lang)  # an edit may have added the column
+        domain = words.domain
         if wish not in domain.columns | domain.details:
             raise InputError("there is no such wish to drop")
-        text = self._words("user.withdraw", label=self._words.label(wish))
+        text = words("user.withdraw", label=words.label(wish))
         is_needed = wish in domain.details or domain.columns[wish].kind == "people"
         mention = Mention(0, len(text), Role.REOPEN if is_needed else Role.ANY, wish)
         return self.say(chat, Said(text), key, [(Reading(mentions=(mention,)),)])

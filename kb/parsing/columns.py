@@ -171,13 +171,14 @@ def _dates(table: Table, header: str, counts: Counter[str]) -> Values:
 
 def _numbers(table: Table, column: Column, counts: Counter[str]) -> tuple[Column, Values]:
     header, stated = column.column, measure_of(column.column)
-    money = bool(stated.currency) or sort_of(header, "number").key == "price"
+    money = bool(stated.currency or column.currency) or sort_of(header, "number").key == "price"
     written = {text: number for text in counts if (number := parse_number(text))}
     if any(n.measure.unit for n in written.values()) and (
         money or any(n.measure.scale > 1 or n.measure.currency for n in written.values())
     ):
         written = {text: number for text in written if (number := parse_number(text, is_amount=True))}
-    measure = _common_measure(table, column, written, counts)
+    shown = replace(column, currency=table.currency) if money and table.currency else column
+    measure = _common_measure(table, shown, written, counts)
     money = money or bool(measure.currency)
     mark = decimal_mark(written.values(), money=money, usual="." if table.delimiter == "," else None)
     # The domain's figures are in its own currency.

@@ -6,6 +6,7 @@ import json
 import re
 import sqlite3
 import unicodedata
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
@@ -16,6 +17,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dqchat.kb.errors import InputError
+from dqchat.kb.parsing.numbers import MONEY, parse_measure
 from dqchat.kb.query import plain
 
 MAX_BYTES = 100_000_000
@@ -38,6 +40,7 @@ class Sheet(NamedTuple):
     name: str
     records: Callable[[], Records]
     delimiter: str = ""
+    currency: str = ""  # in which a workbook shows its numbers, if it has just one
 
 
 def read_content(path: Path) -> bytes:
@@ -154,11 +157,30 @@ def _workbook(content: bytes, path: Path) -> list[Sheet]:
         if sum(part.file_size for part in parts) > MAX_SHEET_BYTES:
             raise InputError(f"unpacked, it is larger than the limit of {MAX_SHEET_BYTES // 10**6} MB", path)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    except (CalamineError, zipfile.BadZipFile, ValueError, NotImplementedError) as error:
+        currency = _shown_currency(content) if parts else ""
+    except (CalamineError, zipfile.BadZipFile, ValueError, NotImplementedError, zlib.error) as error:
         raise InputError(f"this is not a workbook, or it is damaged or locked: {error}", path) from None
     knows_merges = all(part.filename != "content.xml" for part in parts)  # the library does not, in ods
     shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    return [Sheet(name, partial(records, name)) for name in shown]
+    return [Sheet(name, partial(records, name), currency=currency) for name in shown]
+
+
+def _shown_currency(content: bytes) -> str:
+    """A workbook keeps the sign in a cell's format, which the library does not read."""
+    import html
+    import zipfile
+
+    with zipfile.ZipFile(io.BytesIO(content)) as book:
+        ods, xlsx = (book.read(n) if n in book.namelist() else b"" for n in ("content.xml", "xl/styles.xml"))
+    used = set(re.findall(rb'numFmtId="(\d+)"', xlsx.partition(b"<cellXfs")[2].partition(b"</cellXfs")[0]))
+    formats = re.findall(rb'<numFmt numFmtId="(\d+)" formatCode="([^"]*)"', xlsx)
+    codes = [*(code for n, code in formats if n in used), *{*re.findall(rb'office:currency="(\w+)"', ods)}]
+    # In "[$£-809]" and "[$-409]", the dollar only introduces a locale.
+    text = html.unescape(b" ".join(codes).decode(errors="replace")).replace("[$", " ")
+    signs = {
+        parse_measure(word.lower()).currency for word in re.findall(rf"[A-Za-z]*[{MONEY}]|[A-Za-z]+", text)
+    } - {""}
+    return signs.pop() if len(signs) == 1 else ""
 
 
 def _database(content: bytes, path: Path) -> list[Sheet]:

@@ -16,6 +16,7 @@ from dqchat.kb.loading import open_catalog
 from dqchat.kb.parsing import formats
 from dqchat.kb.table import read_table
 
+XLSX = Path(__file__).parents[1] / "fixtures/tables/h.xlsx"
 CLEAN = "name,price,sea_view\nLe Phare,120.5,yes\nÉcume,80,no\n"
 ROWS = [["name", "price", "sea_view"], ["Le Phare", 120.5, True], ["Écume", 80, False]]
 OBJECTS = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]
@@ -180,3 +181,18 @@ def test_limits(save, monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 1)
     with pytest.raises(InputError, match="limit"):
         read_table(save(ods(Hotels=ROWS)))
+
+
+@pytest.mark.parametrize(
+    ("code", "currency"),
+    [("&quot;£&quot;#,##0.00", "£"), ("[$¥-411]#,##0", "¥"), ("[$CHF] 0", "CHF"), ("[$-409]d-mmm", "")],
+)
+def test_a_workbook_keeps_the_currency_that_it_shows(save, code, currency):
+    styles = (
+        f'<styleSheet><numFmts><numFmt numFmtId="170" formatCode="{code}"/><numFmt numFmtId="171" '
+        'formatCode="€0"/></numFmts><cellXfs><xf numFmtId="0"/><xf numFmtId="170"/></cellXfs></styleSheet>'
+    )
+    with zipfile.ZipFile(XLSX) as plain, zipfile.ZipFile(path := save(b"", "h.xlsx"), "w") as styled:
+        for name in {*plain.namelist(), "xl/styles.xml"}:
+            styled.writestr(name, styles if name == "xl/styles.xml" else plain.read(name))
+    assert open_catalog(path).domain.columns["price"].currency == currency

@@ -232,3 +232,13 @@ def test_expiry_goes_on_after_the_database_has_failed_once(site, monkeypatch):
     monkeypatch.setattr("dqchat.tui.web.routes.EXPIRE_EVERY_SECONDS", 0.01)
     with site():
         assert again.wait(10)
+
+
+def test_a_chat_outlives_the_renaming_of_a_column_that_it_spoke_of(site, clinics):
+    client = site()
+    say(client, chat := new_chat(client), "dentistry in Camden")
+    clinics.write_text(clinics.read_text("utf-8").replace("area", "district"), "utf-8")
+    assert say(site(), chat, "how many are there?")["constraints"]["district"] == {"in": ["Camden"]}
+    say(client, chat := new_chat(client), "dentistry in Camden")
+    dropped = client.post(f"{chat}/turns", json={"drop": "district"}).json()
+    assert list(dropped["constraints"]) == ["specialty"]
