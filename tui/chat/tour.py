@@ -47,6 +47,7 @@ class Guided(ChatScreen):
     guide: Pane
     place: int
     trial: Trial | None = None
+    has_begun = False
 
     def begin_at(self, place: int) -> "Guided":
         self.guide, self.place = Pane("Tour", "Loading the agent…", id="guide"), place
@@ -65,7 +66,7 @@ class Guided(ChatScreen):
             self.trial = None
             self._point_at(())
             super().submit(text)
-        elif self.ready:  # or a second Enter, while the agent loads, would skip a stop
+        elif self.has_begun:  # or a second Enter, while the agent loads, would skip a stop
             self.action_go(1)
 
     def action_back(self) -> None:
@@ -82,7 +83,9 @@ class Guided(ChatScreen):
             self.dismiss()
             return
         stop = STOPS[place][1]
-        if not (played := await self.ask_agent(partial(play, self.conversation, stop))):
+        played = await self.ask_agent(partial(play, self.conversation, stop))
+        self.has_begun = True
+        if not played:
             return
         words, self.trial = played
         self.guide.show(partial(wrap, plain(words)), heading(place))
