@@ -65,7 +65,7 @@ def infer_domain(
         "name": name,
         "rank": next((g.key for g in guesses if (g.sort.key, g.kind) == ("rating", "number")), ""),
         "search": {guess.key: _settings(guess, guesses) for guess in asked},
-        "details": collected,
+        "details": collected | (_length_of_hire(guesses) if details is None and "date" in needs else {}),
         "facts": {guess.key: _settings(guess, guesses) | {"optional": True} for guess in told},
         "hours": hours or None,
         "wording": {lang: _wording(lang, thing, guesses, collected) for lang in LANGUAGES},
@@ -128,7 +128,11 @@ def _worth_asking(guesses: Sequence[Guess], table: Table) -> list[Guess]:
 def _hours(guesses: Sequence[Guess], thing: str) -> dict[str, str]:
     hours = {g.sort.key: g.key for g in reversed(guesses) if g.sort.key in ("days", "opens", "closes")}
     travels = any(guess.sort.key == "origin" for guess in guesses)
-    return hours if travels or is_among(thing, "visited") or {"opens", "closes"} <= hours.keys() else {}
+    return (
+        hours
+        if "days" in hours or travels or is_among(thing, "visited") or {"opens", "closes"} <= hours.keys()
+        else {}
+    )
 
 
 def _details(guesses: Sequence[Guess], thing: str, has_hours: bool) -> dict[str, bool]:
@@ -155,6 +159,16 @@ def _detail(kind: str, needed: bool, guesses: Sequence[Guess]) -> Settings:
     return {"kind": kind} | _given(vocabulary().details[kind]) | ({} if needed else {"optional": True})
 
 
+def _length_of_hire(guesses: Sequence[Guess]) -> Settings:
+    """What is priced by the day or the hour is booked for some of them, if the user says how many."""
+    prices = [guess for guess in guesses if guess.sort.key == "price"]
+    units = [unit for g in prices for unit in ("day", "hour") if unit in (g.per, *g.label.split())]
+    if not units or any(guess.key == "length" for guess in guesses):
+        return {}
+    words = {"label": f"number of {units[0]}s", "describe": "for {}"}
+    return {"length": {"kind": "number", "unit": units[0], "optional": True, **words}}
+
+
 def _nightly_price(guesses: Sequence[Guess]) -> str:
     return next((guess.key for guess in guesses if guess.sort.key == "price" and guess.per == "night"), "")
 
@@ -170,12 +184,19 @@ def _settings(guess: Guess, guesses: Sequence[Guess]) -> Settings:
         "nouns": _nouns(sort, guess, guesses) if is_plain else [],
         "describe": sort.describe if is_plain else "",
         "says": sort.says if is_plain and guess.kind == "category" else [],
-        "match": sort.match if numeric else "",
+        "match": _match(guess) if numeric else "",
         "unit": sort.unit if guess.kind == "number" and not measure.unit else "",
         "bands": sort.bands if is_plain else [],
         "synonyms": sort.synonyms if is_plain else [],
     }
     return {name: value for name, value in settings.items() if value}
+
+
+def _match(guess: Guess) -> str:
+    """Whoever gives a figure for "max weight" needs a row whose limit is that much at least."""
+    limits = {"max": "at_least", "maximum": "at_least", "min": "at_most", "minimum": "at_most"}
+    is_limit = guess.kind == "number" and guess.sort.key != "price"
+    return limits.get(guess.label.split()[0], guess.sort.match) if is_limit else guess.sort.match
 
 
 def _is_plain(guess: Guess, guesses: Sequence[Guess]) -> bool:

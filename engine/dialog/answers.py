@@ -14,6 +14,7 @@ MOST_LISTED = 5
 MOST_PAGED = 1_000  # the rows that "show me more" can go through
 MOST_VALUES = 40
 MOST_LABELS = 8
+LENGTH = "length"  # the detail of an inferred domain that counts the days or hours of a hire
 ROOMS = "rooms"  # the detail by which the price of a stay is multiplied
 _ORDERED = ("number", "date", "time", "people")
 
@@ -35,7 +36,16 @@ def fact(words: Wording, row: int, key: str, wish: Constraint | None = None) -> 
 
 
 def total(words: Wording, row: int, details: Wishes) -> str:
-    """The price of a whole stay, or "" where there is none or it is a single night."""
+    """The price of a whole stay or hire, or "" where there is none or it is a single night."""
+    if LENGTH in details and words.price and not words.domain.stay:
+        rate, length = words.catalog.cell(row, words.price), details[LENGTH].single
+        if (
+            isinstance(rate, int | float)
+            and isinstance(length, int | float)
+            and LENGTH in words.domain.details
+        ):
+            whole = words.money(words.price, rate * length)
+            return words("answer.total_for", total=whole, length=words.wish(LENGTH, details[LENGTH]))
     arrival, departure = stay_dates(details)
     nights = (departure - arrival).days if arrival and departure else 0
     price = words.catalog.stay_price(row, nights) if nights > 1 else None

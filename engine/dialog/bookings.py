@@ -39,9 +39,6 @@ class Booking:
     def cancelled(self) -> "Booking":
         return replace(self, status="cancelled")
 
-    def same_as(self, other: "Booking") -> bool:
-        return (self.row, self.details) == (other.row, other.details)
-
     def to_json(self) -> dict[str, Any]:
         """The `booking` of an answer, which is also what a hook is given."""
         return {**self.details, "name": self.name, "row": self.row + 1, "id": self.id, "status": self.status}

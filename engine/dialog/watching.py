@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from stat import S_ISREG
 from threading import Lock
 from typing import Generic, TypeVar
 
@@ -22,13 +23,13 @@ class Watched(Generic[T]):
         self._load = load
         self._lock = Lock()
         self._paths = tuple(paths)
-        self._stamps = self._stamp()
+        self._stamps = list(map(_stamp, self._paths))
         self.value = load()
 
     def refresh(self) -> T:
         """Call this between dialogs, since an edit may renumber the rows."""
         with self._lock:
-            if (stamps := self._stamp()) != self._stamps:
+            if (stamps := list(map(_stamp, self._paths))) != self._stamps:
                 self._stamps = stamps
                 try:
                     self.value = self._load()
@@ -36,12 +37,14 @@ class Watched(Generic[T]):
                     _log.warning("an edit was not taken up: %s", error)
             return self.value
 
-    def _stamp(self) -> list[tuple[int, int, int] | None]:
-        # A pipe such as /dev/stdin can be read only once, so it never counts as edited.
-        stats = (path.stat() if path.is_file() else None for path in self._paths)
-        return [
-            (stat.st_mtime_ns, stat.st_size, stat.st_ino) if stat and stat.st_size else None for stat in stats
-        ]
+
+def _stamp(path: Path) -> tuple[int, int, int] | None:
+    """A pipe such as /dev/stdin can be read only once, so it never counts as edited."""
+    try:
+        stat = path.stat()
+    except OSError:
+        return None
+    return (stat.st_mtime_ns, stat.st_size, stat.st_ino) if S_ISREG(stat.st_mode) and stat.st_size else None
 
 
 def files_of(source: Path) -> list[Path]:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping
 from datetime import date
-from itertools import chain, islice
+from functools import cached_property
+from itertools import chain, combinations, islice
 
 from msgspec.structs import replace
 
@@ -18,6 +19,7 @@ from dqchat.kb.text import fold
 
 MOST_DESCRIBED = 6  # the columns by which a row is described, besides those that the user spoke of
 FEW_CHOICES = 5  # so few values are named with the question
+MOST_COMPARED = 50  # of a column's values, with those of others
 YEARS = range(1800, 2101)
 WANTED = Constraint.of(True)
 
@@ -143,6 +145,10 @@ class Wording:
     def phrases(self, wishes: Wishes, *, merged: bool = False) -> dict[str, str]:
         """Each wish in words. When `merged`, the wanted flags make one phrase, and so does a stay."""
         phrases = {key: self.wish(key, wishes[key]) for key in self.columns if wishes.get(key)}
+        if any(self.columns[key].kind == "date" for key in phrases) and merged:  # It says the weekday.
+            phrases = {
+                k: v for k, v in phrases.items() if "days" not in self._shapes[k] or not wishes[k].single
+            }
         if not merged:
             return phrases
         had = {key: items for key in phrases if (items := self._had(key, wishes[key], phrases[key]))}
@@ -215,7 +221,7 @@ class Wording:
         if column.describe and not (column.kind == "people" and column.describe.endswith("{}")):
             return self.language.contracted(column.describe.replace("{}", value))
         # "Automatic", "€90" and "up to 90" speak for themselves, and "L" or a bare "90" does not.
-        is_terse = column.kind == "category" and not re.search(r"[^\W\d]{3}", value)
+        is_terse = column.kind == "category" and (key in self._twins or not re.search(r"[^\W\d]{3}", value))
         is_bare = key == self.price and not column.currency and value[0].isdigit()
         kind = "labelled" if is_terse else "priced" if is_bare else column.kind
         return self.of_column("cell", kind, key, value=value)
@@ -252,9 +258,16 @@ class Wording:
         is_bare = column.kind == "number" and column.key in self.domain.columns and not column.currency
         return is_bare and all(end in YEARS for end in self.catalog.extent(column.key))
 
+    @cached_property
+    def _twins(self) -> set[str]:
+        """The categories that share a value, such as the colours of a frame and of its saddle."""
+        keys = [key for key, column in self.domain.columns.items() if column.kind == "category"]
+        values = {key: set(islice(self.catalog.values(key), MOST_COMPARED)) for key in keys}
+        return {key for pair in combinations(keys, 2) if values[pair[0]] & values[pair[1]] for key in pair}
+
     def _is_plain(self, key: str) -> bool:
         kind = self.columns[key].kind
-        is_timetable = kind == "time" and not self.domain.name
+        is_timetable = (kind == "time" or "days" in self._shapes[key]) and not self.domain.name
         return is_timetable or (key in self.domain.search and kind not in ("flag", "list", "people"))
 
     def _in_name(self, row: int, key: str) -> bool:

@@ -96,7 +96,9 @@ def in_context(guesses: Sequence[Guess], thing: str) -> list[Guess]:
         if guess.kind == "time" and all(map(parse_days, guess.counts)):  # "Mon-Fri 9am-5pm"
             key = _unused_key("days", [*guesses, *corrected])
             corrected.append(replace(guess, key=key, kind="list", sort=sorts["days"], label="days"))
-        if guess.sort.key in ("origin", "destination") and not (has_origin and has_destination):
+        if guess.kind in ("category", "list") and guess.counts and all(map(parse_days, guess.counts)):
+            guess.sort = sorts["days"]  # whatever its header, such as "Sails on"
+        elif guess.sort.key in ("origin", "destination") and not (has_origin and has_destination):
             guess.sort = sorts["city"] if has_destination else Sort()
         elif guess.sort.key == "seats" and is_among(thing, "seating"):
             guess.kind, guess.sort = "people", sorts["people"]

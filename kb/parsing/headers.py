@@ -69,7 +69,8 @@ def _markers() -> list[tuple[Sort, list[str]]]:
 
 def sort_of(header: str, kind: Kind) -> Sort:
     """The first sort that a header names and its cells allow."""
-    words = f" {fold(' '.join(_words(header))).partition(' per ')[0]} "
+    named = ["price"] if label_of(header) == "price" else _words(header)
+    words = f" {fold(' '.join(named)).partition(' per ')[0]} "
     for sort, markers in _markers():
         if kind in (sort.kinds or [kind]) and any(f" {m} " in words or f" {m}s " in words for m in markers):
             return sort
@@ -96,6 +97,8 @@ def measure_of(header: str) -> Measure:
 
 def _split_measure(header: str) -> tuple[list[str], Measure]:
     words = _words(header)
+    if (whole := parse_measure(fold(" ".join(words)))).currency and not whole.unit:  # "CHF per hour"
+        return ["price"], whole
     if words and parse_measure(words[0]).per and len(words) > 1:  # "nightly rate"
         return words, parse_measure(words[0])
     for cut in range(1, len(words)):

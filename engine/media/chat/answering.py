@@ -79,7 +79,7 @@ class Answer:
                 return answers.availability(words, row, {key: mention.constraint})
             return answers.opening_hours(words, row)
         if key not in held:
-            return words("answer.not_held", label=words.label(key))
+            return words("answer.not_held" if row is None else "answer.not_known", label=words.label(key))
         return words(
             "answer.held", wishes=words.wishes({k: held[k] for k in words.domain.details if k in held})
         )

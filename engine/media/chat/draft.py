@@ -80,7 +80,8 @@ class Draft:
         """Spare a person the checks that only a simulated user bears. The last read-back covers them all."""
         dialog, action = self.state.dialog, self.action
         options = {option.form: option for option, _ in reversed(dialog.options)}
-        if action.form == "repeat" and not action.says and not self.mishear:
+        is_plain_choice = action.says and all(isinstance(value, str) for _, value in action.says)
+        if action.form == "repeat" and not is_plain_choice and not self.mishear:
             action = options.get("confirm", action)  # "How many stars?" baffles one who never spoke of them.
         if action == before and action.form in ("confirm", "repeat", "read_back"):
             action = dialog.options[0][0]  # It has just been passed over.

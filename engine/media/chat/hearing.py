@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
-from math import isfinite
 
 from dqchat.engine.agent import MAX_TURN_CHARACTERS, check_length
 from dqchat.engine.dialog.offers import Offers
@@ -36,7 +35,7 @@ def checked_nbest(nbest: object) -> Texts:
             raise InputError(f"entry {number} is not a text and a probability: {shape}")
         text, p = entry
         check_length(text)
-        if isinstance(p, bool) or not isinstance(p, int | float) or not (0 <= p <= 1 and isfinite(p)):
+        if isinstance(p, bool) or not isinstance(p, int | float) or not 0 <= p <= 1:
             raise InputError(f"the probability of n-best entry {number} is not a number from 0 to 1")
     total = sum(p for _, p in nbest)
     if total < 1e-12:

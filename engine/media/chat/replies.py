@@ -95,7 +95,7 @@ class Replies:
 
     def _way_out(self) -> str:
         if not self._action.proposes:
-            return self._words("say.other_dates")
+            return self._words("say.other_dates" if self._ontology.stay else "say.other_times")
         ontology, proposes = self._ontology, self._action.proposes
         given_up = {ontology.column_of(slot): Constraint() for _, slot, _ in proposes}
         stretched = ontology.wishes((slot, value) for act, slot, value in proposes if act == "inform")
@@ -147,6 +147,8 @@ def noted(words: Wording, before: Dialog, after: Dialog) -> list[str]:
 def dropped(words: Wording, before: Dialog, after: Dialog, reading: Reading) -> list[str]:
     """The wishes that have just been given up, rather than put in question."""
     kept = {*held_in(after), *(m.column for m in reading.having(Role.REOPEN, Role.LACKING, Role.INVALID))}
+    if words.domain.hours and reading.wishes:  # A weekday that a new date replaces is not given up.
+        kept.add(words.domain.hours.days)
     gone = {
         key: wish for key, wish in held_in(before).items() if key in words.domain.columns and key not in kept
     }

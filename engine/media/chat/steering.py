@@ -45,8 +45,8 @@ def as_text(reading: Reading, text: str, action: Action, domain: Domain) -> Read
 
 
 def as_meant(reading: Reading, dialog: Dialog, offers: Offers, words: Wording, today: date) -> Meant:
-    reading = _weekday_as_date(reading, dialog, today)
-    reading = _with_implied_acts(_questions_as_wishes(reading, offers, words), dialog, offers, words)
+    reading = _weekday_as_date(_questions_as_wishes(reading, offers, words), dialog, today)
+    reading = _with_implied_acts(reading, dialog, offers, words)
     action, held, notes = dialog.action, held_in(dialog), []
     if Act.ANY in reading.acts and action.asks and not reading.mentions:
         question = dialog.situation.ontology.questions.get(action.asks)
@@ -58,7 +58,7 @@ def as_meant(reading: Reading, dialog: Dialog, offers: Offers, words: Wording, t
     row = _chosen(reading, dialog)
     if row is None or not reading.wishes or words.catalog.available(row, {**held, **reading.wishes}):
         return Meant(reading, notes)
-    if words.domain.hours:  # The user wants this row, so it is the day or the time that must change.
+    if words.domain.hours and words.domain.name:  # The user wants this row, so the day or time must change.
         shut = [key for key, wish in reading.wishes.items() if not words.catalog.available(row, {key: wish})]
         mentions = (replace(m, role=Role.REOPEN) if m.column in shut else m for m in reading.mentions)
         reading = replace(reading, mentions=tuple(mentions))
@@ -107,15 +107,22 @@ def _weekday_as_date(reading: Reading, dialog: Dialog, today: date) -> Reading:
         falls_on = {date.fromisoformat(str(day)).weekday() for day in reading.wishes[key].any_of}
         stale = [Mention(0, 0, Role.ANY, days)] if wanted and not wanted & falls_on else []
         return replace(reading, mentions=(*reading.mentions, *stale))
-    day = weekday(reading.wishes[days].single or "") if days in reading.wishes else None
-    if day is None or not (key in held or key == dialog.action.asks):
+    if days not in reading.wishes:
         return reading
+    day = weekday(reading.wishes[days].single or "")
+    if day is None:  # "Friday or Saturday" unsettles the date that was held
+        return replace(
+            reading, mentions=(*reading.mentions, *[Mention(0, 0, Role.REOPEN, key)] * (key in held))
+        )
     near = date.fromisoformat(str(held[key].single)).toordinal() - 3 if key in held else 0
     first = max(near, today.toordinal())
     ordinal = first + (day - date.fromordinal(first).weekday()) % 7
     wish = Constraint.of(str(date.fromordinal(min(ordinal, date.max.toordinal()))))
-    mentions = (replace(m, column=key, constraint=wish) if m.column == days else m for m in reading.mentions)
-    return _weekday_as_date(replace(reading, mentions=tuple(mentions)), dialog, today)
+    # Once a day has been given or asked for, the weekday only moves it.
+    is_move = key in held or key == dialog.action.asks
+    kept = [mention for mention in reading.mentions if mention.column != days or not is_move]
+    dated = replace(reading, mentions=(*kept, Mention(0, 0, Role.WISH, key, wish)))
+    return _weekday_as_date(dated, dialog, today) if is_move else dated
 
 
 def _questions_as_wishes(reading: Reading, offers: Offers, words: Wording) -> Reading:
@@ -124,13 +131,15 @@ def _questions_as_wishes(reading: Reading, offers: Offers, words: Wording) -> Re
     is_search = Act.VALUES not in reading.acts and (not in_view or reading.acts & {Act.COUNT, Act.LIST})
 
     def meant(mention: Mention) -> Mention:
-        if mention.role != Role.ASKED or mention.column in reading.wishes or not is_search:
+        # Where no hours can answer it, "is it free on Sunday?" says when it is wanted.
+        is_arranging = mention.column in words.domain.details and not words.domain.hours
+        if mention.role != Role.ASKED or mention.column in reading.wishes or not (is_search or is_arranging):
             return mention
         wish = mention.constraint or (WANTED if words.columns[mention.column].kind == "flag" else None)
         return replace(mention, role=Role.WISH, constraint=wish) if wish else mention
 
     reading = replace(reading, mentions=tuple(map(meant, reading.mentions)))
-    if reading.having(Role.WISH, Role.SORT, Role.LACKING) and not reading.having(Role.ASKED, Role.ROW):
+    if reading.having(Role.WISH, Role.SORT, Role.LACKING) and not reading.having(Role.ASKED):
         return replace(reading, acts=reading.acts - {Act.ASK, Act.DESCRIBE})  # the next offer answers it
     return reading
 
@@ -149,6 +158,9 @@ def _with_implied_acts(reading: Reading, dialog: Dialog, offers: Offers, words: 
         acts |= {Act.REST_ANY} if held_in(dialog) or edits else set()
     elif action.form == "offer" and not action.final and edits and not is_question(reading):
         is_arranging = reading.wishes and reading.wishes.keys() <= words.domain.details.keys()
+        is_arranging = (
+            is_arranging and action.row is not None and words.catalog.available(action.row, reading.wishes)
+        )
         acts |= {Act.SELECT} if is_arranging else set()  # "can I come on Friday?" takes the row
     return replace(reading, acts=acts)
 

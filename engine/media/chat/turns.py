@@ -25,6 +25,8 @@ def take(draft: Draft, text: str, readings: Sequence[Reading], prompt: Action | 
         restart(draft)
         readings = [replace(reading, acts=reading.acts - {Act.YES, Act.NO}) for reading in readings]
     draft.replies += [words(key) for act, key in _COURTESIES.items() if act in readings[0].acts]
+    if draft.action.proposes and readings[0].acts - {Act.YES} == {Act.CANCEL} and not draft.state.booked:
+        readings = [replace(readings[0], acts=frozenset({Act.YES}))]  # "Drop it" is about the wish.
     readings = [as_text(readings[0], text, prompt or draft.action, words.domain), *readings[1:]]
     screened = [screen(reading, words.domain, draft.today) for reading in readings]
     draft.replies += dict.fromkeys(explain(fault, text, words, draft.today) for fault in screened[0].faults)

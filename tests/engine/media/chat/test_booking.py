@@ -1,6 +1,9 @@
+from datetime import date
+
 import pytest
 
 from dqchat.engine.media.agent import load_table
+from tests.engine.scripted import Scripted
 
 TRIP = "city=Nice arrival=2027-05-03 nights=2 guests=2 rest_any"
 
@@ -196,3 +199,24 @@ def test_text_details_are_collected_as_they_are_typed(tmp_path):
     turns = [agent.respond(text) for text in ("cut", "yes", "Will {O'Neil}", "yes")]
     assert turns[1].replies == ("What is your name?",)
     assert turns[-1].trace.booking["customer"] == "Will {O'Neil}"
+
+
+def test_a_weekday_picks_the_sailing_and_sets_the_date(tmp_path):
+    rows = "Oban,Mull,Mon,07:15\nOban,Mull,Fri,10:30\nOban,Islay,Wed,12:00\nMull,Oban,Fri,09:00\n"
+    (tmp_path / "ferry.csv").write_text(f"from,to,sails,dep\n{rows}")
+    agent = load_table(tmp_path / "ferry.csv", today=date(2027, 3, 10), reader="exact")
+    agent.reader = Scripted()
+    assert agent.respond("to=Islay date=2027-03-16").trace.outcome.matches == 0
+    agent.undo()
+    turns = [agent.respond(turn) for turn in ("to=Mull sails=Mon people=2", "sails=Fri", "yes", "yes")]
+    booking = turns[-1].trace.booking
+    assert (booking["row"], booking["date"], booking["people"]) == (2, "2027-03-12", 2)
+
+
+def test_a_hire_keeps_its_length_and_a_limit_is_a_floor(tmp_path):
+    (tmp_path / "lifts.csv").write_text("name,max load,CHF per day\nAce,150,20\nBolt,250,30\n")
+    agent = load_table(tmp_path / "lifts.csv", reader="exact")
+    assert agent.catalog.domain.columns["max load"].match == "at_least"
+    agent.reader = Scripted()
+    agent.respond("row:=1 length=3")
+    assert agent.respond("yes").trace.booking["length"] == 3
