@@ -9,6 +9,7 @@ from typing import Any
 from dqchat.kb.errors import InputError
 
 SHIPPED = Path(__file__).parent
+LANGUAGES = ("en", "fr")  # the folders of kb/language
 
 
 def read_text(path: Path) -> str:

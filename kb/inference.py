@@ -9,8 +9,9 @@ import msgspec
 
 from dqchat.kb.domain import FORMAT, MAX_SECTION, STAY_SLOTS
 from dqchat.kb.errors import InputError
+from dqchat.kb.files import LANGUAGES
 from dqchat.kb.parsing.guesses import Guess, guess_columns, in_context
-from dqchat.kb.parsing.headers import LANGUAGES, Sort, is_among, label_of, measure_of, vocabulary
+from dqchat.kb.parsing.headers import Sort, is_among, label_of, measure_of, vocabulary
 from dqchat.kb.table import Table
 
 MOST_ASKED = 8

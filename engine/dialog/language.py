@@ -5,9 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from dqchat.kb.errors import InputError
-from dqchat.kb.files import SHIPPED, read_toml
-
-LANGUAGES = ("en", "fr")
+from dqchat.kb.files import LANGUAGES, SHIPPED, read_toml
 
 
 class Language:

@@ -1,9 +1,11 @@
 """A count of right cases, beside that of a baseline: one figure of `dqchat eval language`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from dqchat.engine.experiments.intervals import percent_interval
+from dqchat.engine.experiments.tables import ResultTable
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,3 +42,19 @@ class Score:
 
     def _percent(self, hits: int) -> float:
         return 100 * hits / self.cases if self.cases else 0.0
+
+
+def table_of(scores: Iterable[Score]) -> ResultTable:
+    rows = [
+        [
+            score.name,
+            f"{score.hits}/{score.cases}",
+            f"{score.accuracy:.1f}",
+            "{:.1f}–{:.1f}".format(*score.interval),
+            "" if score.baseline is None else f"{score.baseline:.1f}",
+            "" if score.invented is None else str(score.invented),
+        ]
+        for score in scores
+    ]
+    columns = "Set", "Right", "%", "95% interval", "Exact words", "Invented"
+    return ResultTable("What real people typed", columns, rows)

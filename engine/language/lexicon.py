@@ -5,9 +5,7 @@ from typing import Any, Generic, TypeVar
 
 from dqchat.engine.language.tokens import Span, Words, split_words
 from dqchat.kb.errors import InputError
-from dqchat.kb.files import SHIPPED, read_toml
-
-LANGUAGES = ("en", "fr")
+from dqchat.kb.files import LANGUAGES, SHIPPED, read_toml
 
 T = TypeVar("T")
 

@@ -33,11 +33,7 @@ class LookupTable:
 
     def copy(self) -> "LookupTable":
         twin = LookupTable()
-        twin._placeholders, twin.entities, twin.counts = (
-            {**self._placeholders},
-            {**self.entities},
-            {**self.counts},
-        )
+        vars(twin).update({name: table.copy() for name, table in vars(self).items()})
         return twin
 
     def record(self, entity: Entity) -> str:

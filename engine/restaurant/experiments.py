@@ -82,16 +82,8 @@ def run_of(checkpoint: Checkpoint, corpus: Corpus, task: int | None) -> Run:
         )
     plugin, sizes = checkpoint.plugin, (checkpoint.architecture.hops, checkpoint.architecture.dim)
     model = plugin.name if plugin.is_builtin else plugin
-    return Run(
-        corpus,
-        task or card.task,
-        model,
-        bool(card.tags),
-        card.recipe.name,
-        card.seed,
-        *sizes,
-        checkpoint.path,
-    )
+    training = bool(card.tags), card.recipe.name, card.seed
+    return Run(corpus, task or card.task, model, *training, *sizes, checkpoint.path)
 
 
 def paper_figure(run: Run, oov: bool) -> Published | None:

@@ -7,11 +7,10 @@ import msgspec
 from msgspec import Struct, field
 
 from dqchat.kb.domain import Kind, Match, Words
-from dqchat.kb.files import SHIPPED, read_toml
+from dqchat.kb.files import LANGUAGES, SHIPPED, read_toml
 from dqchat.kb.parsing.numbers import UNITS, Measure, parse_measure
 from dqchat.kb.text import fold
 
-LANGUAGES = ("en", "fr")
 _BRACKETS = r"\((.*?)\)|\[(.*?)\]"
 _FLAG_WORDS = (
     r"^(has|have|is|are|offers?|serves|allows?|accepts?|with|includes?) (an? )?"

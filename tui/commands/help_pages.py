@@ -12,7 +12,7 @@ _TYPE = re.compile(r" <(.*?)(?: range)?>(?:\.\.\.)?")
 _RANGE = re.compile(r"(?:; )?(?:[\d.]+<=x<=[\d.]+|x>=[\d.]+)(?=\])")
 
 
-class _Formatter(typer.Context.formatter_class):  # type: ignore[name-defined, misc]
+class _Formatter(typer.Context.formatter_class):  # type: ignore[valid-type, misc]
     def write_usage(self, prog: str, args: str = "", prefix: str | None = None) -> None:
         super().write_usage(prog, re.sub("[{}]", "", args), prefix)
 

@@ -11,6 +11,7 @@ from urllib.request import urlopen
 
 from platformdirs import user_cache_path
 
+from dqchat.engine.restaurant.babi.files import OFFICIAL_FILES, official_name
 from dqchat.kb.errors import InputError
 
 URLS = (
@@ -21,14 +22,9 @@ SHA256 = "bb36155ccd41eac91f806446c5728ee90374e5596156a9f7c1b86f8342cfc383"
 MAX_BYTES = 200_000_000
 TIMEOUT_SECONDS = 30
 
-_TASKS = ("1-API-calls", "2-API-refine", "3-options", "4-phone-address", "5-full-dialogs")
-EXPECTED_FILES = frozenset(
-    {"dialog-babi-candidates.txt", "dialog-babi-kb-all.txt"}
-    | {f"dialog-babi-task{task}-{split}.txt" for task in _TASKS for split in ("trn", "dev", "tst", "tst-OOV")}
-    | {f"dialog-babi-task6-dstc2-{part}.txt" for part in ("trn", "dev", "tst", "candidates")}
-)
 # Some releases lack these.
-OPTIONAL_FILES = frozenset({"LICENSE.txt", "README.txt", "dialog-babi-task6-dstc2-kb.txt"})
+OPTIONAL_FILES = frozenset({"LICENSE.txt", "README.txt", official_name(6, "kb")})
+EXPECTED_FILES = OFFICIAL_FILES - OPTIONAL_FILES - {official_name(6, "tst-OOV")}  # task 6 has no such split
 
 
 def cached_corpus() -> Path:

@@ -24,7 +24,7 @@ def official_name(task: int, part: str) -> str:
     return {"kb": kb_file(task), "candidates": candidates_file(task)}.get(part) or split_file(task, part)
 
 
-_OFFICIAL = {official_name(task, part) for task in TASK_NAMES for part in PARTS}
+OFFICIAL_FILES = frozenset(official_name(task, part) for task in TASK_NAMES for part in PARTS)
 
 
 def find_file(folder: Path, task: int, part: str) -> Path | None:
@@ -61,7 +61,7 @@ def _manifest(folder: Path) -> dict[str, str]:
 
 
 def _part_of(name: str, task: int) -> str | None:
-    if name in _OFFICIAL or name.startswith(".") or re.search(rf"task[-_]?(?!{task})\d", name.lower()):
+    if name in OFFICIAL_FILES or name.startswith(".") or re.search(rf"task[-_]?(?!{task})\d", name.lower()):
         return None
     words = re.findall("[a-z]+", name.lower())
     if Path(name).suffix.lower() not in (".txt", ".tsv"):

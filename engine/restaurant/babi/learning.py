@@ -11,9 +11,7 @@ import torch
 from dqchat.engine.registry import Plugin
 from dqchat.engine.restaurant.babi.augmentation import rating_scale, vary_results
 from dqchat.engine.restaurant.babi.corpus import BabiTask, new_model, reply_values
-from dqchat.engine.restaurant.babi.delexicalizer import (
-    ParsedDialog,
-)
+from dqchat.engine.restaurant.babi.delexicalizer import ParsedDialog
 from dqchat.engine.restaurant.checkpoints import save_checkpoint
 from dqchat.engine.restaurant.episodes import Episode
 from dqchat.engine.restaurant.header import Architecture, Card

@@ -14,14 +14,10 @@ class Accuracy(NamedTuple):
 
     def __str__(self) -> str:
         def short(percent: float) -> str:
+            if percent < 99.95:
+                return f"{percent:.1f}"
             # One mistake in thousands must not round up to 100.
-            return (
-                "100"
-                if percent == 100
-                else f"{percent:.1f}"
-                if percent < 99.95
-                else f"{min(percent, 99.99):.2f}"
-            )
+            return "100" if percent == 100 else f"{min(percent, 99.99):.2f}"
 
         return f"{short(self.per_response)} ({'-' if self.per_dialog is None else short(self.per_dialog)})"
 

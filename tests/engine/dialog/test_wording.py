@@ -3,10 +3,10 @@ from string import Formatter
 import pytest
 
 from dqchat.engine.dialog import answers
-from dqchat.engine.dialog.language import LANGUAGES, language_of
+from dqchat.engine.dialog.language import language_of
 from dqchat.engine.dialog.wording import Wording
 from dqchat.kb.domain import HOTEL, parse_domain
-from dqchat.kb.files import SHIPPED, read_toml
+from dqchat.kb.files import LANGUAGES, SHIPPED, read_toml
 from dqchat.kb.loading import open_catalog
 from dqchat.kb.query import Constraint
 from dqchat.kb.search import Catalog

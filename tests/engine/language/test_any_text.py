@@ -8,12 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dqchat.engine.language.dates import find_dates, find_stays
-from dqchat.engine.language.lexicon import LANGUAGES, Phrases, read_lexicon
+from dqchat.engine.language.lexicon import Phrases, read_lexicon
 from dqchat.engine.language.numbers import find_numbers
 from dqchat.engine.language.parties import find_parties
 from dqchat.engine.language.quantities import Kind, changed, find_quantities
 from dqchat.engine.language.times import find_times
 from dqchat.engine.language.tokens import split_words, tokenize
+from dqchat.kb.files import LANGUAGES
 
 PIECES = """0 1 3 12 29 31 99 2027 999999999 3/5 0/0/0 7:30 1,200 ½ ² ٣ - , . th er the of to in at a
 one twenty hundred half quarter past pm may feb friday next week weeks month days ago from tomorrow

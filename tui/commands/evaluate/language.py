@@ -2,16 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from dqchat.kb.errors import InputError
 from dqchat.tui.commands.groups import evaluate
 from dqchat.tui.commands.outputs import AsJson
-
-if TYPE_CHECKING:
-    from dqchat.engine.experiments.scores import Score
 
 
 @evaluate.command("language")
@@ -26,6 +23,8 @@ def eval_language(
     as_json: AsJson = False,
 ) -> None:
     """Score both agents on what real people typed: CamRest676 and NLU++ hotels."""
+    from dqchat.engine.experiments.scores import Score, table_of
+
     camrest, nlupp = data / "camrest676", data / "nlupp-hotels"
     if not (camrest.is_dir() or nlupp.is_dir()):
         cause = "it has no camrest676/ or nlupp-hotels/" if data.is_dir() else "there is no such folder"
@@ -42,26 +41,4 @@ def eval_language(
     for folder in (camrest, nlupp):
         if not folder.is_dir():
             typer.echo(f"There is no {folder}, so that corpus was not scored.", err=True)
-    if as_json:
-        typer.echo(json.dumps([score.to_json() for score in scores]))
-    else:
-        _print_table(scores)
-
-
-def _print_table(scores: "list[Score]") -> None:
-    from rich.console import Console
-    from rich.table import Table
-
-    table = Table("Set", box=None)
-    for heading in ("Right", "%", "95% interval", "Exact words", "Invented"):
-        table.add_column(heading, justify="right")
-    for score in scores:
-        table.add_row(
-            score.name,
-            f"{score.hits}/{score.cases}",
-            f"{score.accuracy:.1f}",
-            "{:.1f}–{:.1f}".format(*score.interval),
-            "" if score.baseline is None else f"{score.baseline:.1f}",
-            "" if score.invented is None else str(score.invented),
-        )
-    Console().print(table)
+    typer.echo(json.dumps([score.to_json() for score in scores]) if as_json else table_of(scores).to_text())

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from dqchat.kb.files import LANGUAGES
 from dqchat.tui.commands.groups import train
 from dqchat.tui.commands.outputs import Force, claim
 
@@ -18,7 +19,7 @@ def train_understanding(
     force: Force = False,
 ) -> None:
     """Train the hotel agent's concept tagger and frame composer on generated turns."""
-    from dqchat.engine.language.lexicon import LANGUAGES, read_lexicon
+    from dqchat.engine.language.lexicon import read_lexicon
     from dqchat.engine.media.understanding.model import model_path
     from dqchat.engine.media.understanding.training import train_model
 
