@@ -118,3 +118,13 @@ def test_the_sheet_of_a_kb_is_not_passed_over(agent, clinics, monkeypatch):
     monkeypatch.setattr("dqchat.tui.web.server.run", lambda site, port, workers: site.service())
     result = CliRunner().invoke(app, ["serve", agent, "--kb", str(clinics), "--sheet", "Spring"])
     assert "no sheet or table 'Spring'" in str(result.exception)
+
+
+def test_the_page_does_not_send_a_turn_that_failed_for_ever(start, clinics, page):
+    from playwright.sync_api import expect
+
+    page.goto(str(start(clinics)[1].base_url))
+    page.route("**/turns", lambda route: route.fulfill(status=500, json={"error": "it was not taken"}))
+    expect(page.locator(".agent")).to_have_count(1)
+    page.keyboard.type("hello\n")
+    expect(page.get_by_role("alert")).to_have_text("it was not taken")
