@@ -158,7 +158,7 @@ def values(words: Wording, key: str, query: Query | None = None) -> str:
             if end is not None
         }
         return words.of_column("range", "any", key, **words.ends(key, ends))
-    named = in_order(words.value(key, value) for value in islice(counts, MOST_VALUES))
+    named = in_order((words.value(key, value) for value in islice(counts, MOST_VALUES)), column.bands)
     more = [words("grammar.more", value=len(counts) - MOST_VALUES)] if len(counts) > MOST_VALUES else []
     names = words.listing([*named, *more])
     return words("answer.values", label=words.label(key), names=names)

@@ -1,7 +1,7 @@
 """A table's values, rows and questions, and a user's wishes, as a person would write them."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from itertools import chain, combinations, islice
@@ -187,7 +187,9 @@ class Wording:
         if key not in self.domain.columns or self.columns[key].kind not in ("category", "list"):
             return []
         others = Query({k: wish for k, wish in query.constraints.items() if k != key}) if query else None
-        return in_order(map(str, islice(self.catalog.values(key, others), FEW_CHOICES + 1)))
+        return in_order(
+            map(str, islice(self.catalog.values(key, others), FEW_CHOICES + 1)), self.columns[key].bands
+        )
 
     def ends(self, key: str, ends: Mapping[str, Value]) -> dict[str, str]:
         """The `low` and `high` of a range in words. "€60 to €140 a night" says its unit once."""
@@ -274,7 +276,7 @@ class Wording:
         return f" {fold(str(self.catalog.cell(row, key)))} " in f" {fold(self.name(row))} "
 
 
-def in_order(names: Iterable[str]) -> list[str]:
-    """By the alphabet or, if they are all days, by the week."""
-    days = {name: weekday(name) for name in names}
-    return sorted(days, key=str.casefold if None in days.values() else lambda name: str(days[name]))
+def in_order(names: Iterable[str], bands: Sequence[str]) -> list[str]:
+    """Bands from low to high, days by the week, and all else by the alphabet."""
+    places = {name: bands.index(name) if name in bands else weekday(name) for name in names}
+    return sorted(places, key=str.casefold if None in places.values() else lambda name: str(places[name]))
