@@ -42,6 +42,8 @@ def converse(draft: Draft, readings: Sequence[Reading], prompt: Action | None) -
         _acknowledge(draft, top)
         if draft.action.form != "book":
             draft.follow(draft.manager.insist(before))
+            if Act.REPEAT not in top.acts:
+                draft.soften(before.action)
     if draft.action.form == "book" and not has_news:
         draft.aside = "answer"
         if not draft.replies or (Act.ASK in top.acts and not top.mentions):  # It may be "what did I book?".
