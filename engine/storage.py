@@ -24,6 +24,15 @@ def save_arrays(
     write_atomically(path, save({name: np.ascontiguousarray(a) for name, a in arrays.items()}, metadata))
 
 
+def open_session(graph: bytes) -> Any:
+    """An ONNX graph, ready to run on one thread."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 4
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+
 def load_arrays(path: Path, kind: str, version: int) -> tuple[dict[str, NDArray[Any]], dict[str, Any]]:
     """The arrays and header of a file that `save_arrays` wrote with this kind and format version."""
     if not path.is_file():

@@ -11,7 +11,7 @@ from dqchat.engine.understanding.proposals import Proposal, Turn
 from dqchat.engine.understanding.reading import Mention, Role
 from dqchat.engine.understanding.relations import NTH, ROWS, Relation
 from dqchat.kb.availability import stay_dates
-from dqchat.kb.domain import NIGHTS
+from dqchat.kb.domain import DEPARTURE, NIGHTS
 from dqchat.kb.query import Constraint, Value, plain
 
 ABOUT = 0.2  # how far from its figure "around 100" reaches
@@ -169,9 +169,13 @@ class _Resolver:
 
     def _reference(self) -> Value | None:
         """What "cheaper" and "an hour later" count from: the row on offer, or else the wish held."""
-        row, cell = self.context.current, None
-        if self.key == NIGHTS and self.table.domain.stay:
-            cell = _nights(self.context.held)
+        row = self.context.current
+        cell: Any = None
+        if self.table.domain.stay:
+            known_day = max(filter(None, stay_dates(self.context.held)), default=None)
+            cell = {NIGHTS: _nights(self.context.held), DEPARTURE: known_day and known_day.isoformat()}.get(
+                self.key
+            )
         is_of_row = not self.is_detail and self.column.kind != "people"
         known = self.table.catalog.cell(row, self.key) if is_of_row and row is not None else cell
         choices = (known, self.held.single, self.held.high, self.held.low)

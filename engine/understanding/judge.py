@@ -5,13 +5,14 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
+from dqchat.engine.language.quantities import Kind
+from dqchat.engine.storage import open_session
 from dqchat.engine.understanding.claims import Claim
 from dqchat.engine.understanding.composition import NEGLIGIBLE, Options, compose
 from dqchat.engine.understanding.glossary import Taught
-from dqchat.engine.understanding.packing import Packed, pack
-from dqchat.engine.understanding.proposals import TABLES_KEPT, Table, Turn
+from dqchat.engine.understanding.packing import NAMING_STEPS, Packed, pack
+from dqchat.engine.understanding.proposals import TABLES_KEPT, Proposal, Table, Turn
 from dqchat.engine.understanding.reading import Act, Context, Reading
 from dqchat.engine.understanding.relations import Relation, of_column, of_value
 from dqchat.engine.understanding.vocabulary import Floats, Vocabulary
@@ -20,6 +21,7 @@ from dqchat.kb.search import Catalog
 
 JUDGE_FILE = "judge.onnx"
 INPUTS = ("vectors", "pieces", "positions", "features", "links")
+TAUGHT, UNIT = 30.0, 4.0  # log-odds for a taught word, and for or against a column by a number's unit
 PLACES = {relation: place for place, relation in enumerate(Relation)}
 
 
@@ -27,10 +29,11 @@ class JudgeReader:
     def __init__(self, folder: Path, taught: Taught) -> None:
         if not (folder / JUDGE_FILE).is_file():
             raise InputError(f"this is not the folder of a reader: it has no {JUDGE_FILE}", folder)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(folder / JUDGE_FILE, options, ["CPUExecutionProvider"])
-        self._vocabulary = Vocabulary(folder)
+        try:
+            self._session = open_session((folder / JUDGE_FILE).read_bytes())
+            self._vocabulary = Vocabulary(folder)
+        except Exception:  # the libraries' errors have no base of their own
+            raise InputError("this reader is damaged, or lacks one of its files", folder) from None
         self._table = lru_cache(TABLES_KEPT)(partial(Table, vocabulary=self._vocabulary, taught=taught))
 
     def read(self, text: str, catalog: Catalog, context: Context) -> Sequence[Reading]:
@@ -47,8 +50,7 @@ class JudgeReader:
 def _verdicts(turn: Turn, packed: Packed, relations: Floats, pointers: Floats) -> Iterator[Options]:
     columns, details = turn.table.columns, turn.table.domain.details
     for proposal, place in packed.proposals:
-        is_taught = bool(proposal.likeness and proposal.likeness.entry.source == "taught")
-        chances = _chances(relations[place], of_value(columns[proposal.column]), is_sure=is_taught)
+        chances = _chances(relations[place], of_value(columns[proposal.column]), _leaning(turn, proposal))
         yield [Claim(proposal.start, proposal.end, proposal.column, *chance, proposal) for chance in chances]
     for key, place in packed.columns.items():
         if chances := _chances(relations[place], of_column(columns[key], key in details)):
@@ -60,13 +62,31 @@ def _verdicts(turn: Turn, packed: Packed, relations: Floats, pointers: Floats) -
         yield [Claim(start, end, "", *chance) for chance in chances]
 
 
+def _leaning(turn: Turn, proposal: Proposal) -> float:
+    """Log-odds to add to the judge's, for what the user or the table has settled and no wording can undo."""
+    if proposal.likeness:
+        return TAUGHT if proposal.likeness.entry.source == "taught" else 0
+    quantity, column = proposal.quantity, turn.table.columns[proposal.column]
+    if not quantity or quantity.kind is not Kind.NUMBER or quantity.bare:
+        return 0
+    if quantity.currency:
+        return 0 if column.currency or column.bands else -UNIT
+    if not quantity.unit:
+        return 0
+    naming = turn.table.glossary.unit_naming(quantity.unit)
+    fit, best = naming[column.key][0], max(strengths[0] for strengths in naming.values())
+    is_foreign = best > NAMING_STEPS[-1] or column.currency
+    return UNIT if fit > NAMING_STEPS[-1] else -UNIT if is_foreign and fit < NAMING_STEPS[1] else 0
+
+
 def _chances(
-    logits: Floats, possible: Sequence[Relation], is_sure: bool = False
+    logits: Floats, possible: Sequence[Relation], leaning: float = 0
 ) -> list[tuple[Relation, float]]:
     """The relations that are not negligible, likeliest first."""
     chosen = logits[[PLACES[relation] for relation in (Relation.NONE, *possible)]]
+    chosen[0] -= leaning
     weights = np.exp(chosen - chosen.max())
-    shares = weights[1:] / weights[is_sure:].sum()
+    shares = weights[1:] / weights.sum()
     ranked = sorted(zip(possible, shares.tolist(), strict=True), key=lambda chance: -chance[1])
     return [chance for chance in ranked if chance[1] > NEGLIGIBLE]
 

@@ -118,9 +118,9 @@ def _settled(turn: Turn, key: str, wish: Constraint) -> Constraint:
         kept = tuple(value for value in held.any_of if value not in wish.none_of)
         none_of = tuple(dict.fromkeys((*held.none_of, *wish.none_of)))
         return Constraint.of(*kept) if kept else replace(held, any_of=(), all_of=(), none_of=none_of)
-    if wish == Constraint(high=high) and held.low is not None and held.low < high:
+    if wish == Constraint(high=high) and held.low is not None and held.low < high != held.high:
         return replace(wish, low=held.low)
-    if wish == Constraint(low=low) and held.high is not None and low < held.high:
+    if wish == Constraint(low=low) and held.high is not None and held.low != low < held.high:
         return replace(wish, high=held.high)
     return wish
 
@@ -145,9 +145,13 @@ def _moved_stay(turn: Turn, claims: Sequence[Claim], mentions: Sequence[Mention]
 
 def _unplaced(turn: Turn, acts: frozenset[Act], claims: Sequence[Claim]) -> Iterator[Mention]:
     taken = {word for claim in claims for word in range(claim.start, claim.end)}
+    # A value may be said twice, and a comparison may count its rows: "which of the two".
+    spare = {claim.proposal.value for claim in claims if claim.proposal}
+    spare |= {2, len(turn.context.offered)} if Act.COMPARE in acts else set()
     for quantity in sorted(turn.quantities, key=lambda quantity: quantity.start - quantity.end):
         words = set(range(*turn.place(quantity.start, quantity.end)))
-        if quantity.kind not in (Kind.PHONE, Kind.ORDINAL) and not quantity.bare and not words & taken:
+        is_spare = quantity.bare or (quantity.value in spare and not quantity.unit and not quantity.link)
+        if quantity.kind not in (Kind.PHONE, Kind.ORDINAL) and not is_spare and not words & taken:
             taken |= words
             yield Mention(quantity.start, quantity.end, Role.UNPLACED)
     plain_wishes = [claim.start for claim in claims if claim.relation is Relation.IS]

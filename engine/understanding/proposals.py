@@ -176,7 +176,13 @@ class Turn:
         """The likeliest values of each column. Words that spell a value out are no guess at another."""
         found = self.table.glossary.likenesses(self.words)
         shown = {self.table.catalog.name(row) for row in self.context.offered}
-        found.sort(key=lambda one: (-one.strength - 0.3 * (one.entry.value in shown), one.start - one.end))
+        found.sort(
+            key=lambda one: (
+                one.spelling < 1,
+                -one.strength - 0.3 * (one.entry.value in shown),
+                one.start - one.end,
+            )
+        )
         spelled = [one for one in found if one.spelling == 1]
         kept: list[Likeness] = []
         for one in found:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 
 from dqchat.engine.restaurant.chat.templates import gated
 from dqchat.engine.restaurant.entities import Sentence
@@ -12,6 +11,7 @@ from dqchat.engine.restaurant.episodes import Choice, Decision
 from dqchat.engine.restaurant.header import GRAPH, INPUTS, read_checkpoint
 from dqchat.engine.restaurant.trace import RANKING_LENGTH, Step
 from dqchat.engine.restaurant.vocabulary import Vocabulary
+from dqchat.engine.storage import open_session
 from dqchat.kb.errors import InputError
 
 
@@ -25,11 +25,9 @@ class ChatNetwork:
         self._holes = list(header.holes)
         self._fillers = list(dict.fromkeys(filler for options in header.holes.values() for filler in options))
         graph = arrays.pop(GRAPH).tobytes() if GRAPH in arrays else _exported(path)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = 1, 4
         arrays["reader.index_free"] = np.array(self.vocabulary.index_free())
         try:
-            self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+            self._session = open_session(graph)
             names = (given.name for given in self._session.get_inputs() if given.name not in INPUTS)
             self._weights = {name: arrays[name.removeprefix("network.")] for name in names}
             self.weigh([("",)], [0], Decision(("",), 1, frozenset()))

@@ -61,6 +61,9 @@ def test_any_text_gives_a_distribution_of_readings(text, table, lang):
 def test_a_folder_without_a_judge_is_refused(tmp_path):
     with pytest.raises(InputError, match="not the folder of a reader"):
         load_reader(tmp_path)
+    (tmp_path / "judge.onnx").write_text("cut short")
+    with pytest.raises(InputError, match="damaged"):
+        load_reader(tmp_path)
 
 
 def test_eval_tables_scores_the_last_query_beside_exact_words(tmp_path):
