@@ -33,7 +33,8 @@ from dqchat.kb.files import write_atomically
 from dqchat.kb.search import Catalog
 
 FILES = (JUDGE_FILE, TOKENIZER_FILE, VECTORS_FILE, WORDS_FILE)
-REQUESTS, REPLIES = 0.24, 0.07  # the shares of real turns with and without values; the rest are made up
+# For each half of training, the shares of real turns with values and without, of made-up ones and of basics.
+MIXTURES = ((0.24, 0.07, 0.69, 0.0), (0.21, 0.06, 0.49, 0.24))
 BATCH, POOL = 16, 960  # turns; a pool is sorted by length before it is cut into batches
 PRETRAINED_RATE, NEW_RATE, WARM_UP = 2e-4, 1e-3, 0.03
 TEMPERATURES = (0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5, 1.7, 2.0)
@@ -74,8 +75,10 @@ def mixture(corpus: Corpus, turns: int, seed: int) -> Iterator[Example]:
         while True:
             yield from (corpus.varied(example, random) for example in random.sample(examples, len(examples)))
 
-    sources = real(corpus.requests), real(corpus.replies), made_up.examples(turns, seed)
-    return map(next, random.choices(sources, (REQUESTS, REPLIES, 1 - REQUESTS - REPLIES), k=turns))
+    for half, shares in enumerate(MIXTURES):
+        invented = (made_up.examples(turns, seed + 2 * half, basics) for basics in (False, True))
+        sources = real(corpus.requests), real(corpus.replies), *invented
+        yield from map(next, random.choices(sources, shares, k=turns // len(MIXTURES)))
 
 
 def preparer(vocabulary: Vocabulary, random: Random) -> Callable[[Example], Arrays]:

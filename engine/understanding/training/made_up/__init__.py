@@ -14,8 +14,8 @@ MAX_REPEATS = 15  # of a turn after one prompt: "ok" is common, and still must n
 TABLES_OF_A_SORT = 5  # each with other headers, columns and values
 
 
-def examples(count: int, seed: int) -> Iterator[Example]:
-    """A seed always gives the same turns."""
+def examples(count: int, seed: int, basics: bool = False) -> Iterator[Example]:
+    """A seed always gives the same turns. `basics` are the plainest ones alone."""
     rng = random.Random(seed)
     books = {lang: load_phrasebook(lang) for lang in LANGUAGES}
     tables = {
@@ -24,12 +24,17 @@ def examples(count: int, seed: int) -> Iterator[Example]:
         ]
         for lang, book in books.items()
     }
+    if basics:  # a bare place could be either end of a journey
+        tables = {
+            lang: [t for t in some if not any("origin" in c.tags for c in t.columns)]
+            for lang, some in tables.items()
+        }
     seen: Counter[tuple[str, str]] = Counter()
     while count > 0:
         (lang,) = rng.choices(list(LANGUAGES), list(LANGUAGES.values()))
-        example = make_turn(tables[lang], books[lang], rng)
+        example = make_turn(tables[lang], books[lang], rng, basics)
         key = example.text, example.context.prompt
         seen[key] += 1
-        if seen[key] <= MAX_REPEATS:
+        if basics or seen[key] <= MAX_REPEATS:
             count -= 1
             yield example

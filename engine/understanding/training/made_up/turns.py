@@ -20,6 +20,7 @@ from dqchat.engine.understanding.training.made_up.writing import (
 from dqchat.kb.query import Constraint, Value
 
 PROMPTS: dict[Prompt, int] = {"open": 27, "question": 22, "offer": 35, "confirm": 12, "booked": 4}
+BASIC_PROMPTS = (54, 13, 23, 8, 2)  # in the same order
 SHARES_HELD = {"open": 0.03, "question": 0.25, "offer": 0.35, "confirm": 0.5, "booked": 0.5}  # of the slots
 TABLE_TRIES = 12  # for a turn, since some need a stay or a timetable
 TRIES = 4  # of a blank, before the pattern around it is given up
@@ -41,10 +42,21 @@ class _Scope(NamedTuple):
     relation: Relation = Relation.IS
 
 
-def make_turn(tables: Sequence[MadeUpTable], book: Phrasebook, rng: random.Random) -> Example:
+def _can_say(column: MadeUpColumn, rule: str) -> bool:
+    drawn = {
+        "n": column.rules.get("kind") in ("number", "people"),
+        "value": column.listed,
+        "missing": column.missing,
+    }
+    return bool(drawn.get(rule, rule in column.rules))
+
+
+def make_turn(
+    tables: Sequence[MadeUpTable], book: Phrasebook, rng: random.Random, basics: bool = False
+) -> Example:
     while True:
-        (prompt,) = rng.choices(list(PROMPTS), list(PROMPTS.values()))
-        pattern = book.grammar.say(prompt, rng)
+        (prompt,) = rng.choices(list(PROMPTS), BASIC_PROMPTS if basics else list(PROMPTS.values()))
+        pattern = book.grammar.say(f"basic_{prompt}" if basics else prompt, rng)
         for table in rng.sample(tables, TABLE_TRIES):
             asked = rng.choice([column for column in table.columns if "slot" in column.tags])
             try:
@@ -123,7 +135,7 @@ class _Turn:
         """The column of this name, or else one with this tag that the turn has not yet spoken of."""
         used = [note[1] for note in self.notes if isinstance(note, tuple)]
         wanted = {"held": "some"}.get(tag, tag)
-        columns = [c for c in self.table.columns if wanted in c.tags and rule in c.rules and c not in used]
+        columns = [c for c in self.table.columns if wanted in c.tags and _can_say(c, rule) and c not in used]
         if tag == "asked":
             columns = [self.asked]
         elif named := [column for column in self.table.columns if column.name == tag]:
@@ -146,6 +158,8 @@ class _Turn:
 
     def _value(self, rule: str, column: MadeUpColumn, scope: _Scope) -> str:
         said = [note.value for note in self.notes if isinstance(note, Label) and note.column == column.key]
+        if not _can_say(column, rule):
+            raise _UnfitError(rule)
         if rule == "n":
             number = draw_cell(column.rules, self.rng)
             earlier = [value for value in said if isinstance(value, int | float)]
