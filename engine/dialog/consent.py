@@ -1,14 +1,20 @@
 """The one rule by which both agents book: the whole turn agrees, with no condition, to what was read back."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
 from dqchat.engine.dialog.terms import booked_keys
 from dqchat.engine.understanding.reading import Act, Mention, Reading, Role
+from dqchat.kb.files import SHIPPED, read_toml
 from dqchat.kb.query import Constraint
 from dqchat.kb.search import Catalog
+from dqchat.kb.text import fold
 
 SURE = 0.7  # the probability that the readings which agree must have between them
+CERTAIN = 0.97  # the same, for a turn of FEW_WORDS with no known word of agreement
+FEW_WORDS = 2
 
 _HARMLESS = frozenset((Act.YES, Act.SELECT, Act.START, Act.HELLO, Act.THANKS))
 
@@ -18,6 +24,18 @@ def consents(
 ) -> bool:
     """Whether a turn books `row`, which was just read back on these wishes and details."""
     return sum(reading.probability for reading in readings if agrees(reading, catalog, row, terms)) >= SURE
+
+
+def cautioned(text: str, readings: Sequence[Reading]) -> Sequence[Reading]:
+    """The readings of an answer to a read-back, as hedges if its own words do not bear out a yes."""
+    for mention in readings[0].having(Role.ROW, Role.WISH):  # "No. 9 Café" is a name
+        text = text[: mention.start] + " " * (mention.end - mention.start) + text[mention.end :]
+    words, cues = " ".join(re.findall(r"[^\W_]+", fold(text))), _cues()
+    yes = sum(reading.probability for reading in readings if reading.acts & {Act.YES, Act.SELECT})
+    is_agreeing = cues["agreeing"].search(words) or (len(words.split()) <= FEW_WORDS and yes >= CERTAIN)
+    if is_agreeing and not cues["reversing"].search(cues["harmless"].sub("", words)):
+        return readings
+    return [replace(r, acts=r.acts | {Act.HEDGE}) if r.acts & {Act.YES, Act.SELECT} else r for r in readings]
 
 
 def wants_cancelled(readings: Sequence[Reading], *, asked: bool) -> bool:
@@ -51,3 +69,9 @@ def _restates(mention: Mention, catalog: Catalog, row: int, terms: Mapping[str, 
         case Role.WISH:
             return wish == terms.get(key)
     return mention.role == Role.ASIDE
+
+
+@cache
+def _cues() -> dict[str, re.Pattern[str]]:
+    patterns = read_toml(SHIPPED / "language" / "consent.toml").items()
+    return {name: re.compile(rf"\b({''.join(pattern.splitlines())})\b") for name, pattern in patterns}

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dqchat.engine.agent import Turn, check_length
 from dqchat.engine.dialog.bookings import Desk, Hook, LiveDesk, RecordedDesk
+from dqchat.engine.dialog.consent import cautioned
 from dqchat.engine.dialog.corrections import ReplyCorrection, corrections_file, word_correction
 from dqchat.engine.dialog.suggestions import things_to_try
 from dqchat.engine.dialog.validation import asked_keys
@@ -91,6 +92,7 @@ class DomainAgent:
             )
             context = replace(context, prompt="question" if asked else "open", asked=asked)
         readings = self.manager.taught(text, self.reader.read(text, self.catalog, context))
+        readings = cautioned(text, readings) if memory.state.asked == "confirm" else readings
         memory.hear(text, readings, self.today)
         turn = self.manager.answer(memory, readings, self.desk, self.today)
         self._turns.append(_Past(readings, self.today, memory))

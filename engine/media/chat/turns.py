@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dqchat.engine.dialog.consent import news_in, wants_cancelled
+from dqchat.engine.dialog.consent import SURE, cautioned, news_in, wants_cancelled
 from dqchat.engine.dialog.validation import explain, screen
 from dqchat.engine.media.chat.answering import QUESTIONS
 from dqchat.engine.media.chat.booking import accept, cancel, consider_cancelling, is_consent, part, restart
@@ -21,7 +21,7 @@ def take(draft: Draft, text: str, readings: Sequence[Reading], prompt: Action | 
     """`text` is that of the best reading. `prompt` stands in for what the system last said."""
     words, was_cancelling = draft.words, draft.state.cancelling
     draft.state = replace(draft.state, cancelling=False, turns=draft.state.turns + 1)
-    if Act.RESTART in readings[0].acts:
+    if sum(reading.probability for reading in readings if Act.RESTART in reading.acts) >= SURE:
         restart(draft)
         readings = [replace(reading, acts=reading.acts - {Act.YES, Act.NO}) for reading in readings]
     draft.replies += [words(key) for act, key in _COURTESIES.items() if act in readings[0].acts]
@@ -34,6 +34,8 @@ def take(draft: Draft, text: str, readings: Sequence[Reading], prompt: Action | 
     if (booked := draft.state.booked) and (was_cancelling or Act.CANCEL in readings[0].acts):
         terms = held_in(booked.dialog)  # "cancel Friday's" only says which booking is meant
         readings = [news_in(reading, words.catalog, booked.booking.row, terms) for reading in readings]
+    if is_consent(draft, readings):
+        readings = cautioned(text, readings)
     top = readings[0]
     acts = frozenset() if top.having(*EDITS, Role.ASKED) else top.acts  # where they are all of the turn
     if was_cancelling and wants_cancelled(readings, asked=True):

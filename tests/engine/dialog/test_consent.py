@@ -1,6 +1,6 @@
 import pytest
 
-from dqchat.engine.dialog.consent import consents, wants_cancelled
+from dqchat.engine.dialog.consent import cautioned, consents, wants_cancelled
 from dqchat.kb.domain import HOTEL
 from dqchat.kb.loading import open_catalog
 from dqchat.kb.query import Constraint
@@ -64,3 +64,15 @@ def test_anything_left_over_is_not(turn):
 )
 def test_cancelling_takes_as_plain_a_word(turn, asked, cancels):
     assert wants_cancelled(read(turn), asked=asked) == cancels
+
+
+@pytest.mark.parametrize(
+    ("text", "books"),
+    [
+        *((text, True) for text in ("Yep", "No problem, go ahead", "Ça me va", "pourquoi pas", "👍")),
+        *((text, False) for text in ("No, play it in the kitchen", "I want it in the kitchen", "not okay")),
+        *((text, False) for text in ("I don't agree", "pas d'accord", "yes sorry, the other")),
+    ],
+)
+def test_a_yes_that_a_reader_is_sure_of_must_be_borne_out_by_the_words(text, books):
+    assert consents(cautioned(text, read("yes")), HOTELS, 0, TERMS) == books
