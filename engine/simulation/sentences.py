@@ -40,7 +40,7 @@ def in_words(said: Concepts, ontology: Ontology, words: Wording) -> str:
 def mistyped(word: str, random: Random) -> str:
     """Two letters swapped, or one dropped, doubled or replaced."""
     at = random.randrange(1, len(word) - 1)
-    first, second = word[at : at + 2]
+    first, second = word[at], word[at + 1]
     slips = (second + first, second, first + first + second, random.choice(ascii_lowercase) + second)
     return word[:at] + random.choice(slips) + word[at + 2 :]
 

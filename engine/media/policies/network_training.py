@@ -58,7 +58,7 @@ def fit(
     for iteration in range(recipe.iterations + 1):
         exploration = recipe.exploration if iteration else FIRST_EXPLORATION
         seeds = training_seeds(recipe.seed, iteration * recipe.dialogs, recipe.dialogs)
-        batches = []
+        batches: list[tuple[Turns, list[Outcome]]] = []
         for world, share in shared_among(worlds, seeds):
             work = partial(_play, world=world, recipe=recipe, exploration=exploration)
             batches += run(work, policy, share, jobs, world)

@@ -45,7 +45,7 @@ class PluginPolicy(Observer):
 
     def summarize(self, dialog: Dialog) -> Summary:
         with self._plugin.blamed():
-            return getattr(self._own, "summarize", super().summarize)(dialog)  # type: ignore[no-any-return]
+            return getattr(self._own, "summarize", super().summarize)(dialog)
 
     def _checked(self, answer: Any, options: Sequence[Option]) -> Decision:
         decision = answer if isinstance(answer, Decision) else Decision(answer)

@@ -11,7 +11,7 @@ from dqchat.engine.simulation.batches import World, play, shared_among, training
 from dqchat.engine.simulation.errors import DEFAULT_NOISE
 
 NOISES = (DEFAULT_NOISE, 0.35, 0.1)  # the others start from the thresholds of the first
-DIALOGS = 4_000  # for each set of thresholds tried, at most
+DIALOGS = 8_000  # for each set of thresholds tried, at most
 LOTS = 10  # in which they are played
 PASSES = 2
 LEAST_GAIN = 0.02  # smaller gains are luck
@@ -60,7 +60,7 @@ def tune(
         gains: list[float] = []
         for lot in range(LOTS):
             gains += map(sub, rewards(noise, trial, lot), rewards(noise, best, lot))
-            if fmean(gains) + pstdev(gains) / sqrt(len(gains)) < LEAST_GAIN:
+            if fmean(gains) + 2 * pstdev(gains) / sqrt(len(gains)) < LEAST_GAIN:
                 break
         return fmean(gains)
 

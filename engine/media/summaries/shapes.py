@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, Self
 
-from dqchat.engine.media.frames import Frame, Node, Value
+from dqchat.engine.media.frames import Frame, Node
 from dqchat.engine.media.goal import stay_is_impossible
 from dqchat.engine.media.negotiation import ACCEPTED, DISPUTED, OFFERED
 from dqchat.engine.media.ontology import STATE, Ontology
@@ -60,7 +60,7 @@ def shape_of(state: State, ontology: Ontology) -> Shape:
 
 
 def shape_graph(shape: Shape, ontology: Ontology) -> Frame:
-    leaves: list[tuple[str, str, Value, str | None]] = [
+    leaves: list[tuple[str, str, str | bool, str | None]] = [
         ("goal", slot, "impossible" if slot == DEPARTURE and shape.impossible_stay else "…", grounding)
         for slot, grounding in zip(ontology.questions, shape.asked, strict=True)
         if grounding
