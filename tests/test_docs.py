@@ -15,7 +15,7 @@ import pytest
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
-SLOW = re.compile(r"import torch|sb3_contrib|evaluate\(|check_model|dqchat (eval|solve|sweep|replay)")
+SLOW = re.compile(r"import torch|sb3_contrib|evaluate\(|check_model|made_up|dqchat (sweep|replay|tour)")
 NAME_OR_FIGURE = re.compile(r"(?<=[\w,:] )[A-Z]\w+|\d+(?:[.,:]\d+)*")
 
 
@@ -42,20 +42,26 @@ def test_a_python_example_runs(code, clone):
 
 @pytest.mark.skipif(os.name != "posix", reason="the examples are for a POSIX shell")
 @pytest.mark.parametrize("session", list(examples("console")))
-def test_a_shell_example_prints_the_names_and_figures_that_it_shows(session, clone, request):
+def test_a_shell_example_prints_the_names_and_figures_that_it_shows(session, clone):
     """`$ ` starts a command and `> ` a typed turn. Other lines are output, whose wording may drift."""
     lines = session.splitlines()
     script, typed = ("".join(f"{line[2:]}\n" for line in lines if line[:2] == mark) for mark in ("$ ", "> "))
     shown = "\n".join(line for line in lines if line[:2] not in ("$ ", "> "))
     settings = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    if "$DATA" in script:
-        settings["DATA"] = str(request.getfixturevalue("public_data"))
     run = subprocess.run(["sh", "-ec", script], input=typed, env=settings, capture_output=True, text=True)
     assert run.returncode == 0 and run.stdout, run.stderr
     assert [fact for fact in NAME_OR_FIGURE.findall(shown) if fact not in run.stdout] == [], run.stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    def is_there(link):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        if not (anchor and target.exists()):
+            return target.exists()
+        headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+        return anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+    links = re.findall(r"\]\((?!https?:)([^)\s]+)", page.read_text("utf-8"))
+    assert [link for link in links if not is_there(link)] == []
