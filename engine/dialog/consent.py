@@ -32,7 +32,8 @@ def cautioned(text: str, readings: Sequence[Reading]) -> Sequence[Reading]:
         text = text[: mention.start] + " " * (mention.end - mention.start) + text[mention.end :]
     words, cues = " ".join(re.findall(r"[^\W_]+", fold(text))), _cues()
     yes = sum(reading.probability for reading in readings if reading.acts & {Act.YES, Act.SELECT})
-    is_agreeing = cues["agreeing"].search(words) or (len(words.split()) <= FEW_WORDS and yes >= CERTAIN)
+    is_certain = len(words.split()) <= FEW_WORDS and yes >= CERTAIN
+    is_agreeing = is_certain or cues["agreeing"].search(words) or cues["praising"].search(words)
     if is_agreeing and not cues["reversing"].search(cues["harmless"].sub("", words)):
         return readings
     return [replace(r, acts=r.acts | {Act.HEDGE}) if r.acts & {Act.YES, Act.SELECT} else r for r in readings]

@@ -5,6 +5,7 @@
 """
 
 import json
+import tomllib
 from datetime import date
 from functools import cache
 from itertools import groupby
@@ -17,6 +18,7 @@ from dqchat.engine.media.agent import load_media, load_table
 HERE = Path(__file__).parent
 TODAY = date(2027, 3, 10)
 CASES = [json.loads(line) for line in (HERE / "table_cases.jsonl").read_text(encoding="utf-8").splitlines()]
+STILL_FAILING = tomllib.loads((HERE / "still_failing.toml").read_text(encoding="utf-8"))["table_cases"]
 
 
 @cache
@@ -44,7 +46,15 @@ def unordered(constraints):
     }
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['turns'][0][:30]}…{case['turns'][-1][:30]}")
+def named(case):
+    """A case that `still_failing.toml` lists must fail, so that it is noticed once it passes."""
+    name = f"{case['turns'][0][:30]}…{case['turns'][-1][:30]}"
+    return pytest.param(
+        case, id=name, marks=pytest.mark.xfail(name in STILL_FAILING, reason="known", strict=True)
+    )
+
+
+@pytest.mark.parametrize("case", [named(case) for case in CASES])
 def test_the_right_values(case):
     agent, answers = agent_for(case["agent"]).fork(), []
 

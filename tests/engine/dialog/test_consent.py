@@ -69,9 +69,20 @@ def test_cancelling_takes_as_plain_a_word(turn, asked, cancels):
 @pytest.mark.parametrize(
     ("text", "books"),
     [
-        *((text, True) for text in ("Yep", "No problem, go ahead", "Ça me va", "pourquoi pas", "👍")),
+        *(
+            (text, True)
+            for text in ("Yep", "that is very good", "No problem, go ahead", "Ça me va", "pourquoi pas", "👍")
+        ),
         *((text, False) for text in ("No, play it in the kitchen", "I want it in the kitchen", "not okay")),
-        *((text, False) for text in ("I don't agree", "pas d'accord", "yes sorry, the other")),
+        *(
+            (text, False)
+            for text in (
+                "I don't agree",
+                "pas d'accord",
+                "yes sorry, the other",
+                "a room by the lift would be nice",
+            )
+        ),
     ],
 )
 def test_a_yes_that_a_reader_is_sure_of_must_be_borne_out_by_the_words(text, books):
