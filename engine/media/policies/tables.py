@@ -17,7 +17,8 @@ BOOK = SUMMARY_ACTIONS.index("book")
 # Each action is taken to have wasted this many turns in each state, so that one lucky try does not decide.
 PRIOR_TURNS = 1.0
 # A summary state does not always settle what is legal. An action that was legal in a smaller share of the
-# visits to a state only wastes a turn there, so that no plan relies on it.
+# visits to a state only wastes a turn there, so that no plan relies on it. A booking there counts as a
+# failure instead: it is legal there only where the belief is wrong, and it ends the dialog.
 RARELY_LEGAL = 0.1
 
 Tally = defaultdict[tuple[int, ...], float]
@@ -69,7 +70,7 @@ def estimate(counts: Counts, discount: float) -> tuple[Tables, sparse.csr_array]
     rewards = np.full((len(SUMMARY_ACTIONS), size), TURN_REWARD)
     for action in range(len(SUMMARY_ACTIONS)):
         open_to = by_state(counts.legal, action) >= RARELY_LEGAL * visits
-        own = (actions == action) & open_to[before]
+        own = (actions == action) & (open_to[before] | (action == BOOK))
         moved = sparse.csr_array((weights[own], (before[own], after[own])), (size, size))
         transitions.append(_normalized(moved + PRIOR_TURNS * sparse.eye_array(size)))
         emitted = sparse.csr_array((weights[own], (after[own], seen[own])), shape)

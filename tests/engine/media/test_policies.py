@@ -100,17 +100,19 @@ def test_the_fast_belief_update_and_lookahead_equal_the_models(name, slack, monk
         )
 
 
-def test_an_action_that_is_rarely_legal_only_wastes_a_turn():
+def test_an_action_that_is_rarely_legal_wastes_a_turn_and_such_a_booking_fails():
     moves = {(START, 0, 5, 7): 200, (5, 0, 5, 7): 100, (5, BOOK, END, END): 100}
     counts = Counts(
         moves, {(5,): 90}, taken={(5, 0): 100, (5, BOOK): 100}, legal={(5, 0): 200, (5, BOOK): 200}
     )
     rewards = estimate(counts, 0.9)[0].model.rewards
     assert rewards[BOOK, 2] == pytest.approx((20 * 90 - 1) / 101)
-    counts.legal[5, BOOK] = 5
+    counts.legal[5, BOOK] = counts.legal[5, 0] = 5
+    counts.moves[5, 0, END, END] = 100
     model = estimate(counts, 0.9)[0].model
-    assert model.transitions[BOOK].toarray()[2] == pytest.approx([0, 0, 1])
-    assert model.rewards[BOOK, 2] == -1
+    assert model.transitions[0].toarray()[2] == pytest.approx([0, 0, 1])
+    assert model.transitions[BOOK].toarray()[2] == pytest.approx([0, 100 / 101, 1 / 101])
+    assert model.rewards[BOOK, 2] == pytest.approx(-1 / 101)
     assert not model.rewards[:, 1].any()
 
 
