@@ -126,7 +126,11 @@ def hear(
     # In "Thai or Swedish", what the table lacks is worth a remark, and does not stop the search.
     remarks = [m for m in reading.having(Role.LACKING) if m.column in reading.wishes]
     mentions = (replace(m, role=Role.INVALID) if m in remarks else m for m in reading.mentions)
-    reading = replace(reading, mentions=tuple(mentions))
+    # With no booking to cancel, "one of us has cancelled" is only the change that it brings.
+    amending = state.booking is None and state.offer is not None and bool(reading.wishes)
+    reading = replace(
+        reading, acts=reading.acts - {Act.CANCEL} if amending else reading.acts, mentions=tuple(mentions)
+    )
     rows = tuple(dict.fromkeys(m.row for m in reading.having(Role.ROW) if m.row is not None))[:PAGE_SIZE]
     if Act.SELECT in reading.acts and not rows and state.offer is None and state.offers.current is not None:
         rows = (state.offers.current,)  # "I'll take it after all"
