@@ -45,6 +45,7 @@ def test_piped_it_is_text():
     printed = CliRunner().invoke(app, ["tour"]).stdout
     assert all(heading(place) in printed for place in range(len(STOPS)))
     assert printed.count("User: make that Porto") == 1
+    assert "as the tour expects" not in printed
 
 
 @pytest.mark.slow

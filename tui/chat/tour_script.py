@@ -43,10 +43,20 @@ def play(conversation: Conversation, stop: Stop) -> tuple[str, Trial | None]:
     for said in wanted[len(conversation.exchanges) :]:
         conversation.say(said)
     trace = conversation.exchanges[-1].turn.trace if wanted else None
+    try:
+        return _told(conversation, stop, trace)
+    except (ValueError, IndexError, StopIteration):  # the words look for something that did not happen
+        return (
+            "This turn went otherwise than the tour expects, perhaps through something that you taught.",
+            None,
+        )
+
+
+def _told(conversation: Conversation, stop: Stop, trace: Any) -> tuple[str, Trial | None]:
     if not (trace and stop.switches_off):
         return stop.tell(trace), None
     agent, memory = cast(Forgetful, conversation.agent), _offered_memory(trace)
-    trial = Trial(memory, agent.decide_without(len(wanted) - 1, len(trace.steps) - 1, memory))
+    trial = Trial(memory, agent.decide_without(len(stop.turns) - 1, len(trace.steps) - 1, memory))
     return stop.tell(trace, trial), trial
 
 
