@@ -107,7 +107,12 @@ class Replies:
         if action.form == "book":
             yield words("say.made", booking=booking_in_words(words, booking))
             return
-        is_new = action.form == "offer" and row != known
+        with_goal = (
+            action.form == "read_back" and not action.confirms
+        )  # an offer that reads the wishes back too
+        if with_goal and (wishes := {k: w for k, w in self._held.items() if k in words.domain.columns}):
+            yield words("say.noted", wishes=words.wishes(wishes))
+        is_new = (action.form == "offer" or with_goal) and row != known
         if action.form == "offer" and row in self._deal.refused and self._deal.status is None:
             yield words("say.no_other")
         if is_new:
