@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Any
 
+from dqchat.engine.language.lexicon import named
 from dqchat.engine.language.quantities import Kind, Quantity, changed
 from dqchat.engine.understanding.glossary import content_words
 from dqchat.engine.understanding.proposals import Proposal, Turn
@@ -20,6 +21,15 @@ USUAL_HOURS = ("08:00", "20:00")  # of "at 9", where nothing tells morning from 
 
 _OPPOSITES = {Relation.AT_LEAST: Relation.AT_MOST, Relation.AT_MOST: Relation.AT_LEAST}
 _COMPARATIVES = (Relation.MORE, Relation.LESS)
+# Units that convert into each other. A price by the hour does not give one by the day.
+_DAYS = {"day": 1.0, "night": 1, "week": 7, "fortnight": 14, "month": 365 / 12, "year": 365}
+_PERIODS = (_DAYS, {"hour": 1.0})
+_UNITS = (
+    _DAYS,
+    {"minute": 1.0, "hour": 60},
+    {"m": 1.0, "km": 1000, "mile": 1609.344},
+    {"kg": 1.0, "lb": 0.4536, "lbs": 0.4536},
+)
 _ROLES = {Relation.ANY: Role.ANY, Relation.REOPEN: Role.REOPEN, Relation.ASIDE: Role.ASIDE}
 
 
@@ -76,8 +86,8 @@ class _Resolver:
     def _of_row(self) -> Mention:
         offered, current = self.context.offered, self.context.current
         if self.proposal:
-            named = self.table.catalog.named(str(self.proposal.value))
-            rows = [row for row in (current, *reversed(offered)) if row in named] or list(named)
+            namesakes = self.table.catalog.named(str(self.proposal.value))
+            rows = [row for row in (current, *reversed(offered)) if row in namesakes] or namesakes
         elif self.relation is Relation.PREVIOUS:
             rows = list(offered[: offered.index(current)] if current in offered else offered)[-1:]
         else:
@@ -105,6 +115,8 @@ class _Resolver:
             wish = Constraint.of(*grade[1], *grade[2 if relation is Relation.AT_LEAST else 0])
         if relation is Relation.NOT and wish.any_of:
             return self._wish(Constraint(none_of=wish.any_of))
+        if relation is Relation.NOT and None not in (wish.low, wish.high):  # no constraint has a gap
+            return self._as(Role.UNPLACED)
         if relation is Relation.NOT:  # of a level, such as "not expensive"
             return self._wish(Constraint(low=wish.high) if wish.low is None else Constraint(high=wish.low))
         is_lacking = proposal.likeness.entry.lacking and relation is not Relation.ASKED
@@ -112,7 +124,7 @@ class _Resolver:
 
     def _of_quantity(self, quantity: Quantity, value: Value | None) -> Mention:
         column, relation = self.column, self.relation
-        if quantity.currency and column.currency and quantity.currency != column.currency:
+        if quantity.currency and column.currency and quantity.currency != column.currency.lower():
             return self._as(Role.INVALID, fault="currency")
         if quantity.kind is Kind.PERIOD and self.is_detail:
             return self._of_period(quantity)
@@ -132,6 +144,10 @@ class _Resolver:
             relation = _OPPOSITES.get(relation, relation)  # at most five years old is at least that year
         if value is None:
             return self._as(Role.INVALID, fault="impossible")
+        if quantity.kind is Kind.NUMBER and not is_age:
+            if (scale := self._scale(quantity)) is None:
+                return self._as(Role.UNPLACED)
+            value = plain(round(float(value) * scale, 2)) if scale != 1 else value
         if column.per == "night" and (relation is Relation.TOTAL or quantity.per == "total"):
             if not (nights := _nights(self.wishes)):
                 return self._as(Role.UNPLACED)
@@ -140,6 +156,20 @@ class _Resolver:
             return self._as(Role.INVALID, constraint=Constraint.of(value), fault="past")
         last = quantity.values[-1] if quantity.kind is Kind.PERIOD else value
         return self._wish(self._bounded(relation, value, last))
+
+    def _scale(self, quantity: Quantity) -> float | None:
+        """What turns a number into the column's unit and period, or None if nothing does."""
+        unit = named("en", "units").values.get((self.column.unit.lower(),), self.column.unit)
+        ratios = []
+        for said, wanted, tables in (
+            (quantity.unit, unit, _UNITS),
+            (self.column.per, quantity.per, _PERIODS),
+        ):
+            sizes = [table for table in tables if said in table or wanted in table]
+            if len(sizes) > 1:
+                return None
+            ratios.append(sizes[0][said] / sizes[0][wanted] if sizes and {said, wanted} <= {*sizes[0]} else 1)
+        return ratios[0] * ratios[1]
 
     def _of_period(self, period: Quantity) -> Mention:
         """Keeps the held day of the month in "I meant July", or of the week in "next week instead"."""

@@ -21,7 +21,7 @@ from dqchat.kb.search import Catalog
 
 JUDGE_FILE = "judge.onnx"
 INPUTS = ("vectors", "pieces", "positions", "features", "links")
-TAUGHT, UNIT = 30.0, 4.0  # log-odds for a taught word, and for or against a column by a number's unit
+TAUGHT, SETTLED = 30.0, 4.0  # in log-odds
 PLACES = {relation: place for place, relation in enumerate(Relation)}
 
 
@@ -63,20 +63,21 @@ def _verdicts(turn: Turn, packed: Packed, relations: Floats, pointers: Floats) -
 
 
 def _leaning(turn: Turn, proposal: Proposal) -> float:
-    """Log-odds to add to the judge's, for what the user or the table has settled and no wording can undo."""
-    if proposal.likeness:
-        return TAUGHT if proposal.likeness.entry.source == "taught" else 0
+    """Log-odds to add to the judge's, for what the user, the table or the question has all but settled."""
     quantity, column = proposal.quantity, turn.table.columns[proposal.column]
-    if not quantity or quantity.kind is not Kind.NUMBER or quantity.bare:
-        return 0
-    if quantity.currency:
-        return 0 if column.currency or column.bands else -UNIT
-    if not quantity.unit:
-        return 0
-    naming = turn.table.glossary.unit_naming(quantity.unit)
-    fit, best = naming[column.key][0], max(strengths[0] for strengths in naming.values())
-    is_foreign = best > NAMING_STEPS[-1] or column.currency
-    return UNIT if fit > NAMING_STEPS[-1] else -UNIT if is_foreign and fit < NAMING_STEPS[1] else 0
+    if not quantity:
+        return TAUGHT if proposal.likeness and proposal.likeness.entry.source == "taught" else 0
+    if quantity.kind is Kind.NUMBER and quantity.currency:
+        return 0 if column.currency or column.bands else -SETTLED
+    if quantity.kind is Kind.NUMBER and quantity.unit and not quantity.bare:
+        naming = turn.table.glossary.unit_naming(quantity.unit)
+        fit, best = naming[column.key][0], max(strengths[0] for strengths in naming.values())
+        is_foreign = (best > NAMING_STEPS[-1] or column.currency) and fit < NAMING_STEPS[1]
+        return SETTLED if fit > NAMING_STEPS[-1] else -SETTLED if is_foreign else 0
+    is_bare_answer = (
+        turn.context.prompt == "question" and proposal.start <= 1 and proposal.end >= len(turn.words) - 1
+    )
+    return SETTLED if is_bare_answer and turn.context.asked == (column.key,) else 0
 
 
 def _chances(

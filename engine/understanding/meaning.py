@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from dqchat.engine.language.lexicon import phrases
 from dqchat.engine.language.quantities import Kind
 from dqchat.engine.understanding.claims import Claim, mention_of
 from dqchat.engine.understanding.proposals import Turn
@@ -15,7 +14,6 @@ from dqchat.kb.availability import stay_dates
 from dqchat.kb.domain import ARRIVAL, DEPARTURE
 from dqchat.kb.query import Constraint
 
-NEGATION_REACH = 4  # in words
 _WISHES = (Relation.IS, Relation.AT_LEAST, Relation.AT_MOST)
 
 
@@ -154,15 +152,17 @@ def _unplaced(turn: Turn, acts: frozenset[Act], claims: Sequence[Claim]) -> Iter
         if quantity.kind not in (Kind.PHONE, Kind.ORDINAL) and not is_spare and not words & taken:
             taken |= words
             yield Mention(quantity.start, quantity.end, Role.UNPLACED)
-    plain_wishes = [claim.start for claim in claims if claim.relation is Relation.IS]
-    is_explained = Act.NO in acts or any(claim.relation is not Relation.IS for claim in claims)
-    negations = phrases(turn.context.lang, "negations")["words"]
-    for place, word in enumerate(turn.words):
-        if word in negations and place not in taken and not is_explained:
-            governed = [
-                turn.words[place:start] for start in plain_wishes if 0 < start - place <= NEGATION_REACH
-            ]
-            if any(all(between.isalpha() for between in words) for words in governed):
-                yield Mention(*turn.characters(place, place + 1), Role.UNPLACED)
+    yield from _stray_negations(turn, acts, claims)
     if turn.text[turn.read :].strip():
         yield Mention(turn.read, len(turn.text), Role.UNPLACED)
+
+
+def _stray_negations(turn: Turn, acts: frozenset[Act], claims: Sequence[Claim]) -> Iterator[Mention]:
+    """Those that stand just before a value which was nonetheless taken as wanted."""
+    for claim in claims:
+        quantity = claim.proposal and claim.proposal.quantity
+        is_bound = quantity and quantity.kind is not Kind.DATE  # "no more than 2" may well want 2
+        place = turn.negation(claim.start) if claim.proposal and not is_bound else None
+        if place is not None and claim.relation is Relation.IS and not (place == 0 and Act.NO in acts):
+            is_taken = any(other.end > place and other.start < claim.start for other in claims)
+            yield from [] if is_taken else [Mention(*turn.characters(place, place + 1), Role.UNPLACED)]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache
 
+from dqchat.engine.language.lexicon import phrases
 from dqchat.engine.language.quantities import Kind, Quantity, find_quantities
 from dqchat.engine.language.tokens import Token, tokenize
 from dqchat.engine.understanding.glossary import MAX_GUESSES, Glossary, Likeness, Taught
@@ -19,6 +20,7 @@ from dqchat.kb.search import Catalog
 MAX_WORDS = 90  # the rest of a longer turn is not read, and the reading says so
 MAX_COLUMNS = 15  # that the judge sees: those that the turn most likely concerns
 MAX_PROPOSALS = 48
+NEGATION_REACH = 4  # in words
 YEARS = (1800, 2100)
 TABLES_KEPT = 8  # by a reader, ready to be read against
 
@@ -120,6 +122,20 @@ class Turn:
         proposals = [proposal for proposal in proposals if proposal.column in kept]
         proposals.sort(key=lambda proposal: -promise[proposal.column] - self._strength(proposal))
         return {key: naming[key] for key in kept}, proposals[:MAX_PROPOSALS]
+
+    def negation(self, start: int) -> int | None:
+        """The place of a negation among the few words before this one, in the same clause."""
+        negations, first = phrases(self.context.lang, "negations"), start
+        while first and start - first < NEGATION_REACH and self.words[first - 1].isalpha():
+            first -= 1
+        clause = self.words[first:start]
+        is_exception = any(word in negations["wholes"] for word in clause)  # "any day but Friday"
+        places = [
+            i
+            for i, word in enumerate(clause, first)
+            if word in negations["words"] or (is_exception and word == "but")
+        ]
+        return places[-1] if places else None
 
     def ranges(self) -> list[tuple[int, int]]:
         """The words of each range of numbers, whose ends belong to one column."""
