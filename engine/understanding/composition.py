@@ -10,6 +10,7 @@ from dqchat.engine.understanding.meaning import mentions_of
 from dqchat.engine.understanding.proposals import Turn
 from dqchat.engine.understanding.reading import Act, Reading, Role
 from dqchat.engine.understanding.relations import ROWS, Relation
+from dqchat.kb.domain import ARRIVAL, DEPARTURE
 
 BEAM = 16
 N_BEST = 6
@@ -84,10 +85,6 @@ def _are_rivals(turn: Turn, one: Claim, other: Claim) -> bool:
         # "2 rooms for 2 each" is also a head count, and "this weekend" also a length of stay.
         if len(kinds) == 2 and kinds in ({Kind.PEOPLE, Kind.NUMBER}, {Kind.DATE, Kind.STAY}):
             return (one.start, one.end) == (other.start, other.end) and Kind.PEOPLE in kinds
-    for whole, part in ((one, other), (other, one)):  # the "mer." of "mer. 14 juil." is no sea view
-        quantity = whole.proposal and whole.proposal.quantity
-        if quantity and quantity.kind is Kind.DATE and whole.start <= part.start < part.end <= whole.end:
-            return True
     takers = [
         claim.proposal or claim.relation in (Relation.UNLISTED, Relation.ASIDE) for claim in (one, other)
     ]
@@ -101,15 +98,13 @@ def _company(turn: Turn, one: Claim, other: Claim) -> float:
         for start, end in turn.ranges():
             if one.proposal.overlaps(start, end) and other.proposal.overlaps(start, end):
                 return SPLIT_RANGE if one.column != other.column else 1 / SPLIT_RANGE
-    if (
-        one.column != other.column
-        or kind == "list"
-        or one.column == ROWS
-        or not one.relation is other.relation is Relation.IS
-    ):
-        return 1
     proposals = [claim.proposal for claim in (one, other) if claim.proposal]
-    if len({p.value for p in proposals if not (p.likeness and p.likeness.entry.lacking)}) < 2:
+    values = [p.value for p in proposals if not (p.likeness and p.likeness.entry.lacking)]
+    if len(values) < 2 or not one.relation is other.relation is Relation.IS:
+        return 1
+    if one.column != other.column:  # a date that is said twice is not both ends of a stay
+        return float(values[0] != values[1] or {one.column, other.column} != {ARRIVAL, DEPARTURE})
+    if values[0] == values[1] or kind == "list" or one.column == ROWS:
         return 1
     return SECOND_VALUE if kind == "category" else 0
 
