@@ -92,7 +92,9 @@ class DomainAgent:
             )
             context = replace(context, prompt="question" if asked else "open", asked=asked)
         readings = self.manager.taught(text, self.reader.read(text, self.catalog, context))
-        readings = cautioned(text, readings) if memory.state.asked == "confirm" else readings
+        changes_offer = memory.state.asked == "offer" and readings[0].wishes.keys() & domain.columns.keys()
+        if memory.state.asked == "confirm" or changes_offer:
+            readings = cautioned(text, readings)
         memory.hear(text, readings, self.today)
         turn = self.manager.answer(memory, readings, self.desk, self.today)
         self._turns.append(_Past(readings, self.today, memory))

@@ -88,7 +88,7 @@ class Manager:
             asks=asks,
             query={key: _value(state.wishes.get(key)) for key in domain.search} if searched else None,
             offer=None if row is None else self.catalog.name(row),
-            booking=state.booking and state.booking.to_json(),
+            booking=state.booking.to_json() if state.booking else None,
             sources=tuple(memory.sources[: len(steps[-1].memories)]),
             renumbered=memory.renumbered,
             outcome=outcome,

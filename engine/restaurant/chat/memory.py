@@ -179,7 +179,8 @@ class Memory:
     def _mention(self, mention: Mention, said: str, before: DialogState) -> Iterator[str | Entity]:
         key = mention.column
         if mention.role == Role.ROW and mention.row is not None:
-            yield from (self._name(mention.row), *[HELD] * (mention.row == before.offer))
+            yield self._name(mention.row)
+            yield from [HELD] * (mention.row == before.offer)
         elif mention.role == Role.WISH:
             yield from self.setting.plain(said) if self.setting.columns[key].kind == "flag" else ()
             yield from (*self._wish(key), *[HELD] * (key not in self.state.heard.changed))

@@ -203,7 +203,8 @@ def _wished(state: DialogState, catalog: Catalog) -> DialogState:
         return state
     if state.offer is not None and order == before.order:
         # A row that the user has chosen, or is choosing, stays for as long as it fits.
-        chosen = state.named or state.stage in ("accepted", "booked") or reading.acts & {Act.YES, Act.SELECT}
+        choosing = reading.acts & {Act.YES, Act.SELECT} and Act.HEDGE not in reading.acts
+        chosen = choosing or state.named or state.stage in ("accepted", "booked")
         searched = changed.intersection(domain.columns).difference(booked_keys(domain) if chosen else ())
         if _misfits(state, state.offer, catalog):
             state = _with(state, unfit=state.offer if chosen and not searched else None)
