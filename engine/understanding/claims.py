@@ -134,6 +134,8 @@ class _Resolver:
             relation in _COMPARATIVES or (quantity.kind is Kind.CHANGE and not is_age)
         ):
             reference = self.held.single or self._reference()
+            if reference is None and self.key == NIGHTS and DEPARTURE in self.context.asked:
+                reference = 0  # "five nights later" than the arrival
             if reference is None:
                 return self._as(Role.REOPEN)
             size = -size if quantity.kind is not Kind.CHANGE and relation is Relation.LESS else size

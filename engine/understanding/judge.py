@@ -16,7 +16,9 @@ from dqchat.engine.understanding.proposals import TABLES_KEPT, Proposal, Table, 
 from dqchat.engine.understanding.reading import Act, Context, Reading
 from dqchat.engine.understanding.relations import Relation, of_column, of_value
 from dqchat.engine.understanding.vocabulary import Floats, Vocabulary
+from dqchat.kb.domain import ARRIVAL, DEPARTURE
 from dqchat.kb.errors import InputError
+from dqchat.kb.query import Constraint
 from dqchat.kb.search import Catalog
 
 JUDGE_FILE = "judge.onnx"
@@ -70,6 +72,12 @@ def _leaning(turn: Turn, proposal: Proposal) -> float:
     quantity, column = proposal.quantity, turn.table.columns[proposal.column]
     if not quantity:
         return TAUGHT if proposal.likeness and proposal.likeness.entry.source == "taught" else 0
+    context, is_detail = turn.context, column.key in turn.table.domain.details
+    if quantity.bare and is_detail and quantity.unit == column.unit == "room":  # "a double room" is one
+        return TAUGHT if context.current is None and column.key not in context.held else 0
+    is_arrival = Constraint.of(proposal.value or "") == context.held.get(ARRIVAL)
+    if is_arrival and column.key in (ARRIVAL, DEPARTURE) and context.prompt == "question":
+        return SETTLED if column.key == ARRIVAL else -TAUGHT  # no stay ends on the day that it begins
     if quantity.kind is Kind.NUMBER and quantity.currency:
         return 0 if column.currency or column.bands else -SETTLED
     if quantity.kind is Kind.NUMBER and quantity.unit and not quantity.bare:

@@ -167,11 +167,12 @@ def _whole_dialog(turns: Sequence[Said], catalog: Catalog) -> Iterator[Example]:
         changes_task = offered and any(
             a[0] == "inform_intent" and a[2].startswith(("Get", "Find")) for a in turn.acts
         )
-        if all(label.column in keys or label.column == ROWS for label in labels) and not changes_task:
+        known = tuple(label for label in labels if label.column in keys or label.column == ROWS)
+        if len(known) < len(labels):  # a wish that no column holds, as in "no, play it in the kitchen"
+            acts, unsure = acts | {Act.UNMET}, unsure - {Act.NO}
+        if not changes_task:
             sure = frozenset(acts - unsure)
-            yield Example(
-                turn.text, catalog, context, sure, tuple(labels), frozenset(unknown | acts) - sure, True
-            )
+            yield Example(turn.text, catalog, context, sure, known, frozenset(unknown | acts) - sure, True)
         held = held | {
             label.column: Constraint.of(label.value) for label in labels if label.value is not None
         }

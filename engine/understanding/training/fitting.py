@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -33,8 +33,9 @@ from dqchat.kb.files import write_atomically
 from dqchat.kb.search import Catalog
 
 FILES = (JUDGE_FILE, TOKENIZER_FILE, VECTORS_FILE, WORDS_FILE)
-# For each half of training, the shares of real turns with values and without, of made-up ones and of basics.
-MIXTURES = ((0.24, 0.07, 0.69, 0.0), (0.21, 0.06, 0.49, 0.24))
+# The shares of real turns with values and without, of made-up ones and of basics, in each stretch of training.
+FIRST_HALF, SECOND_HALF, POLISH = (0.24, 0.07, 0.69, 0.0), (0.21, 0.06, 0.49, 0.24), (0.18, 0.1, 0.32, 0.4)
+POLISH_TURNS, POLISH_RATE = 0.2, 0.3  # of a last, gentler round, as shares of the first's
 BATCH, POOL = 16, 960  # turns; a pool is sorted by length before it is cut into batches
 PRETRAINED_RATE, NEW_RATE, WARM_UP = 2e-4, 1e-3, 0.03
 TEMPERATURES = (0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5, 1.7, 2.0)
@@ -60,7 +61,20 @@ def train_reader(data: Path, out: Path, turns: int, seed: int, report: Report) -
         network = JudgeNetwork(len(vocabulary))
         network.start_from(AutoModel.from_pretrained(ENCODER).state_dict())
         prepare = preparer(vocabulary, Random(seed))
-        fit(network, map(prepare, mixture(corpus, turns, seed)), turns, Random(seed), report)
+        halves = (
+            mixture(corpus, shares, turns // 2, seed + 2 * n)
+            for n, shares in enumerate((FIRST_HALF, SECOND_HALF))
+        )
+        fit(network, map(prepare, chain.from_iterable(halves)), turns, Random(seed), report)
+        more = round(POLISH_TURNS * turns)
+        fit(
+            network,
+            map(prepare, mixture(corpus, POLISH, more, seed + 4)),
+            more,
+            Random(seed),
+            report,
+            POLISH_RATE,
+        )
         unseen = [*corpus.held_out[::2], *made_up.examples(CALIBRATION_TURNS, seed + 1)]
         calibrate(network, batches(map(prepare, unseen), Random(seed)), report)
         export(network, prepare(unseen[0]), folder / JUDGE_FILE)
@@ -68,17 +82,16 @@ def train_reader(data: Path, out: Path, turns: int, seed: int, report: Report) -
             write_atomically(out / file, (folder / file).read_bytes())
 
 
-def mixture(corpus: Corpus, turns: int, seed: int) -> Iterator[Example]:
+def mixture(corpus: Corpus, shares: Sequence[float], turns: int, seed: int) -> Iterator[Example]:
     random = Random(seed)
 
     def real(examples: list[Example]) -> Iterator[Example]:
         while True:
             yield from (corpus.varied(example, random) for example in random.sample(examples, len(examples)))
 
-    for half, shares in enumerate(MIXTURES):
-        invented = (made_up.examples(turns, seed + 2 * half, basics) for basics in (False, True))
-        sources = real(corpus.requests), real(corpus.replies), *invented
-        yield from map(next, random.choices(sources, shares, k=turns // len(MIXTURES)))
+    invented = (made_up.examples(turns, seed, basics) for basics in (False, True))
+    sources = real(corpus.requests), real(corpus.replies), *invented
+    return map(next, random.choices(sources, shares, k=turns))
 
 
 def preparer(vocabulary: Vocabulary, random: Random) -> Callable[[Example], Arrays]:
@@ -114,7 +127,14 @@ def batches(turns: Iterable[Arrays], random: Random) -> Iterator[list[Tensor]]:
             ]
 
 
-def fit(network: JudgeNetwork, turns: Iterable[Arrays], count: int, random: Random, report: Report) -> None:
+def fit(
+    network: JudgeNetwork,
+    turns: Iterable[Arrays],
+    count: int,
+    random: Random,
+    report: Report,
+    rate: float = 1,
+) -> None:
     pretrained = [weight for name, weight in network.named_parameters() if not name.startswith("new.")]
     groups = [
         {"params": pretrained, "lr": PRETRAINED_RATE},
@@ -122,7 +142,7 @@ def fit(network: JudgeNetwork, turns: Iterable[Arrays], count: int, random: Rand
     ]
     optimizer, steps = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True), count / BATCH
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: max(0, min((step + 1) / (WARM_UP * steps), 1 - step / steps))
+        optimizer, lambda step: rate * max(0, min((step + 1) / (WARM_UP * steps), 1 - step / steps))
     )
     recent = []
     for step, batch in enumerate(batches(turns, random), 1):

@@ -107,6 +107,9 @@ class _Turn:
         raise _UnfitError
 
     def _blank(self, blank: str, scope: _Scope) -> str:
+        if blank[0] == "!":
+            self.asked = self._choose(blank[1:], "kind")
+            return ""
         if blank[0] in "@?":
             self.notes.append(blank)
             return ""
@@ -208,6 +211,8 @@ class _Turn:
         is_ruled_out = Relation.NOT in relations and column.rules["kind"] == "flag"
         if is_ruled_out or (self.prompt == "question" and column is self.asked):
             return 0
+        if self.prompt == "question" and (column.name, self.asked.name) == ("arrival", "departure"):
+            return 0.9
         if {("held", column), ("asked", column)} & {n for n in self.notes if isinstance(n, tuple)}:
             return 1
         if relations & {Relation.ANY, Relation.REOPEN} or ("detail" in column.tags and relations & _SHIFTS):
