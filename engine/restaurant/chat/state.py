@@ -123,14 +123,7 @@ def hear(
 ) -> DialogState:
     """The state once it holds the constraints of the top reading."""
     reading, faults = screen(readings[0], catalog.domain, today)
-    # In "Thai or Swedish", what the table lacks is worth a remark, and does not stop the search.
-    remarks = [m for m in reading.having(Role.LACKING) if m.column in reading.wishes]
-    mentions = (replace(m, role=Role.INVALID) if m in remarks else m for m in reading.mentions)
-    # With no booking to cancel, "one of us has cancelled" is only the change that it brings.
-    amending = state.booking is None and state.offer is not None and bool(reading.wishes)
-    reading = replace(
-        reading, acts=reading.acts - {Act.CANCEL} if amending else reading.acts, mentions=tuple(mentions)
-    )
+    reading = _in_context(reading, state)
     rows = tuple(dict.fromkeys(m.row for m in reading.having(Role.ROW) if m.row is not None))[:PAGE_SIZE]
     if Act.SELECT in reading.acts and not rows and state.offer is None and state.offers.current is not None:
         rows = (state.offers.current,)  # "I'll take it after all"
@@ -190,6 +183,18 @@ def after(state: DialogState, move: Move, catalog: Catalog, desk: Desk) -> Dialo
         case "no_results" | "what_to_change" | "cancel_it" | "anything_else" | "goodbye":
             return replace(state, asked=move.name)
     return state
+
+
+def _in_context(reading: Reading, state: DialogState) -> Reading:
+    # In "Thai or Swedish", what the table lacks is worth a remark, and does not stop the search.
+    remarks = [m for m in reading.having(Role.LACKING) if m.column in reading.wishes]
+    mentions = tuple(replace(m, role=Role.INVALID) if m in remarks else m for m in reading.mentions)
+    acts = reading.acts
+    if state.booking is None and state.offer is not None and reading.wishes:
+        acts -= {Act.CANCEL}  # "one of us has cancelled" is only the change that it brings
+    if state.asked == "offer" and not mentions:
+        acts -= {Act.HEDGE}  # taking an offer books nothing, so the network may go by the words
+    return replace(reading, acts=acts, mentions=mentions)
 
 
 def _wished(state: DialogState, catalog: Catalog) -> DialogState:
