@@ -13,8 +13,8 @@ from dqchat.kb.search import Catalog
 from dqchat.kb.text import fold
 
 SURE = 0.7  # the probability that the readings which agree must have between them
-CERTAIN = 0.97  # the same, for a turn of FEW_WORDS with no known word of agreement
-FEW_WORDS = 2
+CERTAIN = 0.95  # the same, for a turn of FEW_WORDS with no known word of agreement
+FEW_WORDS = 5
 
 _HARMLESS = frozenset((Act.YES, Act.SELECT, Act.START, Act.HELLO, Act.THANKS))
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dqchat.engine.language.quantities import Kind
+from dqchat.engine.language.quantities import Kind, Quantity
 from dqchat.engine.storage import open_session
 from dqchat.engine.understanding.claims import Claim
 from dqchat.engine.understanding.composition import NEGLIGIBLE, Options, compose
@@ -16,14 +16,14 @@ from dqchat.engine.understanding.proposals import TABLES_KEPT, Proposal, Table, 
 from dqchat.engine.understanding.reading import Act, Context, Reading
 from dqchat.engine.understanding.relations import Relation, of_column, of_value
 from dqchat.engine.understanding.vocabulary import Floats, Vocabulary
-from dqchat.kb.domain import ARRIVAL, DEPARTURE
+from dqchat.kb.domain import ARRIVAL, DEPARTURE, Column
 from dqchat.kb.errors import InputError
 from dqchat.kb.query import Constraint
 from dqchat.kb.search import Catalog
 
 JUDGE_FILE = "judge.onnx"
 INPUTS = ("vectors", "pieces", "positions", "features", "links")
-TAUGHT, SETTLED = 30.0, 4.0  # in log-odds
+CERTAIN, LIKELY = 30.0, 4.0  # in log-odds
 PLACES = {relation: place for place, relation in enumerate(Relation)}
 
 
@@ -69,26 +69,31 @@ def _verdicts(turn: Turn, packed: Packed, relations: Floats, pointers: Floats) -
 
 def _leaning(turn: Turn, proposal: Proposal) -> float:
     """Log-odds to add to the judge's, for what the user, the table or the question has all but settled."""
-    quantity, column = proposal.quantity, turn.table.columns[proposal.column]
+    quantity, key, context = proposal.quantity, proposal.column, turn.context
     if not quantity:
-        return TAUGHT if proposal.likeness and proposal.likeness.entry.source == "taught" else 0
-    context, is_detail = turn.context, column.key in turn.table.domain.details
-    if quantity.bare and is_detail and quantity.unit == column.unit == "room":  # "a double room" is one
-        return TAUGHT if context.current is None and column.key not in context.held else 0
-    is_arrival = Constraint.of(proposal.value or "") == context.held.get(ARRIVAL)
-    if is_arrival and column.key in (ARRIVAL, DEPARTURE) and context.prompt == "question":
-        return SETTLED if column.key == ARRIVAL else -TAUGHT  # no stay ends on the day that it begins
-    if quantity.kind is Kind.NUMBER and quantity.currency:
-        return 0 if column.currency or column.bands else -SETTLED
-    if quantity.kind is Kind.NUMBER and quantity.unit and not quantity.bare:
-        naming = turn.table.glossary.unit_naming(quantity.unit)
-        fit, best = naming[column.key][0], max(strengths[0] for strengths in naming.values())
-        is_foreign = (best > NAMING_STEPS[-1] or column.currency) and fit < NAMING_STEPS[1]
-        return SETTLED if fit > NAMING_STEPS[-1] else -SETTLED if is_foreign else 0
-    is_bare_answer = (
-        turn.context.prompt == "question" and proposal.start <= 1 and proposal.end >= len(turn.words) - 1
-    )
-    return SETTLED if is_bare_answer and turn.context.asked == (column.key,) else 0
+        return CERTAIN if proposal.likeness and proposal.likeness.entry.source == "taught" else 0
+    if quantity.kind is Kind.NUMBER and (quantity.unit or quantity.currency):
+        return _leaning_of_unit(turn, quantity, turn.table.columns[key])
+    if context.prompt != "question":
+        return 0
+    if key in (ARRIVAL, DEPARTURE) and Constraint.of(proposal.value or "") == context.held.get(ARRIVAL):
+        return LIKELY if key == ARRIVAL else -CERTAIN  # no stay ends on the day that it begins
+    is_whole_answer = proposal.start <= 1 and proposal.end >= len(turn.words) - 1
+    return LIKELY if is_whole_answer and context.asked == (key,) else 0
+
+
+def _leaning_of_unit(turn: Turn, quantity: Quantity, column: Column) -> float:
+    if quantity.currency:
+        return 0 if column.currency or column.bands else -LIKELY
+    if quantity.bare:  # "a double room" books one, though it asks for no hotel with just one
+        is_new = (
+            column.key in turn.table.domain.details.keys() - turn.context.held and not turn.context.offered
+        )
+        return CERTAIN if is_new and quantity.unit == column.unit == "room" else 0
+    naming = turn.table.glossary.unit_naming(quantity.unit)
+    fit, best = naming[column.key][0], max(strengths[0] for strengths in naming.values())
+    is_foreign = (best > NAMING_STEPS[-1] or column.currency) and fit < NAMING_STEPS[1]
+    return LIKELY if fit > NAMING_STEPS[-1] else -LIKELY if is_foreign else 0
 
 
 def _chances(

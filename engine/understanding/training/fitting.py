@@ -33,7 +33,7 @@ from dqchat.kb.files import write_atomically
 from dqchat.kb.search import Catalog
 
 FILES = (JUDGE_FILE, TOKENIZER_FILE, VECTORS_FILE, WORDS_FILE)
-# The shares of real turns with values and without, of made-up ones and of basics, in each stretch of training.
+# For each stretch of training, the shares of real turns with values and without, made-up ones and basics.
 FIRST_HALF, SECOND_HALF, POLISH = (0.24, 0.07, 0.69, 0.0), (0.21, 0.06, 0.49, 0.24), (0.18, 0.1, 0.32, 0.4)
 POLISH_TURNS, POLISH_RATE = 0.2, 0.3  # of a last, gentler round, as shares of the first's
 BATCH, POOL = 16, 960  # turns; a pool is sorted by length before it is cut into batches
