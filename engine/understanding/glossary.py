@@ -164,7 +164,9 @@ class Glossary:
         aliases = self.vocabulary.aliases if self.vocabulary and column.key != ROWS else {}
         for words, entry in own.items():
             for phrase in map(content_words, aliases.get(" ".join(words), ())):
-                listed.setdefault(phrase, entry._replace(words=phrase, source="alias"))
+                # The domain knows best what it lacks: "Malaysian food" is then no way to say Thai.
+                if not any(own.get((word,), entry).lacking for word in phrase) or entry.lacking:
+                    listed.setdefault(phrase, entry._replace(words=phrase, source="alias"))
         return (entry for entry in listed.values() if entry.words)
 
     def _partial(self, words: Sequence[str]) -> Iterator[tuple[Entry, int, int]]:

@@ -20,9 +20,9 @@ DOMAIN = parse_domain({"format": 1, "thing": "trip", "table": "-", "search": SEA
 TABLE = Table(Catalog(DOMAIN, ["one", "two"], CELLS), "en", None, {})
 
 
-def read(text, *verdicts, acts=(), **context):
+def read(text, *verdicts, acts=(), table=TABLE, **context):
     """Each verdict is a word, a column, a relation and a probability."""
-    turn = Turn(text, TABLE, Context(date(2027, 3, 10), **context))
+    turn = Turn(text, table, Context(date(2027, 3, 10), **context))
     proposals = list(turn.measures()) + turn.spelled()
     claims = []
     for word, column, relation, probability in verdicts:
@@ -59,7 +59,11 @@ def test_a_doubtful_act_splits_the_reading():
 
 @pytest.mark.parametrize(
     ("text", "verdicts", "left"),
-    [("rome 57", [("rome", "goal", "is", 1)], "57"), ("not to rome", [("rome", "goal", "is", 1)], "not")],
+    [
+        ("rome 57", [("rome", "goal", "is", 1)], "57"),
+        ("anywhere but rome", [("rome", "goal", "is", 1)], "but"),
+        ("not to rome", [("rome", "goal", "is", 1)], "not"),
+    ],
 )
 def test_a_number_or_negation_is_never_dropped(text, verdicts, left):
     [mention] = read(text, *verdicts)[0].having(Role.UNPLACED)
@@ -88,6 +92,27 @@ def test_a_comparative_counts_from_the_offer_or_else_sorts():
     verdict = ("cheaper", "fare", "less", 1)
     assert read("cheaper", verdict, offered=(1,), current=1)[0].wishes == {"fare": Constraint(high=89)}
     assert [m.role for m in read("cheaper", verdict)[0].mentions] == [Role.SORT]
+
+
+def test_one_end_of_a_range_brings_the_other():
+    assert read("50 to 80", ("80", "fare", "at_most", 1))[0].wishes == {"fare": Constraint(low=50, high=80)}
+
+
+@pytest.mark.parametrize(
+    ("text", "measure", "high"),
+    [
+        ("5 miles", {"unit": "km"}, 8.05),
+        ("70 a week", {"per": "day"}, 10),
+        ("9 an hour", {"per": "day"}, None),
+    ],
+)
+def test_a_number_is_converted_or_else_queried(text, measure, high):
+    domain = parse_domain(
+        {"format": 1, "thing": "trip", "table": "-", "search": {"fare": {"kind": "number", **measure}}}
+    )
+    table = Table(Catalog(domain, ["one", "two"], {"fare": [1, 90]}), "en", None, {})
+    [mention] = read(text, (text.split()[0], "fare", "at_most", 1), table=table)[0].mentions
+    assert (mention.role, mention.constraint.high) == (Role.WISH if high else Role.UNPLACED, high)
 
 
 def test_an_hour_is_read_by_the_columns_own_times():
