@@ -20,7 +20,7 @@ from dqchat.engine.understanding.training.made_up.writing import (
 from dqchat.kb.query import Constraint, Value
 
 PROMPTS: dict[Prompt, int] = {"open": 27, "question": 22, "offer": 35, "confirm": 12, "booked": 4}
-BASIC_PROMPTS = (54, 13, 23, 8, 2)  # in the same order
+BASIC_PROMPTS = (43, 13, 25, 17, 2)  # in the same order
 SHARES_HELD = {"open": 0.03, "question": 0.25, "offer": 0.35, "confirm": 0.5, "booked": 0.5}  # of the slots
 TABLE_TRIES = 12  # for a turn, since some need a stay or a timetable
 TRIES = 4  # of a blank, before the pattern around it is given up
