@@ -6,7 +6,7 @@ import pytest
 
 from dqchat.engine.understanding.claims import Claim
 from dqchat.engine.understanding.composition import compose
-from dqchat.engine.understanding.proposals import Proposal, Table, Turn
+from dqchat.engine.understanding.proposals import Table, Turn
 from dqchat.engine.understanding.reading import Act, Context, Role
 from dqchat.engine.understanding.relations import Relation
 from dqchat.kb.domain import parse_domain
@@ -27,8 +27,9 @@ def read(text, *verdicts, acts=(), table=TABLE, **context):
     claims = []
     for word, column, relation, probability in verdicts:
         start = turn.words.index(word)
-        proposal: Proposal = next((p for p in proposals if (p.start, p.column) == (start, column)), None)
-        claims.append([Claim(start, start + 1, column, Relation(relation), probability, proposal)])
+        proposal = next((p for p in proposals if (p.start, p.column) == (start, column)), None)
+        end = proposal.end if proposal else start + 1
+        claims.append([Claim(start, end, column, Relation(relation), probability, proposal)])
     return compose(turn, dict(acts), claims)
 
 
