@@ -45,6 +45,7 @@ class Vocabulary:
             return [row]
         if len(word) == 1 and unicodedata.category(word) == "So":
             word = unicodedata.name(word)  # the encoder has no emoji, but knows "thumbs up"
+            word = "yes" if "CHECK" in word else word
         return self._tokenizer.encode(word, add_special_tokens=False).ids[:MAX_PIECES] or [0]
 
     def special(self, token: str) -> int:

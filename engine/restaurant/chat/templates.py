@@ -75,7 +75,10 @@ def at_hand(state: DialogState, domain: Domain, *, guided: bool = True) -> set[s
         "restarting": bool(heard.reading.acts & {Act.RESTART, Act.START, Act.CANCEL}),
         "booking": state.booking is not None,
     }
-    askable = unknown if guided else domain.slots
+    # A detail is asked for once there is a row to book, or if the user has brought it up.
+    raised = {mention.column for mention in heard.reading.mentions}
+    due = [key for key in unknown if offered or key in domain.search or key in raised]
+    askable = due if guided else domain.slots
     return {need for need, holds in met.items() if holds} | {f"ask:{key}" for key in askable}
 
 
