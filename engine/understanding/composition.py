@@ -16,6 +16,7 @@ BEAM = 16
 N_BEST = 6
 NEGLIGIBLE = 0.015
 SECOND_VALUE = 0.15  # weighs the odds of a second plain value for one column, which is usually another's
+BACKWARD_STAY = 0.01
 SPLIT_RANGE = 0.05  # weighs the odds that the ends of a range go to two columns
 
 _COURTESIES = (Act.START, Act.HELLO, Act.THANKS)  # too slight to be worth a reading each way
@@ -102,8 +103,11 @@ def _company(turn: Turn, one: Claim, other: Claim) -> float:
     values = [p.value for p in proposals if not (p.likeness and p.likeness.entry.lacking)]
     if len(values) < 2 or not one.relation is other.relation is Relation.IS:
         return 1
-    if one.column != other.column:  # a date that is said twice is not both ends of a stay
-        return float(values[0] != values[1] or {one.column, other.column} != {ARRIVAL, DEPARTURE})
+    if {one.column, other.column} == {ARRIVAL, DEPARTURE}:  # a stay ends after it begins
+        arrival, departure = values if one.column == ARRIVAL else values[::-1]
+        return 1 if str(arrival) < str(departure) else BACKWARD_STAY
+    if one.column != other.column:
+        return 1
     if values[0] == values[1] or kind == "list" or one.column == ROWS:
         return 1
     return SECOND_VALUE if kind == "category" else 0

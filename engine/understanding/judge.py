@@ -77,7 +77,7 @@ def _leaning(turn: Turn, proposal: Proposal) -> float:
     if context.prompt != "question":
         return 0
     if key in (ARRIVAL, DEPARTURE) and Constraint.of(proposal.value or "") == context.held.get(ARRIVAL):
-        return LIKELY if key == ARRIVAL else -CERTAIN  # no stay ends on the day that it begins
+        return CERTAIN if key == ARRIVAL else -CERTAIN  # no stay ends on the day that it begins
     is_whole_answer = proposal.start <= 1 and proposal.end >= len(turn.words) - 1
     return LIKELY if is_whole_answer and context.asked == (key,) else 0
 
@@ -85,11 +85,11 @@ def _leaning(turn: Turn, proposal: Proposal) -> float:
 def _leaning_of_unit(turn: Turn, quantity: Quantity, column: Column) -> float:
     if quantity.currency:
         return 0 if column.currency or column.bands else -LIKELY
-    if quantity.bare:  # "a double room" books one, though it asks for no hotel with just one
-        is_new = (
-            column.key in turn.table.domain.details.keys() - turn.context.held and not turn.context.offered
-        )
-        return CERTAIN if is_new and quantity.unit == column.unit == "room" else 0
+    is_new = column.key in turn.table.domain.details.keys() - turn.context.held and not turn.context.offered
+    if is_new and quantity.unit == column.unit == "room":  # "a double room" books one
+        return CERTAIN
+    if quantity.bare:
+        return 0
     naming = turn.table.glossary.unit_naming(quantity.unit)
     fit, best = naming[column.key][0], max(strengths[0] for strengths in naming.values())
     is_foreign = (best > NAMING_STEPS[-1] or column.currency) and fit < NAMING_STEPS[1]
