@@ -54,12 +54,13 @@ def _verdicts(turn: Turn, packed: Packed, relations: Floats, pointers: Floats) -
     for proposal, place in packed.proposals:
         chances = _chances(relations[place], of_value(columns[proposal.column]), _leaning(turn, proposal))
         yield [Claim(proposal.start, proposal.end, proposal.column, *chance, proposal) for chance in chances]
-    dates = [turn.place(one.start, one.end) for one in turn.quantities if one.kind is Kind.DATE]
     for key, place in packed.columns.items():
         if chances := _chances(relations[place], of_column(columns[key], key in details)):
             start, end = _pointed(pointers[place, packed.words])
-            # The "mer." of "mer. 14 juil." is no sea view.
-            if columns[key].kind != "flag" or not any(i <= start < end <= j for i, j in dates):
+            # The "later" of "a week later" moves no time, and the "mer." of "mer. 14 juil." is no sea view.
+            owners = (Kind.CHANGE, Kind.DATE) if columns[key].kind == "flag" else (Kind.CHANGE,)
+            owned = [turn.place(one.start, one.end) for one in turn.quantities if one.kind in owners]
+            if not any(first <= start < end <= last for first, last in owned):
                 yield [Claim(start, end, key, *chance) for chance in chances]
     # A quantity that no column takes is passed over only if the judge finds it beside the point.
     for start, end in dict.fromkeys(turn.place(quantity.start, quantity.end) for quantity in turn.quantities):

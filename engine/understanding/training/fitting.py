@@ -35,7 +35,7 @@ from dqchat.kb.search import Catalog
 FILES = (JUDGE_FILE, TOKENIZER_FILE, VECTORS_FILE, WORDS_FILE)
 # For each stretch of training, the shares of real turns with values and without, made-up ones and basics.
 FIRST_HALF, SECOND_HALF, POLISH = (0.24, 0.07, 0.69, 0.0), (0.21, 0.06, 0.49, 0.24), (0.18, 0.1, 0.32, 0.4)
-POLISH_TURNS, POLISH_RATE = 0.2, 0.3  # of a last, gentler round, as shares of the first's
+LAST_ROUNDS = ((0.2, 0.3), (0.048, 0.15))  # their turns and learning rates, as shares of the main round's
 BATCH, POOL = 16, 960  # turns; a pool is sorted by length before it is cut into batches
 PRETRAINED_RATE, NEW_RATE, WARM_UP = 2e-4, 1e-3, 0.03
 TEMPERATURES = (0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5, 1.7, 2.0)
@@ -66,15 +66,16 @@ def train_reader(data: Path, out: Path, turns: int, seed: int, report: Report) -
             for n, shares in enumerate((FIRST_HALF, SECOND_HALF))
         )
         fit(network, map(prepare, chain.from_iterable(halves)), turns, Random(seed), report)
-        more = round(POLISH_TURNS * turns)
-        fit(
-            network,
-            map(prepare, mixture(corpus, POLISH, more, seed + 4)),
-            more,
-            Random(seed),
-            report,
-            POLISH_RATE,
-        )
+        for number, (share, rate) in enumerate(LAST_ROUNDS, 2):
+            more = round(share * turns)
+            fit(
+                network,
+                map(prepare, mixture(corpus, POLISH, more, seed + 2 * number)),
+                more,
+                Random(seed),
+                report,
+                rate,
+            )
         unseen = [*corpus.held_out[::2], *made_up.examples(CALIBRATION_TURNS, seed + 1)]
         calibrate(network, batches(map(prepare, unseen), Random(seed)), report)
         export(network, prepare(unseen[0]), folder / JUDGE_FILE)
