@@ -94,6 +94,8 @@ def _together(turn: Turn, earlier: Mention, later: Mention, is_choice: bool) -> 
     elif is_choice and len(ends) > 1 and not values:  # of levels, such as "cheap or moderate"
         low = None if None in (first.low, second.low) else min(ends)
         high = None if None in (first.high, second.high) else max(ends)
+    elif low is not None and high is not None and low > high:  # type: ignore[operator]
+        low, high = second.low, second.high  # the later bound corrects the earlier
     is_list = turn.table.columns[later.column].kind == "list"
     is_all = is_list and len(values) > 1 and not is_choice
     none_of = tuple(dict.fromkeys((*first.none_of, *second.none_of))) if is_list or not values else ()

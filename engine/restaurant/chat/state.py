@@ -213,7 +213,7 @@ def _wished(state: DialogState, catalog: Catalog) -> DialogState:
         searched = changed.intersection(domain.columns).difference(booked_keys(domain) if chosen else ())
         if _misfits(state, state.offer, catalog):
             state = _with(state, unfit=state.offer if chosen and not searched else None)
-        elif not searched or (chosen and searched <= wishes.keys()):
+        elif not searched or (chosen and searched <= wishes.keys() and Act.NO not in reading.acts):
             return replace(state, stage="accepted" if state.stage == "booked" else state.stage, asked="")
     return _with(_unsearched(state), voided=state.stage != "asking")
 

@@ -4,6 +4,7 @@ import random
 import re
 import subprocess
 import sys
+from datetime import date
 
 import pytest
 
@@ -285,3 +286,17 @@ def test_a_babi_kb_is_a_table_too(tmp_path):
     agent = load_restaurant(path)
     assert agent.respond("cheap thai in old town for 4").trace.offer == "casa azul"
     assert agent.respond("make it 5 people").trace.offer is None
+
+
+def test_a_no_with_a_new_wish_leaves_the_row_that_was_read_back():
+    agent = load_restaurant(today=date(2027, 3, 10))
+    for text in ("cheap thai in Rome for 2 tomorrow at 8pm", "yes"):
+        agent.respond(text)
+    assert agent.respond("No, any price").trace.query["price"] is None
+
+
+def test_no_detail_is_asked_for_before_there_is_a_row():
+    agent = load_restaurant(today=date(2027, 3, 10))
+    opening = "An expensive restaurant in Rome. I also need the address and type of food they serve"
+    asked = [agent.respond(text).trace.asks for text in (opening, "any", "two")]
+    assert not {"date", "time"} & set(asked)
