@@ -24,6 +24,8 @@ NEGATION_REACH = 4  # in words
 YEARS = (1800, 2100)
 TABLES_KEPT = 8  # by a reader, ready to be read against
 
+SPANS_OF_TIME = ("minute", "hour", "day", "night", "week", "month", "year")
+
 _COUNTS = ("number", "people")
 _KINDS = {
     Kind.NUMBER: _COUNTS,
@@ -172,6 +174,8 @@ class Turn:
 
     def _suits(self, quantity: Quantity, column: Column) -> bool:
         extent, unit = self.table.extent(column.key), quantity.unit
+        if column.kind == "people" and unit in SPANS_OF_TIME:
+            return False
         match quantity.kind:
             case Kind.PHONE:
                 return column.key in self.table.domain.details

@@ -96,6 +96,8 @@ def measure_of(header: str) -> Measure:
 
 def _split_measure(header: str) -> tuple[list[str], Measure]:
     words = _words(header)
+    if words[-3:-2] == ["per"] and parse_measure(words[-1]).currency:  # "per day eur" is "eur per day"
+        words[-3:] = [words[-1], *words[-3:-1]]
     if (whole := parse_measure(fold(" ".join(words)))).currency and not whole.unit:  # "CHF per hour"
         return ["price"], whole
     if words and parse_measure(words[0]).per and len(words) > 1:  # "nightly rate"

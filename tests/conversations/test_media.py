@@ -56,3 +56,10 @@ def test_studied_conversations():
 
 def test_fresh_conversations():
     check_fresh(load_conversations("media_fresh_*.toml"), run)
+
+
+def test_no_budget_and_no_more_wishes_lead_on_to_an_offer():
+    agent = load_media(today=date(2027, 3, 10))
+    for text in ("Lyon 3 to 5 May for 2 with a gym", "No budget", "No, that's all"):
+        answer = agent.respond(text).to_json()
+    assert answer["offer"] and answer["constraints"].keys() == {"city", "gym"}

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from dqchat.kb.domain import Hours, load_domain_file, require_trainable
 from dqchat.kb.errors import InputError
 from dqchat.kb.loading import open_catalog
-from dqchat.kb.parsing.headers import label_of
+from dqchat.kb.parsing.headers import label_of, measure_of
 from dqchat.tui.cli import app
 
 TABLES = Path(__file__).parent.parent / "fixtures" / "tables"
@@ -207,3 +207,7 @@ def test_days_and_hours_may_share_a_cell(catalog):
 def test_a_header_tells_that_figures_are_times(catalog):
     trains = catalog("to,departs,starting_price\nLyon,9.30,9.30\nNice,14.05,14.05\n")
     assert (trains.cells["departs"], trains.cells["starting_price"]) == (["09:30", "14:05"], [9.3, 14.05])
+
+
+def test_a_currency_may_follow_its_period():
+    assert measure_of("hire_per_day_eur") == measure_of("hire (€ per day)")

@@ -38,13 +38,16 @@ def take(draft: Draft, text: str, readings: Sequence[Reading], prompt: Action | 
         readings = cautioned(text, readings)
     top = readings[0]
     acts = frozenset() if top.having(*EDITS, Role.ASKED) else top.acts  # where they are all of the turn
+    # "No, that's all" answers "Anything else it must have?".
+    is_open_question = draft.action.form == "ask" and draft.action.asks not in words.domain.slots
+    ends_a_list = is_open_question and Act.NO in acts
     if was_cancelling and wants_cancelled(readings, asked=True):
         cancel(draft)
     elif is_consent(draft, readings):
         accept(draft)
     elif Act.CANCEL in acts and not (was_cancelling and Act.NO in acts):
         consider_cancelling(draft, readings)
-    elif Act.BYE in acts and not acts & {Act.SELECT, Act.ANOTHER, *QUESTIONS}:
+    elif Act.BYE in acts and not acts & {Act.SELECT, Act.ANOTHER, *QUESTIONS} and not ends_a_list:
         part(draft)
     elif booked and acts - {Act.THANKS, Act.CANCEL} == {Act.NO} and (was_cancelling or draft.action.final):
         draft.keep_booking()

@@ -71,3 +71,13 @@ CASES = list(cases(Path(__file__).with_name("turns.toml")))
 def test_a_turn_is_read(table, context, text, wanted):
     read, wanted = compared(reader().read(text, catalog(table), context)[0], wanted)
     assert read == wanted
+
+
+def test_too_expensive_asks_for_less():
+    context = Context(TODAY, prompt="question", asked=("colour",), held={"price": Constraint(high=15_000)})
+    assert reader().read("too expensive", catalog("cars"), context)[0].wishes["price"].high < 15_000
+
+
+def test_a_span_of_time_is_no_head_count():
+    readings = reader().read("a kia for 3 months from March 20", catalog("cars"), Context(TODAY))
+    assert not any("people" in reading.wishes for reading in readings)
