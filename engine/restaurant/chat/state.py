@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from dqchat.engine.dialog.answers import MOST_LISTED
 from dqchat.engine.dialog.bookings import Booking, Desk, Receipt
-from dqchat.engine.dialog.consent import consents, wants_cancelled
+from dqchat.engine.dialog.consent import SURE, consents, wants_cancelled
 from dqchat.engine.dialog.offers import Offers
 from dqchat.engine.dialog.terms import booked_keys, booking_of
 from dqchat.engine.dialog.validation import Fault, screen
@@ -123,6 +123,9 @@ def hear(
 ) -> DialogState:
     """The state once it holds the constraints of the top reading."""
     reading, faults = screen(readings[0], catalog.domain, today)
+    taking = {Act.YES, Act.SELECT}
+    if state.asked == "offer" and sum(one.probability for one in readings if one.acts & taking) < SURE:
+        reading = replace(reading, acts=reading.acts - taking)  # a doubtful yes is left to the words
     reading = _in_context(reading, state)
     rows = tuple(dict.fromkeys(m.row for m in reading.having(Role.ROW) if m.row is not None))[:PAGE_SIZE]
     if Act.SELECT in reading.acts and not rows and state.offer is None and state.offers.current is not None:
