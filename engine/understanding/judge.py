@@ -75,6 +75,9 @@ def _leaning(turn: Turn, proposal: Proposal) -> float:
         return CERTAIN if proposal.likeness and proposal.likeness.entry.source == "taught" else 0
     if quantity.kind is Kind.NUMBER and (quantity.unit or quantity.currency):
         return _leaning_of_unit(turn, quantity, turn.table.columns[key])
+    following = [word for word in turn.words[proposal.end : proposal.end + 3] if word != ","]
+    if key in context.held and following[:2] == ["not", str(context.held[key].single)]:
+        return CERTAIN  # "3, not 33" corrects whichever column holds 33
     if context.prompt != "question":
         return 0
     if key in (ARRIVAL, DEPARTURE) and Constraint.of(proposal.value or "") == context.held.get(ARRIVAL):

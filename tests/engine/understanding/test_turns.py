@@ -81,3 +81,10 @@ def test_too_expensive_asks_for_less():
 def test_a_span_of_time_is_no_head_count():
     readings = reader().read("a kia for 3 months from March 20", catalog("cars"), Context(TODAY))
     assert not any("people" in reading.wishes for reading in readings)
+
+
+def test_a_figure_corrects_the_column_that_holds_the_one_denied():
+    context = Context(TODAY, prompt="question", asked=("price",), held={"party": Constraint.of(33)})
+    assert reader().read("3 not 33 lol", catalog("restaurant"), context)[0].wishes == {
+        "party": Constraint.of(3)
+    }
