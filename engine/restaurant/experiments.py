@@ -31,14 +31,16 @@ class Result:
     run: Run
     oov: bool
     model: Decider
-    exams: list[EvalDialog]
+    eval_dialogs: list[EvalDialog]
     marks: Accuracy
     record: Record  # the scores with the data, settings, seed and version behind them, as JSON
 
     def decisions(self, dialog: int) -> list[tuple[Episode, Decision]]:
         """One for each of a dialog's responses."""
         return [
-            (episode, decision) for episode in self.exams[dialog].episodes for decision in episode.decisions
+            (episode, decision)
+            for episode in self.eval_dialogs[dialog].episodes
+            for decision in episode.decisions
         ]
 
     def step(self, dialog: int, response: int) -> Step:
@@ -50,8 +52,12 @@ class Result:
 
     def trace(self, dialog: int, response: int) -> MemoryTrace:
         """A response as the chat's panes show one."""
-        exam, (episode, decision) = self.exams[dialog], self.decisions(dialog)[response]
-        sources = exam.sources[exam.episodes.index(episode)] if exam.sources else sources_of(exam.dialog)
+        eval_dialog, (episode, decision) = self.eval_dialogs[dialog], self.decisions(dialog)[response]
+        sources = (
+            eval_dialog.sources[eval_dialog.episodes.index(episode)]
+            if eval_dialog.sources
+            else sources_of(eval_dialog.dialog)
+        )
         return MemoryTrace(
             self.as_seen(decision.query),
             episode.known_entities(decision),
@@ -118,9 +124,12 @@ def evaluate(
     trained = load_checkpoint(trained_checkpoint(run, observer), run.plugin) if run.network else None
     label = f"Scoring {run.system} on task {run.task}{' OOV' if oov else ''}"
     observer(Report(label, 0))
-    model, exams = _prepare(run, trained, oov)
+    model, eval_dialogs = _prepare(run, trained, oov)
     marks = mark(
-        model, exams, fillable_only=fillable_only, on_progress=lambda done: observer(Report(label, done))
+        model,
+        eval_dialogs,
+        fillable_only=fillable_only,
+        on_progress=lambda done: observer(Report(label, done)),
     )
     paper = paper_figure(run, oov)
     record = {
@@ -129,15 +138,15 @@ def evaluate(
         "oov": oov,
         "model": run.plugin.name,
         "rdl": run.rdl,
-        "dialogs": len(exams),
+        "dialogs": len(eval_dialogs),
         "responses": marks.responses,
         "per_response": marks.per_response,
         "per_response_ci": grouped_interval(*zip(*marks.tallies, strict=True)),
         "per_dialog": marks.per_dialog,
         "per_dialog_ci": list(
-            percent_interval(sum(right == size for right, size in marks.tallies), len(exams))
+            percent_interval(sum(right == size for right, size in marks.tallies), len(eval_dialogs))
         ),
-        **({"per_act": _per_act(exams, marks)} if run.task == 6 else {}),
+        **({"per_act": _per_act(eval_dialogs, marks)} if run.task == 6 else {}),
         "paper": paper and paper._asdict(),
         "all_templates": not fillable_only,
         "data": {
@@ -151,29 +160,31 @@ def evaluate(
         "seed": trained and trained.card.seed,
         "version": version("dqchat"),
     }
-    return Result(run, oov, model, exams, marks, record)
+    return Result(run, oov, model, eval_dialogs, marks, record)
 
 
 def _prepare(run: Run, trained: Checkpoint | None, oov: bool) -> tuple[Decider, list[EvalDialog]]:
     """The model, and the split in the form that it reads."""
     if trained and run.corpus.name == "builtin":
-        from dqchat.engine.restaurant.chat.learning.exams import builtin_exams
+        from dqchat.engine.restaurant.chat.learning.evaluation import builtin_eval_dialogs
 
         model = trained.model()
-        return model, builtin_exams(run.task, _split(oov), model, run.corpus.folder)
+        return model, builtin_eval_dialogs(run.task, _split(oov), model, run.corpus.folder)
     if trained:
         model, reader = run.source.load(trained)
-        return model, run.source.exams(_split(oov), reader)
-    exams = run.source.exams(_split(oov), Verbatim())
+        return model, run.source.eval_dialogs(_split(oov), reader)
+    eval_dialogs = run.source.eval_dialogs(_split(oov), Verbatim())
     if isinstance(predictions := run.plugin.load(), Predictions):
         predictions.require_split(run.task, oov)
-        return predictions, exams
-    return FunctionModel(run.plugin, run.source.candidates()), exams
+        return predictions, eval_dialogs
+    return FunctionModel(run.plugin, run.source.candidates()), eval_dialogs
 
 
-def _per_act(exams: list[EvalDialog], marks: Accuracy) -> float:
+def _per_act(eval_dialogs: list[EvalDialog], marks: Accuracy) -> float:
     """The share of responses with the right act, whatever their wording and values."""
-    pairs = zip(chain(*(exam.questions for exam in exams)), chain(*marks.answers), strict=True)
+    pairs = zip(
+        chain(*(eval_dialog.questions for eval_dialog in eval_dialogs)), chain(*marks.answers), strict=True
+    )
     return 100 * fmean(
         answer.right or act_of(answer.said) == act_of(question.expected[0]) for question, answer in pairs
     )

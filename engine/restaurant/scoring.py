@@ -65,19 +65,24 @@ class Accuracy:
 
 def mark(
     model: Decider,
-    exams: Sequence[EvalDialog],
+    eval_dialogs: Sequence[EvalDialog],
     *,
     fillable_only: bool = True,
     on_progress: Callable[[float], None] = lambda done: None,
 ) -> Accuracy:
     """Score each response given the file's own history, as Bordes et al. do."""
-    episodes = [episode for exam in exams for episode in exam.episodes]
+    episodes = [episode for eval_dialog in eval_dialogs for episode in eval_dialog.episodes]
     choices: list[list[Choice]] = [[] for _ in episodes]
     for done, (number, decided) in enumerate(model.decide(episodes, fillable_only=fillable_only), start=1):
         choices[number] = decided
         on_progress(done / len(episodes))
     in_order = (choice for decided in choices for choice in decided)
-    return Accuracy([[_answer(question, next(in_order)) for question in exam.questions] for exam in exams])
+    return Accuracy(
+        [
+            [_answer(question, next(in_order)) for question in eval_dialog.questions]
+            for eval_dialog in eval_dialogs
+        ]
+    )
 
 
 def _answer(question: Question, choice: Choice) -> Answer:

@@ -34,6 +34,8 @@ class JudgeReader:
         try:
             self._session = open_session((folder / JUDGE_FILE).read_bytes())
             self._vocabulary = Vocabulary(folder)
+        except InputError:
+            raise
         except Exception:  # the libraries' errors have no base of their own
             raise InputError("this reader is damaged, or lacks one of its files", folder) from None
         self._table = lru_cache(TABLES_KEPT)(partial(Table, vocabulary=self._vocabulary, taught=taught))

@@ -11,8 +11,11 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
+from dqchat.kb.errors import InputError
+
 Floats = NDArray[np.float32]
 
+FORMAT = 1  # of a reader's folder, which includes what its judge is fed
 TOKENIZER_FILE = "tokenizer.json"
 WORDS_FILE = "words.json"
 VECTORS_FILE = "words.safetensors"
@@ -26,6 +29,8 @@ class Vocabulary:
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
         self._vectors = load_file(folder / VECTORS_FILE)
         listed = json.loads((folder / WORDS_FILE).read_text(encoding="utf-8"))
+        if (found := listed["format"]) != FORMAT:
+            raise InputError(f"this reader has format {found}, and this dqchat reads {FORMAT}", folder)
         self.aliases: dict[str, list[str]] = listed["aliases"]  # what real people called a value
         self.pieces = lru_cache(maxsize=1 << 14)(self._pieces)
         # The tables' rows are the word pieces, then each language's whole words.

@@ -42,7 +42,7 @@ Lang = Annotated[Literal["en", "fr"], typer.Option(help="The language of the dia
 Policy = Annotated[
     str,
     typer.Option(
-        metavar="NAME", help="baseline, tuned, hc, cluster, best, a file that you trained, or a plug-in."
+        metavar="NAME", help="baseline, tuned, hc, cluster, careful, best, a file of yours, or a plug-in."
     ),
 ]
 Reader = Annotated[

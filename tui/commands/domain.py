@@ -73,7 +73,7 @@ def eval_domain(
     as_json: AsJson = False,
 ) -> None:
     """Score a domain's agent on generated dialogs about values that it never trained on."""
-    from dqchat.engine.restaurant.chat.learning.exams import evaluate_domain
+    from dqchat.engine.restaurant.chat.learning.evaluation import evaluate_domain
 
     marks = evaluate_domain(folder, dialogs=dialogs or ())
     counts = {"dialogs": len(marks.answers), "responses": marks.responses}
@@ -98,7 +98,7 @@ def generate(
     force: Force = False,
 ) -> None:
     """Write the built-in corpus, tasks 1-5 with all splits, in bAbI's file format."""
-    from dqchat.engine.restaurant.chat.learning.exams import corpus_files, write_corpus
+    from dqchat.engine.restaurant.chat.learning.evaluation import corpus_files, write_corpus
     from dqchat.kb.domain import RESTAURANT
 
     paths = [claim(path, force) for path in corpus_files(out)]

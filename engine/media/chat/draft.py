@@ -81,7 +81,8 @@ class Draft:
         dialog, action = self.state.dialog, self.action
         options = {option.form: option for option, _ in reversed(dialog.options)}
         is_plain_choice = action.says and all(isinstance(value, str) for _, value in action.says)
-        if action.form == "repeat" and not is_plain_choice and not self.mishear:
+        was_asked = before.form == "ask" and before.asks == action.asks
+        if action.form == "repeat" and not (is_plain_choice or was_asked or self.mishear):
             action = options.get("confirm", action)  # "How many stars?" baffles one who never spoke of them.
         if action == before and action.form in ("confirm", "repeat", "read_back"):
             action = dialog.options[0][0]  # It has just been passed over.

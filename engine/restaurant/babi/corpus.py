@@ -121,9 +121,9 @@ class BabiTask:
         reader = Delexicalizer({}, [])
         return [reader.read(reply).template for reply in self.candidates()]
 
-    def exams(self, split: str, delexicalizer: Delexicalizer) -> list[EvalDialog]:
-        exams = [exam_of(dialog, delexicalizer, self.separator) for dialog in self.dialogs(split)]
-        return [exam for exam in exams if exam.questions]
+    def eval_dialogs(self, split: str, delexicalizer: Delexicalizer) -> list[EvalDialog]:
+        eval_dialogs = [exam_of(dialog, delexicalizer, self.separator) for dialog in self.dialogs(split)]
+        return [eval_dialog for eval_dialog in eval_dialogs if eval_dialog.questions]
 
     def load(self, checkpoint: Checkpoint) -> tuple[Model, Delexicalizer]:
         """The checkpoint's model and its reader. Templates that it lacks are rebuilt from the corpus."""

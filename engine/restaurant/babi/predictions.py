@@ -22,8 +22,10 @@ def export_predictions(
     """Write a line with the run's record, then a line for each response."""
     insights = _insights(result, observer) if attention else {}
     lines = [{"kind": "predictions", "format": FORMAT, **result.record}]
-    for dialog, (exam, answers) in enumerate(zip(result.exams, result.marks.answers, strict=True)):
-        parts = zip(result.decisions(dialog), exam.questions, answers, strict=True)
+    for dialog, (eval_dialog, answers) in enumerate(
+        zip(result.eval_dialogs, result.marks.answers, strict=True)
+    ):
+        parts = zip(result.decisions(dialog), eval_dialog.questions, answers, strict=True)
         lines += [
             {
                 "dialog": dialog + 1,
@@ -46,9 +48,9 @@ def _insights(result: Result, observer: Observer) -> dict[tuple[int, int], dict[
     if not isinstance(result.model, Model):
         return {}
     episodes, starts = [], []
-    for dialog, exam in enumerate(result.exams):
+    for dialog, eval_dialog in enumerate(result.eval_dialogs):
         response = 0
-        for episode in filter(lambda episode: episode.decisions, exam.episodes):
+        for episode in filter(lambda episode: episode.decisions, eval_dialog.episodes):
             episodes.append(episode)
             starts.append((dialog, response))
             response += len(episode.decisions)

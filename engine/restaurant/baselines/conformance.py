@@ -39,12 +39,14 @@ def check_model(name: str | ResponseModel) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as folder:
         write_dialogs(Path(folder, "train.txt"), _DIALOGS)
         source = BabiTask(Path(folder), 5)
-        exams = source.exams("trn", source.delexicalizer(BABI_TAGS, network) if network else Verbatim())
+        eval_dialogs = source.eval_dialogs(
+            "trn", source.delexicalizer(BABI_TAGS, network) if network else Verbatim()
+        )
         candidates = source.candidates()
     if network:
-        yield from _check_network(plugin, [exam.episodes[0] for exam in exams])
+        yield from _check_network(plugin, [eval_dialog.episodes[0] for eval_dialog in eval_dialogs])
     else:
-        mark(FunctionModel(plugin, candidates), exams)
+        mark(FunctionModel(plugin, candidates), eval_dialogs)
         yield "it takes (history, candidates) and returns text: at a first turn, at silence and after results"
 
 

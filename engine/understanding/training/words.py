@@ -14,7 +14,7 @@ from torch.nn.functional import normalize
 from transformers import AutoModel, AutoTokenizer
 
 from dqchat.engine.language.tokens import split_words
-from dqchat.engine.understanding.vocabulary import TOKENIZER_FILE, VECTORS_FILE, WORDS_FILE
+from dqchat.engine.understanding.vocabulary import FORMAT, TOKENIZER_FILE, VECTORS_FILE, WORDS_FILE
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 TRANSLATOR = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -68,7 +68,11 @@ def write_vocabulary(folder: Path, aliases: Mapping[str, Sequence[str]]) -> None
     (folder / VECTORS_FILE).write_bytes(
         save(rounded | {f"{name}_scale": scale for name, scale in scales.items()})
     )
-    words = {"words": {"fr": " ".join(french), "en": " ".join(long_words)}, "aliases": aliases}
+    words = {
+        "format": FORMAT,
+        "words": {"fr": " ".join(french), "en": " ".join(long_words)},
+        "aliases": aliases,
+    }
     (folder / WORDS_FILE).write_text(json.dumps(words), encoding="utf-8")
     tokenizer.backend_tokenizer.no_padding()
     tokenizer.backend_tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)

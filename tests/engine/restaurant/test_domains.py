@@ -10,7 +10,7 @@ import pytest
 
 from dqchat.engine.restaurant.agent import load_domain
 from dqchat.engine.restaurant.chat.learning import training
-from dqchat.engine.restaurant.chat.learning.exams import evaluate_domain
+from dqchat.engine.restaurant.chat.learning.evaluation import evaluate_domain
 from dqchat.kb.errors import InputError
 from dqchat.tui.commands.new import new
 

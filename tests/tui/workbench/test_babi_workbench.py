@@ -79,7 +79,7 @@ async def test_exports(at, plan, tmp_path):
 
 def test_the_live_agent_decides_as_batch_scoring_does(plan):
     result = plan.evaluate(plan.cells[0])
-    turns = [line for line in result.exams[0].dialog if isinstance(line, Exchange)]
+    turns = [line for line in result.eval_dialogs[0].dialog if isinstance(line, Exchange)]
     place = Bookmark(5, False, 0, len(turns) - 1)
     agent = load_babi_agent(result.run.corpus.folder, result.run.checkpoint_path(), place)
     steps = [agent.respond(line.user).trace.steps[0] for line in turns]

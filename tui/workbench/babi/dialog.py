@@ -67,7 +67,9 @@ class DialogScreen(Stepper):
 
     def show_dialog(self, place: Place) -> None:
         turns = zip(
-            user_turns(self._result, place.dialog), self._result.exams[place.dialog].questions, strict=True
+            user_turns(self._result, place.dialog),
+            self._result.eval_dialogs[place.dialog].questions,
+            strict=True,
         )
         entries = [
             Entry(said, (" | ".join(question.expected),), self._mistakes(place.dialog, response))

@@ -20,7 +20,7 @@ _NAME = re.compile(r":? \w+_\w+")  # of a restaurant, its phone or its address
 def user_turns(result: Result, dialog: int) -> list[str]:
     """One for each response. In the built-in corpus a turn may first get a note, which is no response."""
     turns, noted = [], ""
-    for user, system in (line for line in result.exams[dialog].dialog if isinstance(line, Exchange)):
+    for user, system in (line for line in result.eval_dialogs[dialog].dialog if isinstance(line, Exchange)):
         if result.run.corpus.name == "builtin" and is_note(system):
             noted = user
         else:
@@ -37,7 +37,7 @@ def scored_of(name: str, result: Result) -> Scored:
         decisions, turns = result.decisions(dialog), user_turns(result, dialog)
         for response in wrong:
             answer, right = answers[response], decisions[response][1].right
-            text = result.exams[dialog].questions[response].expected[0]
+            text = result.eval_dialogs[dialog].questions[response].expected[0]
             expected, chosen = _pattern(right[0]) if right else text, _pattern(answer.choice)
             fault = "other entities" if chosen == expected else "other words"
             # The chat's templates have names, and those are its acts.
@@ -53,7 +53,7 @@ def scored_of(name: str, result: Result) -> Scored:
             kind = expected, "the same, with other entities" if chosen == expected else chosen
             place = Place(dialog, response)
             mistakes[place] = Mistake(place, kind, (turns[response], text, answer.said), tags)
-    return Scored(name, mistakes, result.marks.responses, len(result.exams))
+    return Scored(name, mistakes, result.marks.responses, len(result.eval_dialogs))
 
 
 @cache

@@ -40,7 +40,7 @@ TASKS = {
 }
 
 
-class Generator:
+class DialogGenerator:
     def __init__(self, catalog: Catalog, split: str, seed: int | str) -> None:
         """No two splits share a random stream."""
         self._domain, rng = catalog.domain, random.Random(f"{split} {seed}")

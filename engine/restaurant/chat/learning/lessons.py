@@ -10,8 +10,8 @@ import torch
 
 from dqchat.engine.dialog.corrections import ReplyCorrection
 from dqchat.engine.restaurant.babi.dialogs import Dialog, Exchange, Fact
-from dqchat.engine.restaurant.chat.generation.corpus import Generator
-from dqchat.engine.restaurant.chat.learning.exams import generated_exams, setting_of
+from dqchat.engine.restaurant.chat.generation.corpus import DialogGenerator
+from dqchat.engine.restaurant.chat.learning.evaluation import generated_eval_dialogs, setting_of
 from dqchat.engine.restaurant.chat.learning.replay import ordinary_words, replay
 from dqchat.engine.restaurant.chat.learning.training import noisy_episodes
 from dqchat.engine.restaurant.chat.learning.transfer import start_from
@@ -47,11 +47,13 @@ def learn(
     torch.manual_seed(0)
     model = _with_words(load_checkpoint(trained).model(), ordinary_words([*map(_dialog, replies)], catalog))
     setting = setting_of(model, catalog)
-    held_out = generated_exams(setting, 5, "tst-OOV", HELD_OUT_DIALOGS)
+    held_out = generated_eval_dialogs(setting, 5, "tst-OOV", HELD_OUT_DIALOGS)
     before = mark(model, held_out).per_dialog
     lessons = {reply.digest: lesson for reply in replies if (lesson := _lesson(reply, setting, reader))}
     episodes = list(lessons.values())
-    training = noisy_episodes(Generator(catalog, "trn", 0), setting, REHEARSED_DIALOGS, random.Random(0))
+    training = noisy_episodes(
+        DialogGenerator(catalog, "trn", 0), setting, REHEARSED_DIALOGS, random.Random(0)
+    )
     training += episodes * max(3, min(REPEATS, len(training) // (3 * len(episodes) or 1)))
 
     def learned() -> set[str]:

@@ -12,7 +12,7 @@ import torch
 from dqchat.engine.dialog.bookings import Booking, Receipt
 from dqchat.engine.restaurant.chat.files import CHAT_CHECKPOINT, EXAMPLE_CHECKPOINT, model_path
 from dqchat.engine.restaurant.chat.format1 import new_memory
-from dqchat.engine.restaurant.chat.generation.corpus import Generator, rows_for
+from dqchat.engine.restaurant.chat.generation.corpus import DialogGenerator, rows_for
 from dqchat.engine.restaurant.chat.learning.export import save_chat_model
 from dqchat.engine.restaurant.chat.learning.replay import OwnDialogs
 from dqchat.engine.restaurant.chat.learning.transfer import JITTER, like_words, start_from
@@ -60,7 +60,7 @@ class TrainingData:
     """All that a chat model is made from. Each epoch brings new dialogs, so that none is learned by heart."""
 
     def __init__(self, catalog: Catalog, seed: int, own: OwnDialogs | None = None) -> None:
-        self._generator = Generator(catalog, "trn", f"epochs {seed}")
+        self._generator = DialogGenerator(catalog, "trn", f"epochs {seed}")
         templates = templates_for(catalog.domain)
         words = sorted({*self._generator.book.words, *(own.words(catalog) if own else ())})
         templates += own.new_templates(Setting(catalog, words, templates)) if own else []
@@ -71,8 +71,8 @@ class TrainingData:
         # In a full table nearly every search finds something, so some dialogs are about a few of its rows.
         rows = rows_for(catalog, "trn")
         sparse = catalog.subset(random.Random(seed).sample(rows, min(len(rows), SPARSE_ROWS)))
-        self._sparse = Generator(sparse, "trn", seed), Setting(sparse, self.vocabulary.words, templates)
-        dev = Generator(catalog, "dev", seed)
+        self._sparse = DialogGenerator(sparse, "trn", seed), Setting(sparse, self.vocabulary.words, templates)
+        dev = DialogGenerator(catalog, "dev", seed)
         self.dev = [dev.play(Recording(Memory(setting)), 5).episodes for _ in range(DIALOGS_AN_EPOCH // 3)]
 
     def draw(self, rng: random.Random) -> list[Episode]:
@@ -84,7 +84,9 @@ class TrainingData:
         return episodes + self._own * repeats
 
 
-def noisy_episodes(generator: Generator, setting: Setting, dialogs: int, rng: random.Random) -> list[Episode]:
+def noisy_episodes(
+    generator: DialogGenerator, setting: Setting, dialogs: int, rng: random.Random
+) -> list[Episode]:
     episodes = []
     for task in islice(cycle(TASK_MIX), dialogs):
         recording = Recording(new_memory(setting, generator.noise.table), desk=_FickleDesk(rng), guided=False)

@@ -60,10 +60,10 @@ def test_interleaved_result_lines_are_read_by_restaurant():
 
 def test_any_listed_reply_is_right_and_the_history_takes_the_first():
     dialog = (Exchange("porto", "when ?|search Porto"),)
-    exam = exam_of(dialog, Delexicalizer(TAGS, KB), "|")
-    assert exam.questions[0].expected == ("when ?", "search Porto")
-    assert replies(exam.episodes[0]) == [["when ?", "search [LOC-1]"]]
-    assert exam.episodes[0].memories[1] == ("when", "?")
+    eval_dialog = exam_of(dialog, Delexicalizer(TAGS, KB), "|")
+    assert eval_dialog.questions[0].expected == ("when ?", "search Porto")
+    assert replies(eval_dialog.episodes[0]) == [["when ?", "search [LOC-1]"]]
+    assert eval_dialog.episodes[0].memories[1] == ("when", "?")
 
 
 def test_augmented_dialogs_still_offer_from_the_best_down():

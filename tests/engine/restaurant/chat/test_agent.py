@@ -11,7 +11,7 @@ import pytest
 from dqchat.engine.restaurant.agent import load_restaurant
 from dqchat.engine.restaurant.babi.dialogs import SILENCE
 from dqchat.engine.restaurant.chat.files import CHAT_CHECKPOINT, EXAMPLE_CHECKPOINT
-from dqchat.engine.restaurant.chat.learning.exams import setting_of
+from dqchat.engine.restaurant.chat.learning.evaluation import setting_of
 from dqchat.engine.restaurant.chat.learning.replay import replay
 from dqchat.engine.restaurant.chat.templates import gated, templates_for
 from dqchat.engine.restaurant.checkpoints import load_checkpoint

@@ -8,7 +8,11 @@ from dqchat.engine.restaurant.babi.dialogs import Exchange, read_dialogs, split_
 from dqchat.engine.restaurant.chat.files import CHAT_CHECKPOINT
 from dqchat.engine.restaurant.chat.generation.corpus import rows_for
 from dqchat.engine.restaurant.chat.learning import replay, training
-from dqchat.engine.restaurant.chat.learning.exams import builtin_exams, generated_exams, setting_of
+from dqchat.engine.restaurant.chat.learning.evaluation import (
+    builtin_eval_dialogs,
+    generated_eval_dialogs,
+    setting_of,
+)
 from dqchat.engine.restaurant.chat.memory import Memory
 from dqchat.engine.restaurant.chat.notes import spelled, with_note, write_note
 from dqchat.engine.restaurant.checkpoints import load_checkpoint
@@ -25,7 +29,9 @@ def model():
 
 @pytest.fixture
 def generate(model, catalog):
-    return lambda *options: [exam.dialog for exam in generated_exams(setting_of(model, catalog), *options)]
+    return lambda *options: [
+        eval_dialog.dialog for eval_dialog in generated_eval_dialogs(setting_of(model, catalog), *options)
+    ]
 
 
 def test_the_corpus_is_seeded_and_its_splits_differ(generate):
@@ -78,7 +84,7 @@ def test_written_files_hold_the_same_dialogs_and_score_alike(model, generate, tm
         spying.setattr(Memory, "hear", lambda self, *turn: readings.append(turn[1]) or hear(self, *turn))
         assert read_dialogs(tmp_path / split_file(5, "tst-OOV")) == generate(5, "tst-OOV", 12)
     monkeypatch.setattr(replay, "load_reader", lambda: SimpleNamespace(read=lambda *turn: readings.pop(0)))
-    assert mark(model, builtin_exams(5, "tst-OOV", model, tmp_path)).per_response > 98
+    assert mark(model, builtin_eval_dialogs(5, "tst-OOV", model, tmp_path)).per_response > 98
     assert "this file exists" in str(CliRunner().invoke(app, command).exception)
 
 
@@ -92,4 +98,4 @@ def test_training_further_keeps_what_was_learned(tmp_path, monkeypatch):
 @pytest.mark.slow
 @pytest.mark.parametrize("split", ["tst", "tst-OOV"])
 def test_the_shipped_model_keeps_its_score(model, split):
-    assert mark(model, builtin_exams(5, split, model)).per_dialog >= 98
+    assert mark(model, builtin_eval_dialogs(5, split, model)).per_dialog >= 98

@@ -6,7 +6,7 @@ from pathlib import Path
 from dqchat.engine.restaurant.babi.dialogs import KB_FILE, split_file, write_dialogs, write_facts
 from dqchat.engine.restaurant.chat.files import load_catalog, require_fit, trained_path
 from dqchat.engine.restaurant.chat.format1 import new_memory
-from dqchat.engine.restaurant.chat.generation.corpus import DIALOGS, SPLITS, TASKS, Generator
+from dqchat.engine.restaurant.chat.generation.corpus import DIALOGS, SPLITS, TASKS, DialogGenerator
 from dqchat.engine.restaurant.chat.learning.replay import OwnDialogs
 from dqchat.engine.restaurant.chat.memory import Setting
 from dqchat.engine.restaurant.chat.recording import Recording, row_facts
@@ -24,15 +24,15 @@ def setting_of(model: Model, catalog: Catalog) -> Setting:
     return Setting(catalog, model.vocabulary.words, model.candidates.templates)
 
 
-def generated_exams(setting: Setting, task: int, split: str, count: int = DIALOGS) -> list[EvalDialog]:
+def generated_eval_dialogs(setting: Setting, task: int, split: str, count: int = DIALOGS) -> list[EvalDialog]:
     """Each turn comes with its true reading, so these measure the network apart from the reader."""
     return list(map(_exam, _generated(setting, task, split, count, 0)))
 
 
-def builtin_exams(task: int, split: str, model: Model, folder: Path | None = None) -> list[EvalDialog]:
+def builtin_eval_dialogs(task: int, split: str, model: Model, folder: Path | None = None) -> list[EvalDialog]:
     """A split of the corpus: as generated, or from a folder that `dqchat generate` wrote."""
     if folder is None:
-        return generated_exams(setting_of(model, open_catalog(RESTAURANT)), task, split)
+        return generated_eval_dialogs(setting_of(model, open_catalog(RESTAURANT)), task, split)
     setting = setting_of(model, load_catalog(load_domain_file(RESTAURANT), folder / KB_FILE))
     return list(map(_exam, OwnDialogs([folder / split_file(task, split)]).played(setting)))
 
@@ -46,7 +46,7 @@ def evaluate_domain(folder: Path, *, dialogs: Sequence[Path] = (), count: int = 
     setting = setting_of(model := trained.model(), catalog)
     if dialogs:
         return mark(model, list(map(_exam, OwnDialogs(dialogs).played(setting))))
-    return mark(model, generated_exams(setting, 5, "tst-OOV", count))
+    return mark(model, generated_eval_dialogs(setting, 5, "tst-OOV", count))
 
 
 def corpus_files(out: Path) -> list[Path]:
@@ -65,7 +65,7 @@ def write_corpus(out: Path, folder: Path = RESTAURANT, *, count: int = DIALOGS, 
 
 
 def _generated(setting: Setting, task: int, split: str, count: int, seed: int) -> Iterator[Recording]:
-    generator = Generator(setting.catalog, split, f"{task} {seed}")
+    generator = DialogGenerator(setting.catalog, split, f"{task} {seed}")
     replies = Replies(setting.catalog, setting.templates)
     return (generator.play(Recording(new_memory(setting), replies), task) for _ in range(count))
 
