@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from dqchat.engine.restaurant.babi.comparison import make_plan
-from dqchat.engine.restaurant.chat.learning import eval_dialogs
+from dqchat.engine.restaurant.chat.learning import evaluation
 from dqchat.engine.restaurant.corpora import Corpus
 from dqchat.tui.workbench.babi.mistakes import user_turns
 
@@ -79,7 +79,7 @@ async def test_eval_tables_leads_to_the_turn_from_which_the_query_stayed_wrong(a
 
 @pytest.mark.slow
 def test_a_response_of_the_built_in_corpus_has_its_turn_and_its_sources(monkeypatch):
-    monkeypatch.setattr(eval_dialogs.generated_eval_dialogs, "__defaults__", (3,))
+    monkeypatch.setattr(evaluation.generated_eval_dialogs, "__defaults__", (3,))
     plan = make_plan(Corpus("builtin", None))
     result = plan.evaluate(plan.cells[0])
     turns = user_turns(result, 0)
