@@ -37,7 +37,7 @@ def figures():
             reader = Delexicalizer(card.tags, kb)
             mark(model, [exam_of(dialog, reader) for dialog in dialogs])
 
-        return cpu_seconds(score), peak_megabytes(score)
+        return cpu_seconds(score, repeats=2), peak_megabytes(score)  # the first may pay for imports
 
     few = dialogs[:200]
     large_kb = kb + [fact._replace(name=f"{fact.name}_{copy}") for copy in range(9) for fact in kb]
