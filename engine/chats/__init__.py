@@ -1,1 +1,1 @@
-"""A conversation, its file, its store and the JSON protocol."""
+"""A conversation, its file and the JSON protocol."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from dqchat.engine.dialog.terms import booked_keys
-from dqchat.engine.understanding.reading import Act, Mention, Reading, Role
+from dqchat.engine.understanding.reading import AGREEING, Act, Mention, Reading, Role, chance_of
 from dqchat.kb.files import SHIPPED, read_toml
 from dqchat.kb.query import Constraint
 from dqchat.kb.search import Catalog
@@ -31,12 +31,12 @@ def cautioned(text: str, readings: Sequence[Reading]) -> Sequence[Reading]:
     for mention in readings[0].having(Role.ROW, Role.WISH):  # "No. 9 Café" is a name
         text = text[: mention.start] + " " * (mention.end - mention.start) + text[mention.end :]
     words, cues = " ".join(re.findall(r"[^\W_]+", fold(text))), _cues()
-    yes = sum(reading.probability for reading in readings if reading.acts & {Act.YES, Act.SELECT})
+    yes = chance_of(AGREEING, readings)
     is_certain = len(words.split()) <= FEW_WORDS and yes >= CERTAIN
     is_agreeing = is_certain or cues["agreeing"].search(words) or cues["praising"].search(words)
     if is_agreeing and not cues["reversing"].search(cues["harmless"].sub("", words)):
         return readings
-    return [replace(r, acts=r.acts | {Act.HEDGE}) if r.acts & {Act.YES, Act.SELECT} else r for r in readings]
+    return [replace(r, acts=r.acts | {Act.HEDGE}) if r.acts & AGREEING else r for r in readings]
 
 
 def wants_cancelled(readings: Sequence[Reading], *, asked: bool) -> bool:

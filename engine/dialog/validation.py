@@ -6,7 +6,7 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from dqchat.engine.dialog.wording import Wording
-from dqchat.engine.understanding.reading import Act, Mention, Reading, Role
+from dqchat.engine.understanding.reading import AGREEING, Act, Mention, Reading, Role
 from dqchat.kb.availability import stay_dates
 from dqchat.kb.domain import ARRIVAL, NIGHTS, Column, Domain
 from dqchat.kb.errors import InputError
@@ -39,7 +39,7 @@ def screen(reading: Reading, domain: Domain, today: date) -> Screened:
         mentions.append(
             replace(mention, role=Role.INVALID) if kind and mention.role == Role.WISH else mention
         )
-    agreeing = {Act.YES} if reading.having(Role.ROW) else {Act.YES, Act.SELECT}
+    agreeing = {Act.YES} if reading.having(Role.ROW) else AGREEING
     acts = reading.acts - agreeing if faults else reading.acts
     return Screened(replace(reading, acts=acts, mentions=tuple(mentions)), tuple(faults))
 

@@ -23,7 +23,7 @@ from dqchat.engine.dialog.bookings import Desk, Hook, LiveDesk, Receipt, Recorde
 from dqchat.engine.dialog.wording import Wording
 from dqchat.engine.serving.limits import Limits, OverLimit
 from dqchat.engine.serving.store import Store
-from dqchat.engine.understanding.reading import Act, Context, Mention, Reader, Reading, Role
+from dqchat.engine.understanding.reading import AGREEING, Act, Context, Mention, Reader, Reading, Role
 from dqchat.kb.errors import InputError
 from dqchat.kb.search import Catalog
 
@@ -78,7 +78,7 @@ class _Ear:
 
 def _without_consent(reading: Reading) -> Reading:
     """A yes to an offer from the old table is no yes to what would be offered now."""
-    acts = reading.acts - {Act.YES, Act.SELECT}
+    acts = reading.acts - AGREEING
     return replace(
         reading, acts=acts if acts == reading.acts or reading.mentions else frozenset([Act.REPEAT])
     )
@@ -120,7 +120,7 @@ class Service:
                 shown["replies"].insert(0, self._words("say.table_changed"))
             receipt = turn.trace.outcome.receipt
             record = _Record(said, today, tuple(ear.heard), receipt, turn.replies, has_changed)
-            event = receipt.booking.to_json() if receipt and receipt.refusal is None else None
+            event = shown.get("event", {}).get("booking")
             answer = json.dumps(shown)
             self.store.add_turn(chat, length, key, msgspec.json.encode(record), answer, event)
             with self._guard:

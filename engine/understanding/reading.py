@@ -1,6 +1,6 @@
 """The contract between a reader and a manager: a turn and its context in, an n-best list of readings out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
@@ -38,6 +38,9 @@ class Act(StrEnum):
     BYE = "bye"
     UNMET = "unmet"  # a wish that no column holds: "near the station"
     OUT_OF_SCOPE = "out_of_scope"
+
+
+AGREEING = frozenset((Act.YES, Act.SELECT))
 
 
 class Role(StrEnum):
@@ -82,6 +85,11 @@ class Reading:
     @property
     def wishes(self) -> dict[str, Constraint]:
         return {mention.column: mention.constraint for mention in self.having(Role.WISH)}
+
+
+def chance_of(acts: Set[Act], readings: Sequence[Reading]) -> float:
+    """The probability that a turn does any of these."""
+    return sum(reading.probability for reading in readings if reading.acts & acts)
 
 
 Prompt = Literal["open", "question", "offer", "confirm", "booked"]

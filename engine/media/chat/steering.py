@@ -12,14 +12,13 @@ from dqchat.engine.media.chat.hearing import held_in
 from dqchat.engine.media.manager import Dialog
 from dqchat.engine.media.negotiation import TAKEN
 from dqchat.engine.media.state import Action
-from dqchat.engine.understanding.reading import Act, Mention, Reading, Role
+from dqchat.engine.understanding.reading import AGREEING, Act, Mention, Reading, Role
 from dqchat.kb.availability import weekday
 from dqchat.kb.domain import Domain
 from dqchat.kb.query import Constraint
 
 EDITS = (Role.WISH, Role.ANY, Role.REOPEN, Role.SORT, Role.ROW, Role.LACKING, Role.INVALID)
 LONGEST_TEXT = 200  # characters of a detail
-_AGREEING = frozenset((Act.YES, Act.SELECT))
 _DOUBTING = frozenset((Act.HEDGE, Act.NO, Act.UNMET, Act.OUT_OF_SCOPE, Act.ANOTHER))
 
 
@@ -74,12 +73,12 @@ def for_manager(reading: Reading, dialog: Dialog, offers: Offers) -> Reading:
         if Act.COMPARE in acts and offers.counted:
             ignored |= {Role.SORT, Role.WISH}
         mentions = tuple(mention for mention in mentions if mention.role not in ignored)
-        acts -= _AGREEING if action.row is not None or not action.confirms else set()
+        acts -= AGREEING if action.row is not None or not action.confirms else set()
         acts -= {Act.ANOTHER, Act.NO, Act.ANY} if acts & {Act.LIST, Act.COMPARE} else set()
     elif acts & _DOUBTING and not reading.having(Role.ROW):
-        acts -= _AGREEING | ({Act.NO} if Act.HEDGE in acts and not mentions else set())  # "hmm, not sure"
+        acts -= AGREEING | ({Act.NO} if Act.HEDGE in acts and not mentions else set())  # "hmm, not sure"
     elif Act.YES in acts and (action.final or action.form == "book"):
-        acts = acts - _AGREEING | ({Act.SELECT} if reading.having(*EDITS) else set())
+        acts = acts - AGREEING | ({Act.SELECT} if reading.having(*EDITS) else set())
     if action.proposes:
         acts -= {Act.ANY}  # Only a yes gives up a wish.
         # "What's the cheapest, then?" is beyond the budget that found nothing.
@@ -91,8 +90,8 @@ def for_manager(reading: Reading, dialog: Dialog, offers: Offers) -> Reading:
         acts -= {Act.YES, Act.NO, Act.ANY, Act.REST_ANY}
     elif action.form == "greet":  # Nothing was asked.
         acts -= {Act.YES, Act.NO} if dialog.situation.top.deal.row is None else {Act.YES}
-    if action.final and acts & _AGREEING and not any(m.role in EDITS for m in mentions):
-        acts -= _AGREEING
+    if action.final and acts & AGREEING and not any(m.role in EDITS for m in mentions):
+        acts -= AGREEING
     return replace(reading, acts=acts, mentions=mentions)
 
 
@@ -176,6 +175,6 @@ def _chosen(reading: Reading, dialog: Dialog) -> int | None:
     if named is not None:
         return named
     if dialog.action.row is not None:
-        is_taken = reading.acts & _AGREEING or deal.choice == TAKEN or dialog.action.form != "offer"
+        is_taken = reading.acts & AGREEING or deal.choice == TAKEN or dialog.action.form != "offer"
         return dialog.action.row if is_taken or domain.stay else None
     return deal.row if deal.choice == TAKEN else None

@@ -12,7 +12,7 @@ from dqchat.engine.media.chat.hearing import held_in
 from dqchat.engine.media.chat.steering import EDITS, as_text, pointed
 from dqchat.engine.media.chat.talking import converse
 from dqchat.engine.media.state import Action
-from dqchat.engine.understanding.reading import Act, Reading, Role
+from dqchat.engine.understanding.reading import Act, Reading, Role, chance_of
 
 _COURTESIES = {Act.HELLO: "note.hello", Act.OUT_OF_SCOPE: "note.out_of_scope", Act.UNMET: "note.unmet"}
 
@@ -21,7 +21,7 @@ def take(draft: Draft, text: str, readings: Sequence[Reading], prompt: Action | 
     """`text` is that of the best reading. `prompt` stands in for what the system last said."""
     words, was_cancelling = draft.words, draft.state.cancelling
     draft.state = replace(draft.state, cancelling=False, turns=draft.state.turns + 1)
-    if sum(reading.probability for reading in readings if Act.RESTART in reading.acts) >= SURE:
+    if chance_of({Act.RESTART}, readings) >= SURE:
         restart(draft)
         readings = [replace(reading, acts=reading.acts - {Act.YES, Act.NO}) for reading in readings]
     draft.replies += [words(key) for act, key in _COURTESIES.items() if act in readings[0].acts]

@@ -11,7 +11,7 @@ from dqchat.engine.dialog.consent import SURE, consents, wants_cancelled
 from dqchat.engine.dialog.offers import Offers
 from dqchat.engine.dialog.terms import booked_keys, booking_of
 from dqchat.engine.dialog.validation import Fault, screen
-from dqchat.engine.understanding.reading import Act, Context, Prompt, Reading, Role
+from dqchat.engine.understanding.reading import AGREEING, Act, Context, Prompt, Reading, Role, chance_of
 from dqchat.kb.domain import Domain
 from dqchat.kb.query import Constraint, Order, Query
 from dqchat.kb.search import Catalog, Relaxation
@@ -123,9 +123,8 @@ def hear(
 ) -> DialogState:
     """The state once it holds the constraints of the top reading."""
     reading, faults = screen(readings[0], catalog.domain, today)
-    taking = {Act.YES, Act.SELECT}
-    if state.asked == "offer" and sum(one.probability for one in readings if one.acts & taking) < SURE:
-        reading = replace(reading, acts=reading.acts - taking)  # a doubtful yes is left to the words
+    if state.asked == "offer" and chance_of(AGREEING, readings) < SURE:
+        reading = replace(reading, acts=reading.acts - AGREEING)  # a doubtful yes is left to the words
     reading = _in_context(reading, state)
     rows = tuple(dict.fromkeys(m.row for m in reading.having(Role.ROW) if m.row is not None))[:PAGE_SIZE]
     if Act.SELECT in reading.acts and not rows and state.offer is None and state.offers.current is not None:
@@ -211,7 +210,7 @@ def _wished(state: DialogState, catalog: Catalog) -> DialogState:
         return state
     if state.offer is not None and order == before.order:
         # A row that the user has chosen, or is choosing, stays for as long as it fits.
-        choosing = reading.acts & {Act.YES, Act.SELECT} and Act.HEDGE not in reading.acts
+        choosing = reading.acts & AGREEING and Act.HEDGE not in reading.acts
         chosen = choosing or state.named or state.stage in ("accepted", "booked")
         searched = changed.intersection(domain.columns).difference(booked_keys(domain) if chosen else ())
         if _misfits(state, state.offer, catalog):

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from dqchat.engine.dialog.terms import booked_keys
 from dqchat.engine.restaurant.chat.state import ANY, CALL, FIND, NEXT, RELAX, DialogState, Move
 from dqchat.engine.restaurant.chat.templates import MOST_STEPS
-from dqchat.engine.understanding.reading import Act, Reading, Role
+from dqchat.engine.understanding.reading import AGREEING, Act, Reading, Role
 from dqchat.kb.domain import Domain
 
 _QUESTIONS = {Act.COUNT: "count", Act.LIST: "list", Act.COMPARE: "compare", Act.VALUES: "choices"}
 _QUESTIONS |= {Act.DESCRIBE: "describe"}
-_TAKING = frozenset((Act.YES, Act.SELECT))
 _PLEASANTRIES = frozenset((Act.HELLO, Act.THANKS, Act.START))
 _DOUBTING = frozenset((Act.NO, Act.HEDGE, Act.ANOTHER))
 _PROMPTS = {
@@ -43,7 +42,7 @@ def _reactions(state: DialogState, meant: Reading, domain: Domain) -> Iterator[M
     heard, acts = state.heard, meant.acts
     # "Can we do Friday?" only looks like a question.
     unanswerable = (
-        Act.ASK in acts and not meant.mentions and acts <= {Act.ASK, *_TAKING, *_PLEASANTRIES, Act.NO}
+        Act.ASK in acts and not meant.mentions and acts <= {Act.ASK, *AGREEING, *_PLEASANTRIES, Act.NO}
     )
     about_a_row = unanswerable or bool(meant.having(Role.ASKED))
     alone = not meant.mentions and not acts - _PLEASANTRIES
@@ -75,14 +74,14 @@ def _reactions(state: DialogState, meant: Reading, domain: Domain) -> Iterator[M
         yield Move("cancel" if heard.cancels else "cancel_it")
     if considering or Act.SELECT in acts or not (about_a_row or acts & _QUESTIONS.keys()):
         yield from _decisions(state, meant, domain)
-    if Act.BYE in acts and not (heard.changed or acts & _TAKING):
+    if Act.BYE in acts and not (heard.changed or acts & AGREEING):
         yield Move("goodbye")
 
 
 def _decisions(state: DialogState, meant: Reading, domain: Domain) -> Iterator[Move]:
     """What a yes, a no or a choice comes to, given what was asked."""
     heard, acts, asked = state.heard, meant.acts, state.asked
-    taking = bool(acts & _TAKING) and not acts & _DOUBTING
+    taking = bool(acts & AGREEING) and not acts & _DOUBTING
     refusing = Act.NO in acts and not heard.changed
     if heard.rows and heard.rows[0] != state.offer and Act.ANOTHER not in acts:
         yield Move(FIND, heard.rows[0])
