@@ -1,13 +1,9 @@
 """The first screen of each chat against an empty Textual app, each in a process of its own on a terminal."""
 
-import os
-import pty
-import subprocess
 import sys
 import tempfile
-import termios
 
-from harness import Figure
+from harness import Figure, cpu_clock, on_terminal
 
 REPEATS = 8
 DQCHAT = "from dqchat.tui.cli import main; main()"
@@ -25,19 +21,10 @@ Empty().run()
 
 def seconds_until_painted(home, *arguments):
     """The CPU time from the start of Python until the prompt reaches the terminal."""
-    ours, theirs = pty.openpty()
-    termios.tcsetwinsize(theirs, (24, 80))
-    environment = {"TERM": "xterm-256color", "HOME": home, "PYTHONPYCACHEPREFIX": home, "PYTHONUTF8": "1"}
-    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    process = subprocess.Popen([sys.executable, "-c", *arguments], env=environment, **streams)
-    os.close(theirs)
-    painted = b""
-    while b"ype here" not in painted:  # the cursor styles the first letter apart
-        painted += os.read(ours, 65536)
-    process.kill()
-    usage = os.wait4(process.pid, 0)[2]
-    os.close(ours)
-    return usage.ru_utime + usage.ru_stime
+    python = sys.executable, "-X", f"pycache_prefix={home}", "-c"
+    with on_terminal(home, 24, 80, *python, *arguments) as (process, _, await_text):
+        await_text("ype here")  # the cursor styles the first letter apart
+        return cpu_clock(process)
 
 
 def figures():

@@ -1,0 +1,159 @@
+"""Both managers through each interface: the first answer, and a turn's CPU time as the work grows."""
+
+import random
+import resource
+import select
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from functools import partial
+from itertools import count, cycle, islice
+from pathlib import Path
+from statistics import median
+from time import process_time
+from typing import NamedTuple
+
+from harness import Figure, cpu_clock, on_terminal, piped, served, served_chat
+
+from dqchat.engine.media.agent import load_table
+from dqchat.engine.restaurant.agent import load_restaurant
+
+TURNS = ["thai in lisbon, cheap, for 2", "what's its rating?", "another one", "not thai, greek", "any price"]
+LONG = (  # ten times the mean of those
+    "We are in town for my sister's birthday and she was let down last year, so I want somewhere French "
+    "in Porto for 4 of us, not too expensive, if you can find one"
+)
+ROUNDS = 3
+QUIET_SECONDS = 0.05  # after which the app has finished painting
+
+
+class Agent(NamedTuple):
+    load: object
+    chat: tuple  # the arguments before the table's path
+    serve: tuple
+    panes: tuple = ()
+
+
+AGENTS = {
+    "The memory network": Agent(load_restaurant, ("restaurant", "--kb"), ("restaurant", "--kb")),
+    "The POMDP manager": Agent(load_table, ("chat",), (), ("--show-belief",)),
+}
+
+# Each interface gives a function that takes a turn, and the CPU clock of the process that answers.
+
+
+@contextmanager
+def through_python(agent, table):
+    dialog = agent.load(table)
+    yield lambda text: dialog.respond(text).to_json(), process_time
+
+
+@contextmanager
+def through_pipe(agent, table):
+    with piped(*agent.chat, table) as (process, send):
+        yield lambda text: send({"text": text}), partial(cpu_clock, process)
+
+
+@contextmanager
+def through_http(agent, table):
+    with served(*agent.serve, table) as (process, port):
+        send = served_chat(port)
+        yield lambda text: send({"text": text}), partial(cpu_clock, process)
+
+
+@contextmanager
+def through_app(agent, table):
+    def say(text):
+        screen.write(f"\x1b[200~{text}\x1b[201~\r".encode())  # pasted, so that typing is not counted
+        await_text("turn {0} of {0}".format(next(numbers)))
+
+    def clock():
+        while select.select([screen], [], [], QUIET_SECONDS)[0]:
+            screen.read(65536)
+        return cpu_clock(process)
+
+    numbers, command = count(1), ("dqchat", *agent.chat, table, *agent.panes)
+    with on_terminal(table.parent, 40, 140, *command) as (process, screen, await_text):
+        await_text("F1 for more")
+        yield say, clock
+
+
+INTERFACES = {
+    "Python": through_python,
+    "the pipe": through_pipe,
+    "HTTP": through_http,
+    "the app": through_app,
+}
+
+
+def write_table(rows, folder):
+    rng, path = random.Random(0), Path(folder, f"restaurants-{rows}.csv")
+    values = (["Thai", "Greek", "French"], ["Lisbon", "Porto", "Rome"], ["cheap", "moderate", "expensive"])
+    lines = (f"Casa {n} Azul,{','.join(map(rng.choice, values))},{rng.randint(1, 50)}\n" for n in range(rows))
+    path.write_text("name,cuisine,location,price,rating\n" + "".join(lines))
+    return path
+
+
+def milliseconds(say, clock, texts):
+    """A turn's mean cost, in the quickest of a few rounds."""
+
+    def cost(text):
+        started = clock()
+        say(text)
+        return clock() - started
+
+    return 1000 * min(sum(map(cost, texts)) for _ in range(ROUNDS)) / len(texts)
+
+
+def costs_from(turn, interface):
+    """Of the usual turns from that one on, and then of a long one."""
+    with interface as (say, clock):
+        for text in islice(cycle(TURNS), turn):
+            say(text)
+        return milliseconds(say, clock, TURNS), milliseconds(say, clock, [LONG])
+
+
+def turn_figures(name, agent, small, large):
+    python = None
+    for interface, through in INTERFACES.items():
+        (early, long), (late, _) = (
+            costs_from(10, through(agent, small)),
+            costs_from(200, through(agent, large)),
+        )
+        work = f"{name} through {interface}: turn 200 with 100,000 rows"
+        yield Figure(work, late, "turn 10 with 1,000", early, "ms", "at most 1.3×")
+        python = python or (early, long)
+        yield (
+            f"    turn 10 costs {early / python[0]:.1f}× the Python call; "
+            f"a message ten times as long takes {long:.1f} ms, {long / python[1]:.1f}× the call"
+        )
+
+
+def command_seconds(*command):
+    def once():
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        subprocess.run(command, input=TURNS[0], text=True, check=True, capture_output=True)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+    return median(once() for _ in range(5))
+
+
+def figures():
+    with tempfile.TemporaryDirectory() as folder:
+        small, large = write_table(1_000, folder), write_table(100_000, folder)
+        torch = command_seconds(sys.executable, "-c", "import torch")
+        for name, arguments in {
+            "chat, on 1,000 rows": ("chat", small),
+            "restaurant": ("restaurant",),
+            "media": ("media",),
+        }.items():
+            yield Figure(
+                f"The first piped answer of {name}",
+                command_seconds("dqchat", *arguments),
+                "import torch",
+                torch,
+            )
+        for name, agent in AGENTS.items():
+            yield from turn_figures(name, agent, small, large)
