@@ -1,6 +1,7 @@
 """Reading and writing whole files, with failures that a user can act on."""
 
 import os
+import re
 import tomllib
 import uuid
 from pathlib import Path
@@ -10,24 +11,45 @@ from dqchat.kb.errors import InputError
 
 SHIPPED = Path(__file__).parent
 LANGUAGES = ("en", "fr")  # the folders of kb/language
+# What word processors, web pages and Windows put into a line, and is hard to see.
+_TOML_SLIPS = {
+    "“”„‘": "use straight quotes",
+    "\xa0\u202f\u200b": "retype its spaces, as one is not a plain space",
+    "\\": "write / in a path",
+}
 
 
-def read_text(path: Path) -> str:
-    """A UTF-8 file's text, without a byte order mark and with plain newlines."""
+def read_bytes(path: Path, limit: int | None = None) -> bytes:
     try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise InputError("this is not UTF-8 text; save the file as UTF-8", path, line) from None
-    except OSError as error:
-        raise InputError(f"cannot read it: {error.strerror}", path) from None
+        with path.open("rb") as file:
+            content = file.read(limit and limit + 1)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot read it: {getattr(error, 'strerror', error)}", path) from None
+    if limit and len(content) > limit:
+        raise InputError(f"the file is larger than the limit of {limit // 10**6} MB", path)
+    return content
+
+
+def decode(content: bytes) -> str:
+    """UTF-8, UTF-16 or Windows-1252 as text, with plain newlines and no byte order marks."""
+    from bs4.dammit import UnicodeDammit
+
+    text = content and UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    return re.sub("\r\n?", "\n", text or "").replace("\ufeff", "")  # joined files have marks inside
+
+
+def read_text(path: Path, limit: int | None = None) -> str:
+    return decode(read_bytes(path, limit))
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(text := read_text(path))
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"this is not valid TOML: {error}", path) from None
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1] if place else ""
+        advice = "".join(f"; {fix}" for marks, fix in _TOML_SLIPS.items() if set(marks) & set(line))
+        raise InputError(f"this is not valid TOML: {error}{advice}", path) from None
 
 
 def write_atomically(path: Path, content: str | bytes, *, private: bool = False) -> None:

@@ -48,6 +48,9 @@ class Catalog:
         self.mask = remembered(self._mask)
         self.free = remembered(self._free)
         self._index = cache(lambda key: Index(cells[key], self._best_first))
+        self._spellings = cache(
+            lambda key: {fold(v): v for v in self._index(key).values if isinstance(v, str)}
+        )
         for key in cells:  # now, so that the first search is as quick as any
             if key in domain.columns and domain.columns[key].kind != "text":
                 self._index(key)
@@ -75,6 +78,10 @@ class Catalog:
     def named(self, name: str) -> list[int]:
         """The rows of this name, best first, whatever its case and accents."""
         return self._namesakes.get(fold(name), [])
+
+    def spelled(self, key: str, text: str) -> str | None:
+        """The table's spelling of a value in a column, whatever its case, accents and spaces."""
+        return self._spellings(key).get(fold(text))
 
     def cell(self, row: int, key: str) -> Cell:
         return self.cells[key][row]

@@ -82,6 +82,8 @@ def parse_line(line: bytes, as_json: bool) -> Said | Literal["reset"]:
         text = line.decode("utf-8-sig").rstrip("\r\n")
     except UnicodeDecodeError:
         raise InputError("that line is not UTF-8 text") from None
+    if "\0" in text:  # half the bytes of UTF-16, which would otherwise pass for UTF-8
+        raise InputError("that line is not UTF-8 text; it may be UTF-16")
     if not as_json:
         return Said(text)
     try:

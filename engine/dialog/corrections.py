@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 from dqchat.kb.errors import InputError
 from dqchat.kb.files import SHIPPED, read_toml, write_atomically
 from dqchat.kb.search import Catalog
+from dqchat.kb.text import fold
 
 CORRECTIONS_FILE = "corrections.toml"
 _SILENCE = "<SILENCE>"  # the turn before a reply that follows another
@@ -86,12 +87,18 @@ def write_corrections(path: Path, corrections: list[Correction]) -> None:
 
 
 def word_correction(catalog: Catalog, phrase: str, column: str, value: str) -> WordCorrection:
-    known = catalog.domain.columns.get(column)
-    if known is None or known.kind not in ("category", "list") or value not in catalog.values(column):
+    if not (meaning := _meaning(catalog, column, value)):
         raise InputError(f"the table has no {column} {value!r} to search by")
     if not any(map(str.isalnum, phrase)):
         raise InputError("there is no word to teach")
-    return WordCorrection(" ".join(phrase.split()), column, value)
+    return WordCorrection(" ".join(phrase.split()), *meaning)
+
+
+def _meaning(catalog: Catalog, column: str, value: str) -> tuple[str, str] | None:
+    """A column's key and one of its values as the table spells them, if it has them."""
+    columns = catalog.domain.columns
+    keys = [key for key in columns if fold(key) == fold(column) and columns[key].kind in ("category", "list")]
+    return next(((key, spelled) for key in keys if (spelled := catalog.spelled(key, value))), None)
 
 
 def add_correction(path: Path, correction: Correction) -> None:
@@ -99,8 +106,13 @@ def add_correction(path: Path, correction: Correction) -> None:
     write_corrections(path, [*kept, correction])
 
 
-def taught_words(path: Path) -> list[WordCorrection]:
-    return [correction for correction in read_corrections(path) if isinstance(correction, WordCorrection)]
+def taught_words(path: Path, catalog: Catalog) -> dict[str, tuple[str, str]]:
+    """Each phrase's column and value. The file may have been edited by hand."""
+    return {
+        word.phrase: _meaning(catalog, word.column, word.value) or (word.column, word.value)
+        for word in read_corrections(path)
+        if isinstance(word, WordCorrection)
+    }
 
 
 def supersedes(new: Correction, old: Correction) -> bool:

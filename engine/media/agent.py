@@ -146,17 +146,15 @@ def load_agent(
             bare_product=bare_product,
             chat=True,
         )
-        return Service(manager, _load_reader(reader, source, corrections), lang, noise)
+        return Service(manager, _load_reader(reader, source, taught_words(corrections, catalog)), lang, noise)
 
     services = Watched(load, [*files_of(source.path), corrections])
     return MediaAgent(services, corrections, today or date.today(), seed, LiveDesk(hook, seed))
 
 
-def _load_reader(name: str | Path, source: Source, corrections: Path) -> Reader:
+def _load_reader(name: str | Path, source: Source, taught: dict[str, tuple[str, str]]) -> Reader:
     if name != "tagger":
-        return load_reader(
-            name, {word.phrase: (word.column, word.value) for word in taught_words(corrections)}
-        )
+        return load_reader(name, taught)
     if not source.is_hotels:
         raise InputError("the tagger reads only what is said to `dqchat media`")
     from dqchat.engine.media.understanding.reader import TaggerReader

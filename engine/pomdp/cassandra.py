@@ -21,6 +21,7 @@ from dqchat.engine.pomdp.tables import (
 )
 from dqchat.engine.pomdp.values import ValueFunction
 from dqchat.kb.errors import InputError
+from dqchat.kb.files import read_text
 
 MAX_BYTES = 100_000_000
 MAX_COUNTS = {"states": 20_000, "actions": 200, "observations": 20_000}
@@ -38,14 +39,7 @@ _END = ""
 
 def read_pomdp(path: Path, *, discount: float | None = None, seconds: float = math.inf) -> Pomdp:
     """`discount` stands in for the file's own. A file that takes over `seconds` to read is refused."""
-    try:
-        with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:  # a comment holds any bytes
-            text = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read it: {error.strerror}", path) from None
-    if len(text) > MAX_BYTES:
-        raise InputError(f"the file is larger than the limit of {MAX_BYTES // 10**6} MB", path)
-    return parse_pomdp(text, path, discount=discount, seconds=seconds)
+    return parse_pomdp(read_text(path, MAX_BYTES), path, discount=discount, seconds=seconds)
 
 
 def parse_pomdp(text: str, path: Path, *, discount: float | None = None, seconds: float = math.inf) -> Pomdp:

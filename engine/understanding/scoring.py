@@ -11,13 +11,16 @@ import msgspec
 from dqchat.engine.experiments.intervals import percent_interval
 from dqchat.engine.understanding.reading import Context, Reader, Reading, Role
 from dqchat.kb.errors import InputError
+from dqchat.kb.files import read_text
 from dqchat.kb.loading import open_catalog
 from dqchat.kb.query import Constraint, Value, plain
 from dqchat.kb.search import Catalog
+from dqchat.kb.text import fold
 
 TODAY = date(2019, 3, 1)  # in the corpus
 INDEX_FILE = "index.json"
 RELIABILITY_EDGES = (0.0, 0.2, 0.4, 0.6, 0.8, 0.9, 0.97, 1.0)
+_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 
 class Listing(msgspec.Struct):
@@ -64,21 +67,25 @@ def read_tables(folder: Path) -> Iterator[tuple[str, Catalog, list[Dialog]]]:
 
 def read_json(path: Path, kind: Any, lines: bool = True) -> Any:
     """A value of this kind from each line of a file, or one from the whole of it."""
-    decoder = msgspec.json.Decoder(kind)
-    try:
-        return (decoder.decode_lines if lines else decoder.decode)(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"cannot read this file: {error.strerror}", path) from None
-    except msgspec.DecodeError as error:
-        raise InputError(str(error), path) from None
+    decoder, text = msgspec.json.Decoder(kind), read_text(path)
+
+    def decode(part: str, line: int | None = None) -> Any:
+        try:
+            return decoder.decode(part)
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise InputError(str(error).replace("`$.", "`"), path, line) from None
+
+    if not lines:
+        return decode(text)
+    return [decode(part, line) for line, part in enumerate(text.split("\n"), 1) if part.strip()]
 
 
 def labelled_value(catalog: Catalog, key: str, text: str) -> Value:
     try:
         kind = catalog.domain.columns[key].kind
-        return (
-            plain(float(text)) if kind in ("number", "people") else text == "True" if kind == "flag" else text
-        )
+        if kind in ("number", "people"):
+            return plain(float(text))
+        return _TRUTHS[fold(text)] if kind == "flag" else catalog.spelled(key, text) or text
     except (KeyError, ValueError):
         raise InputError(
             f"a query gives {key} as {text!r}, which {catalog.domain.table} cannot hold"

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dqchat.kb.errors import InputError
+from dqchat.kb.files import decode, read_bytes
 from dqchat.kb.parsing.numbers import MONEY, parse_measure
 from dqchat.kb.query import plain
 
@@ -45,17 +46,14 @@ class Sheet(NamedTuple):
 
 def read_content(path: Path) -> bytes:
     """A table's bytes, read once so that it may be a pipe. Of a database, they are a consistent snapshot."""
+    content = read_bytes(path, MAX_BYTES)
+    if not (content.startswith(_SQLITE) and path.is_file()):
+        return content
     try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise InputError(f"the table is larger than the limit of {MAX_BYTES // 10**6} MB", path)
-        if content.startswith(_SQLITE) and path.is_file():
-            with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
-                return database.serialize()
-    except (OSError, ValueError, sqlite3.Error) as error:
-        raise InputError(f"cannot read it: {getattr(error, 'strerror', error)}", path) from None
-    return content
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
+            return database.serialize()
+    except sqlite3.Error as error:
+        raise InputError(f"cannot read it: {error}", path) from None
 
 
 def sheets_in(content: bytes, path: Path) -> list[Sheet]:
@@ -66,12 +64,10 @@ def sheets_in(content: bytes, path: Path) -> list[Sheet]:
         return _database(content, path)
     if content.startswith((_ZIP, _XLS)):
         return _workbook(content, path)
-    from bs4.dammit import UnicodeDammit
-
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = decode(content)
     if text.startswith("%PDF") or len(re.findall("[\x01-\x08]", text[:1_000])) > 4:
         raise InputError("this is not a table: give CSV, TSV, xlsx, ods, JSON Lines or SQLite", path)
-    lines = io.StringIO(_printable(text), newline=None).readlines()
+    lines = io.StringIO(_printable(text)).readlines()
     if re.match(r'[\s\[]*\{\s*"', _REMARK.sub("", "".join(lines[:TOP_ROWS]))):
         return [Sheet("", partial(_json_records, [_REMARK.sub("", line) for line in lines], path))]
     delimiter = max(_DELIMITERS, key=partial(_regularity, lines, path))

@@ -18,7 +18,7 @@ from dqchat.engine.understanding.scoring import (
 @pytest.mark.slow
 def test_the_constraints_are_those_that_are_scored(public_data):
     folder, turns = public_data / "tables" / "train", 0
-    index = read_json(folder / INDEX_FILE, dict[str, Listing])[0]
+    index = read_json(folder / INDEX_FILE, dict[str, Listing], lines=False)
     for name, catalog, dialogs in islice(read_tables(folder), 0, None, 2):
         listing = index[name]
         agent = load_table(

@@ -58,7 +58,7 @@ def _lines() -> Iterator[bytes]:
         rest = line
         while len(rest) > MAX_REQUEST_BYTES and not rest.endswith(b"\n"):
             rest = sys.stdin.buffer.readline(MAX_REQUEST_BYTES + 1)
-        yield line
+        yield from [line] if len(line) > MAX_REQUEST_BYTES else line.splitlines()
 
 
 def _print_answer(exchange: Exchange[Any], as_json: bool, out: TextIO) -> None:

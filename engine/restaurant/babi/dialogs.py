@@ -1,7 +1,7 @@
 """bAbI's dialog and KB file formats."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,9 +21,10 @@ TASK_NAMES = {
     6: "dstc2",
 }
 _NO_RESULT = "api_call no result"
-_NUMBERED = re.compile(r" *([0-9]{1,9}) (.*)")
-_FACT = re.compile(r"(\S.*?)\s(R_\w+)\s+(\S.*)")
-_PLAIN_FACT = re.compile(r"(\S+) (\w+)\s(\S.*)")  # whose attribute has no R_ to mark it
+_NUMBERED = re.compile(r"\s*([0-9]{1,9})\s(.*)")
+_QUOTED = re.compile(r'(?<![^\t])"((?:[^"\t]|"")*)"(?![^\t])')  # a whole cell, as a spreadsheet saves it
+_FACT = re.compile(r"(\S.*?)\s(R_\w+)\s+(\S[^\t]*)")
+_PLAIN_FACT = re.compile(r"(\S+) (\w+)\s(\S[^\t]*)")  # whose attribute has no R_ to mark it
 
 
 class Exchange(NamedTuple):
@@ -60,14 +61,20 @@ def candidates_file(task: int) -> str:
     return split_file(task, "candidates") if task == 6 else "dialog-babi-candidates.txt"
 
 
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    """The lines that hold something, each with its place in the file."""
+    for number, line in enumerate(read_text(path).split("\n"), start=1):
+        if line.strip():
+            yield number, _QUOTED.sub(lambda cell: cell[1].replace('""', '"'), line) if '"' in line else line
+
+
 def read_candidates(path: Path) -> list[str]:
     """A candidates file: `1 reply` on each line."""
     replies = []
-    for line_number, line in enumerate(read_text(path).split("\n"), start=1):
-        if numbered := _NUMBERED.fullmatch(line.rstrip()):
-            replies.append(numbered[2].strip())
-        elif line.strip():
+    for line_number, line in _lines(path):
+        if not (numbered := _NUMBERED.fullmatch(line.rstrip())):
             raise InputError("expected a candidate such as `1 the reply`", path, line_number)
+        replies.append(numbered[2].strip())
     if not replies:
         raise InputError("the file holds no candidates", path)
     return list(dict.fromkeys(replies))
@@ -77,9 +84,7 @@ def read_dialogs(path: Path, attributes: Container[str] = ()) -> list[Dialog]:
     """`attributes` are the KB's, by which a result line is told from a turn that lacks its tab."""
     dialogs: list[list[Exchange | Fact]] = []
     previous = 0
-    for line_number, line in enumerate(read_text(path).split("\n"), start=1):
-        if not line.strip():
-            continue
+    for line_number, line in _lines(path):
         numbered = _NUMBERED.fullmatch(line)
         if not numbered:
             raise InputError("the line does not start with its number in the dialog", path, line_number)
@@ -124,9 +129,7 @@ def write_dialogs(path: Path, dialogs: Iterable[Dialog]) -> None:
 def read_facts(path: Path) -> list[Fact]:
     """A KB file: `1 name R_attribute value` on each line."""
     facts = []
-    for line_number, line in enumerate(read_text(path).split("\n"), start=1):
-        if not line.strip():
-            continue
+    for line_number, line in _lines(path):
         numbered = _NUMBERED.fullmatch(line.rstrip())
         text = numbered[2].strip() if numbered else ""
         fact = _FACT.fullmatch(text) or _PLAIN_FACT.fullmatch(text)

@@ -30,7 +30,7 @@ OFFICIAL_FILES = frozenset(official_name(task, part) for task in TASK_NAMES for 
 def find_file(folder: Path, task: int, part: str) -> Path | None:
     """The file that the manifest names, or else the one with the official name, or with a telling one."""
     if named := _manifest(folder).get(PARTS[part][0]):
-        return folder / named
+        return folder / named.replace("\\", "/")
     if (official := folder / official_name(task, part)).exists():
         return official
     found = sorted(path for path in folder.iterdir() if path.is_file() and _part_of(path.name, task) == part)

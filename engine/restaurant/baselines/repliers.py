@@ -117,7 +117,7 @@ def read_predictions(path: Path) -> Plugin[Any]:
     """A reply a line, or JSON Lines as `export_predictions` writes them, of which only `said` is needed."""
     text = read_text(path)
     header, lines = _Line(), []
-    for number, raw in enumerate(text.rstrip("\n").split("\n"), start=1):
+    for number, raw in enumerate(text.rstrip().split("\n"), start=1):
         if path.suffix.lower() == ".txt":
             lines.append(_Line(raw.strip()))
         elif raw.strip():

@@ -1,5 +1,6 @@
 """A domain's files: its table, which may be a KB in bAbI's format, and its trained model."""
 
+import re
 from pathlib import Path
 
 from dqchat.engine.language.numbers import find_numbers
@@ -43,9 +44,8 @@ def load_catalog(domain: Domain, path: Path) -> Catalog:
 
 
 def _starts_with_a_fact(path: Path) -> bool:
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        words = file.read(1_000).strip().partition("\n")[0].split()
-    return len(words) > 2 and words[0].isdecimal() and any(word.startswith("R_") for word in words)
+    with path.open("rb") as file:  # any format of table may come here, so this looks at bytes
+        return bool(re.match(rb"\W*\d+\s.*\sR_", file.read(1_000).replace(b"\0", b"")))
 
 
 def _babi_table(domain: Domain, path: Path) -> Table:
@@ -55,10 +55,11 @@ def _babi_table(domain: Domain, path: Path) -> Table:
     for name, attribute, value in read_facts(path):
         if attribute in columns and columns[attribute].kind == "people":  # bAbI writes "four"
             value = next((str(plain(span.value)) for span in find_numbers(tokenize(value))), value)
-        if name not in latest or latest[name].get(attribute, value) != value:  # a new name, or a namesake
-            latest[name] = {"": name}
-            rows.append(latest[name])
-        latest[name][attribute] = value
+        row = latest.get(fold(name))
+        if row is None or row.get(attribute, value) != value:  # a new name, or a namesake
+            rows.append(row := {"": name})
+            latest[fold(name)] = row
+        row[attribute] = value
     for attribute, column in columns.items():
         if not column.optional and not any(attribute in row for row in rows):
             raise InputError(f"no line gives an {attribute}", path)

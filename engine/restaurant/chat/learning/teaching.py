@@ -59,7 +59,7 @@ class Teacher:
         write_corrections(self.path, [old for old in self.corrections() if old != correction])
 
     def reader(self) -> Reader:
-        return load_reader(self._reader, {w.phrase: (w.column, w.value) for w in taught_words(self.path)})
+        return load_reader(self._reader, taught_words(self.path, self.catalog))
 
     def manager(self) -> Manager:
         """With the taught model, unless it learned from a correction that has since been removed."""
