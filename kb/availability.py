@@ -19,6 +19,7 @@ WEEKDAYS = (
     ("sunday", "dimanche"),
 )
 _LONGEST_SPAN = 366  # nights
+_LONGEST_CLOSURE = 10 * _LONGEST_SPAN
 
 
 def weekday(word: Value) -> int | None:
@@ -52,13 +53,16 @@ def nights_of(arrival: date, departure: date) -> list[str]:
 def parse_nights(cell: str) -> tuple[str, ...] | None:
     """The nights of spans such as "07-13/07-15 2027-12-24". The last night of a span is one of them."""
     nights: list[str] = []
-    for span in re.findall(r"[^\s,;]+", cell):
+    for span in re.findall(r"[^\s,;]+", re.sub(r" ?[/–] ?| (?:-|to|au) ", "/", cell)):
         ends = span.split("/")
         yearly = len(ends[0]) == len("07-13")
         try:
             first, last = (date.fromisoformat("2000-" * yearly + end) for end in (ends[0], ends[-1]))
         except ValueError:
             return None
-        length = (last - first).days % _LONGEST_SPAN + 1  # a yearly span may cross the new year
+        length = (last - first).days + 1
+        length += _LONGEST_SPAN * (yearly and length < 1)  # a yearly span may cross the new year
+        if not 0 < length <= _LONGEST_CLOSURE:
+            return None
         nights += [str(_shifted(first, n))[5 * yearly :] for n in range(length)]
     return tuple(dict.fromkeys(nights))

@@ -10,7 +10,7 @@ from dqchat.kb.domain import DOMAIN_FILE, Column, Domain, load_domain_file, pars
 from dqchat.kb.errors import InputError
 from dqchat.kb.index import Cell, values_in
 from dqchat.kb.inference import infer_domain
-from dqchat.kb.parsing.columns import read_column
+from dqchat.kb.parsing.columns import filled, read_column
 from dqchat.kb.parsing.headers import label_of, sort_of
 from dqchat.kb.query import Constraint
 from dqchat.kb.search import Catalog
@@ -67,18 +67,23 @@ def catalog_of(table: Table, domain: Domain, notes: Sequence[str] = ()) -> Catal
         notes += read.notes
         used.append(headers[key])
     if domain.stay and domain.stay.unavailable in table:
-        texts = table.texts(domain.stay.unavailable)
-        nights = {text: parse_nights(text) for text in set(texts)}
-        if faulty := next((text for text in texts if nights[text] is None), None):
-            notes.append(
-                str(table.fault(domain.stay.unavailable, faulty, "is not nights such as 07-13/07-15"))
-            )
-        cells[FULL] = [nights[text] for text in texts]
+        cells[FULL], faults = _full_nights(table, domain.stay.unavailable)
+        notes += faults
         used.append(domain.stay.unavailable)
     used = [table.header(header) for header in used]
     if unused := [repr(header) for header in table.columns if table.header(header) not in used]:
         notes.append(f"{table.path}: not used: the column{'s' * (len(unused) > 1)} {', '.join(unused)}")
     return Catalog(domain.with_columns(columns), names, cells, list(dict.fromkeys(notes)))
+
+
+def _full_nights(table: Table, header: str) -> tuple[list[Cell], list[str]]:
+    """A spreadsheet rewrites a single night as it does any date."""
+    texts = table.texts(header)
+    days = dict(zip(texts, read_column(table, Column(kind="date", column=header)).cells, strict=True))
+    nights = {text: parse_nights(str(days[text] or text)) for text in filled(texts)}
+    fault = "is not nights such as 07-13/07-15, so the row counts as free"
+    faulty = [text for text in nights if nights[text] is None][:1]
+    return [nights.get(text, ()) for text in texts], [str(table.fault(header, t, fault)) for t in faulty]
 
 
 def _find_headers(table: Table, domain: Domain) -> tuple[str, dict[str, str]]:
@@ -106,7 +111,7 @@ def _with_levels(column: Column, cells: Sequence[Cell]) -> Column:
     if not column.bands or column.levels:
         return column
     if column.kind == "number":
-        numbers = sorted(cell for cell in cells if isinstance(cell, int | float))
+        numbers = sorted(number for cell in cells for number in values_in(cell))
         parts = len(column.bands) if numbers else 0
         cuts = [None, *(numbers[(len(numbers) - 1) * n // parts] for n in range(1, parts)), None]
         return replace(

@@ -5,22 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
-from math import isclose
 from pathlib import Path
 from statistics import median_low
 
 from dqchat.kb.errors import InputError
 from dqchat.kb.parsing.formats import TOP_ROWS, Sheet, read_content, sheets_in
 from dqchat.kb.parsing.numbers import parse_number
+from dqchat.kb.parsing.rows import Rows, tidy
 from dqchat.kb.text import fold
 
 MAX_ROWS = 500_000
 MAX_COLUMNS = 1_000
 
-_TOTALS = re.compile(
-    r"(grand |sub-?|sous-)?(totals?|totaux|sum|somme|summe|average|avg|mean|median|moyenne|count)",
-    re.IGNORECASE,
-)
 _RULE = re.compile(r"[\s:+]*([-=─:]{3}[-=─\s:+]*|```\w*)")  # under a header, or around a pasted table
 
 Record = tuple[int, list[str]]
@@ -121,9 +117,7 @@ def read_table(
         cause = "all the columns stand in one cell; put commas between them, and no quotes around a line"
         raise InputError(cause, path, header_line)
 
-    lines: list[int] = []
-    rows: list[Sequence[str]] = []
-    skipped: list[int] = []
+    rows: Rows = {}
     width, first = len(header), header[kept[0]].lower()
     unnamed = {index: False for index, name in enumerate(header) if not name}  # and whether it holds anything
     for line, row in chain(top[place + 1 :], records):
@@ -139,29 +133,20 @@ def read_table(
             unnamed[index] |= bool(row[index].strip())
         # Tables that were pasted together repeat their header.
         repeated = cells[0].strip().lower() == first and [*map(fold, row[:width])] == [*map(fold, header)]
-        if _TOTALS.match(joined) and _is_total(cells):
-            skipped.append(line)
-        elif joined and not repeated and not _RULE.fullmatch(joined):
-            lines.append(line)
-            rows.append(tuple(cells))
+        if joined and not repeated and not _RULE.fullmatch(joined):
+            rows[line] = tuple(cells)
             if len(rows) > MAX_ROWS:
                 raise InputError(f"the table has more rows than the limit of {MAX_ROWS:,}", path)
-    while len(rows) > 1 and (
-        _is_footnote(rows[-1], after_gap=lines[-1] > lines[-2] + 1) or _ends_in_sum(rows)
-    ):
-        skipped.append(lines.pop())
-        rows.pop()
+    columns, rows, remarks = tidy([header[index] for index in kept], rows) if rows else ((), rows, [])
     if not rows:
         raise InputError("there are no rows under the header", path, header_line or None)
-    notes = [
-        f"{path}, line {line}: this is a total or a footnote, and not a row" for line in sorted(skipped)[:9]
-    ]
+    notes = [f"{path}, line {line}: {remark}" for line, remark in remarks]
     notes += [
         f"{path}: column {n + 1} has no header, and is not used" for n, filled in unnamed.items() if filled
     ]
-    columns = tuple(header[index] for index in kept)
+    lines, body = list(rows), list(rows.values())
     return Table(
-        path, columns, lines, rows, header_line or None, chosen.name, chosen.delimiter, notes, chosen.currency
+        path, columns, lines, body, header_line or None, chosen.name, chosen.delimiter, notes, chosen.currency
     )
 
 
@@ -204,36 +189,3 @@ def _widest(top: Sequence[Record]) -> int:
     return next(
         n for n, cells in enumerate(filled) if cells[-1] >= reach - wordy[n] and 2 * len(cells) > count
     )
-
-
-def _is_total(row: Sequence[str]) -> bool:
-    label, *rest = (fold(cell) for cell in row if cell.strip())
-    label = re.sub(r" general| ?[:(].*", "", label)
-    return bool(_TOTALS.fullmatch(label)) and all(parse_number(c) or c in ("-", "n/a") for c in rest)
-
-
-def _ends_in_sum(rows: Sequence[Sequence[str]]) -> bool:
-    """Whether a last row with no label, or one such as "Total cost", adds up a column."""
-
-    def figure(cell: str) -> float:
-        return next(iter(number.readings.values())) if (number := parse_number(cell)) else 0
-
-    label, *rest = (cell.strip() for cell in rows[-1])
-    if (
-        len(rows) < 3
-        or (label and not _TOTALS.match(label))
-        or not all(map(parse_number, filter(None, rest)))
-    ):
-        return False
-    sums = (
-        (figure(cell), sum(figure(row[n]) for row in rows[:-1])) for n, cell in enumerate(rest, 1) if cell
-    )
-    return any(stated and isclose(stated, summed) for stated, summed in sums)
-
-
-def _is_footnote(row: Sequence[str], *, after_gap: bool) -> bool:
-    """Whether a last row is a remark, such as "Source: my notes" or "(3 rows)"."""
-    first, *rest = (cell.strip() for cell in row if cell.strip())
-    if rest or len(row) == 1:
-        return len(rest) == 1 and first.endswith(":")
-    return after_gap or bool(re.search(r"^[#*(©]|: |^\d+ \w+$|\.$|( \S+){4}", first))

@@ -7,6 +7,7 @@ from dqchat.engine.dialog.language import capitalized
 from dqchat.engine.dialog.outcome import Listing
 from dqchat.engine.dialog.wording import WANTED, Wishes, Wording, in_order
 from dqchat.kb.availability import stay_dates
+from dqchat.kb.index import values_in
 from dqchat.kb.query import Constraint, Order, Query
 from dqchat.kb.search import Relaxation
 
@@ -134,9 +135,9 @@ def comparison(words: Wording, rows: Sequence[int], keys: Sequence[str] = ()) ->
 
 def extreme(words: Wording, rows: Sequence[int], order: Order) -> int | None:
     """Which of some rows comes first in an order, if the table says."""
-    cells = {row: cell for row in rows if (cell := words.catalog.cell(row, order.column)) is not None}
+    cells = {row: held for row in rows if (held := values_in(words.catalog.cell(row, order.column)))}
     pick = max if order.descending else min
-    return pick(cells, key=lambda row: (cells[row],), default=None)
+    return pick(cells, key=lambda row: pick(cells[row]), default=None)
 
 
 def values(words: Wording, key: str, query: Query | None = None) -> str:

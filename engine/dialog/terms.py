@@ -6,7 +6,7 @@ from dqchat.engine.dialog.bookings import Booking, Receipt
 from dqchat.engine.dialog.wording import Wishes, Wording
 from dqchat.kb.availability import stay_dates
 from dqchat.kb.domain import ARRIVAL, DEPARTURE, NIGHTS, Domain
-from dqchat.kb.index import values_in
+from dqchat.kb.index import Range, values_in
 from dqchat.kb.query import Constraint, Value
 from dqchat.kb.search import Catalog
 
@@ -24,7 +24,8 @@ def booking_of(catalog: Catalog, row: int, wishes: Wishes, cells: Iterable[str] 
     arrival, departure = stay_dates(wishes) if catalog.domain.stay else (None, None)
     if arrival and departure:
         details |= {ARRIVAL: str(arrival), DEPARTURE: str(departure), NIGHTS: (departure - arrival).days}
-    details |= {key: value for key in cells for value in values_in(catalog.cell(row, key))}
+    held = {key: cell for key in cells if not isinstance(cell := catalog.cell(row, key), Range)}
+    details |= {key: value for key, cell in held.items() for value in values_in(cell)}
     return Booking(row, catalog.name(row), details)
 
 

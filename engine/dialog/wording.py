@@ -12,7 +12,7 @@ from dqchat.engine.dialog.language import is_one, load_language
 from dqchat.engine.language.dates import spell_date
 from dqchat.kb.availability import stay_dates, weekday
 from dqchat.kb.domain import STAY_SLOTS, Column
-from dqchat.kb.index import values_in
+from dqchat.kb.index import Range, values_in
 from dqchat.kb.query import Constraint, Query, Value
 from dqchat.kb.search import Catalog
 from dqchat.kb.text import fold
@@ -106,7 +106,9 @@ class Wording:
         return spell_date(day, self.language.code)
 
     def cell(self, row: int, key: str) -> str:
-        return self.listing(self.value(key, value) for value in values_in(self.catalog.cell(row, key)))
+        if isinstance(cell := self.catalog.cell(row, key), Range):
+            return self._range(key, cell.bounds)
+        return self.listing(self.value(key, value) for value in values_in(cell))
 
     def name(self, row: int) -> str:
         """A row of a table that names none is known by its time, if it has one."""
@@ -120,7 +122,10 @@ class Wording:
     def about(self, row: int, query: Query | None = None, keys: Iterable[str] | None = None) -> str:
         """A row's cells under `keys`, or else the telling ones."""
         keys = self.telling(row, query or Query()) if keys is None else keys
-        cells = {key: Constraint(all_of=values_in(self.catalog.cell(row, key))) for key in keys}
+        held = {key: self.catalog.cell(row, key) for key in keys}
+        cells = {
+            k: c.bounds if isinstance(c, Range) else Constraint(all_of=values_in(c)) for k, c in held.items()
+        }
         seats = {
             k: Constraint(high=c.all_of[0])
             for k, c in cells.items()

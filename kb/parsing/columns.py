@@ -2,28 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from functools import cache
 from typing import NamedTuple
-
-from msgspec.structs import replace
 
 from dqchat.kb.availability import WEEKDAYS, weekday
 from dqchat.kb.domain import Column, Kind
 from dqchat.kb.errors import InputError
 from dqchat.kb.index import Cell
-from dqchat.kb.parsing.headers import measure_of, sort_of
+from dqchat.kb.parsing.figures import Values, ranges_in, read_numbers, read_ranges
 from dqchat.kb.parsing.moments import parse_date, parse_days, parse_serial, parse_times
 from dqchat.kb.parsing.numbers import (
     MONEY,
-    MULTIPLES,
     UNITS,
     Measure,
-    WrittenNumber,
-    decimal_mark,
     parse_number,
+    split_range,
 )
-from dqchat.kb.query import plain
 from dqchat.kb.table import Table
 from dqchat.kb.text import fold
 
@@ -40,15 +35,11 @@ _FLAGS = {
     **dict.fromkeys(["x", "[x]", "☒", *_TICKS], True),
     **dict.fromkeys(["[ ]", *"☐❌❎✗✘×✖✕👎"], False),
 }
-_ZEROS = ("free", "gratuit", "none", "studio", "direct", "nonstop")
-_RANGE = re.compile(r"(?:from |[<>~≤≥] ?)?\D{0,4}\d[\d.,]*k? ?(?:\+|(?:-|to) ?\D{0,4}\d[\d.,]*k?)?\D{0,8}")
-_CODE = re.compile(r"0\d[\d ]*|\+\d{7,}|\d{13,}|\d+[A-Za-z]|[A-Za-z]{1,3}-?\d+")
+_CODE = re.compile(r"0\d[\d ]*|\+\d{7,}|\d{13,}|\d+[A-Za-z]|[A-Za-z]{1,3}-?\d+|\d+-(0\d+|\d{2,}[1-46-8])")
 _AND = re.compile(" (?:[&+]|and|et) ")
 _NOTED_CELLS = 5
 _TELLING_CELLS = 100  # so many distinct cells show a column's kind
 _EXPECTED = {"flag": "is neither yes nor no", "date": "is not a date", "time": "is not a time"}
-
-Values = Mapping[str, Cell]  # by the cell's text. A text that is left out is unknown
 
 
 class ReadColumn(NamedTuple):
@@ -85,8 +76,11 @@ def kind_of(cells: Counter[str]) -> Kind:
     measured = {text for text, number in numbers.items() if number.measure != Measure()}
     codes = filter(_CODE.fullmatch, counts.keys() - measured)
     if len(units - {"", *UNITS.values()}) < 2 and share(codes) < 0.1:
-        ranges = [t for t in counts if _RANGE.fullmatch(fold(t)) and (set(t) & set(MONEY))]
-        if share({*numbers, *ranges}) > 0.5 or (share(numbers) == 0.5 and units == {""}):
+        ranges = {text: ends for text in counts.keys() - numbers.keys() if (ends := split_range(text))}
+        prices = [text for text in ranges if set(text) & set(MONEY)]
+        # "Under 5", "5-11" and "Adults" are groups, and so are "Under 10" and "Under 12" alone.
+        is_scale = any(map(all, ranges.values())) and share({*numbers, *ranges}) == 1
+        if is_scale or share({*numbers, *prices}) > 0.5 or (share(numbers) == 0.5 and units == {""}):
             return "number"
     return "list" if _separator(cells) else "category"
 
@@ -94,11 +88,7 @@ def kind_of(cells: Counter[str]) -> Kind:
 def is_figure(text: str) -> bool:
     """Whether a cell is a number with no unit, or something like one: "10-20", "from 15"."""
     number = parse_number(text, is_amount=True)
-    return (
-        not number.measure.unit
-        if number
-        else bool(_RANGE.fullmatch(fold(text)) and not _CODE.fullmatch(text))
-    )
+    return not number.measure.unit if number else bool(split_range(text) or re.match("~ ?\\S?\\d", text))
 
 
 def read_column(table: Table, column: Column, *, closing: bool = False) -> ReadColumn:
@@ -106,8 +96,12 @@ def read_column(table: Table, column: Column, *, closing: bool = False) -> ReadC
     texts = table.texts(column.column)
     counts = filled(texts)
     values: Values
+    ranges: dict[str, tuple[str, str]] = {}
     if column.kind in ("number", "people") or (column.bands and kind_of(counts) == "number"):
-        column, values = _numbers(table, column, counts)
+        ranges = ranges_in(counts, 0) if column.kind == "people" else ranges_in(counts)
+        column, values = (
+            read_ranges(table, column, counts, ranges) if ranges else read_numbers(table, column, counts)
+        )
     elif column.kind == "flag":
         values = _flags(table, column.column, counts)
     elif column.kind == "date":
@@ -134,6 +128,7 @@ def read_column(table: Table, column: Column, *, closing: bool = False) -> ReadC
         notes.append(
             f"{table.path}: so are {len(more):,} more of its cells, from line {', '.join(more[:20])}"
         )
+    notes += [str(table.fault(column.column, text, "is read as a range")) for text in list(ranges)[:1]]
     return ReadColumn(column, [*map(values.get, texts)], notes)
 
 
@@ -167,74 +162,6 @@ def _dates(table: Table, header: str, counts: Counter[str]) -> Values:
             )
         values[text] = days[0]
     return values
-
-
-def _numbers(table: Table, column: Column, counts: Counter[str]) -> tuple[Column, Values]:
-    header, stated = column.column, measure_of(column.column)
-    money = bool(stated.currency or column.currency) or sort_of(header, "number").key == "price"
-    written = {text: number for text in counts if (number := parse_number(text))}
-    if any(n.measure.unit for n in written.values()) and (
-        money or any(n.measure.scale > 1 or n.measure.currency for n in written.values())
-    ):
-        written = {text: number for text in written if (number := parse_number(text, is_amount=True))}
-    shown = replace(column, currency=table.currency) if money and table.currency else column
-    measure = _common_measure(table, shown, written, counts)
-    money = money or bool(measure.currency)
-    mark = decimal_mark(written.values(), money=money, usual="." if table.delimiter == "," else None)
-    # The domain's figures are in its own currency.
-    if column.currency and measure.currency != column.currency:
-        column = replace(column, levels={}, limits=None)
-    values: dict[str, float] = {text: 0.0 for text in counts if text.lower() in _ZEROS}
-    for text, number in written.items():
-        if number.is_ambiguous and mark is None:
-            low, high = sorted(number.readings.values(), key=abs)
-            raise table.fault(header, text, f"could be a decimal or thousands; write {low:.4f} or {high:.0f}")
-        value = number.readings.get(mark or ".", next(iter(number.readings.values())))
-        value *= max(number.measure.scale, stated.scale) * _size(number.measure.unit or measure.unit)
-        values[text] = value = float(f"{value / _size(measure.unit):.15g}")
-        if column.limits and not column.limits[0] <= value <= column.limits[1]:
-            raise table.fault(header, text, "is not between {:g} and {:g}".format(*column.limits))
-    if column.kind not in ("number", "people"):
-        # Cut the distinct numbers into equal parts, so that 1, 2 and 3 are cheap, moderate and expensive.
-        levels = sorted(set(values.values()))
-        band = {
-            n: column.bands[int((place + 0.5) * len(column.bands) / len(levels))]
-            for place, n in enumerate(levels)
-        }
-        return column, {text: band[value] for text, value in values.items()}
-    unit = "" if measure.unit.startswith("/") else measure.unit  # "4.5/5" is told as 4.5
-    column = replace(column, currency=measure.currency, unit=unit, per=measure.per)
-    return column, {text: plain(value) for text, value in values.items()}
-
-
-def _common_measure(
-    table: Table, column: Column, written: Mapping[str, WrittenNumber], counts: Counter[str]
-) -> Measure:
-    """The one measure of a column. Its cells say it, or else its header, or else the domain."""
-    header, common = column.column, {}
-    stated = measure_of(header)
-    if column.per and stated.per not in ("", column.per):
-        raise InputError(f"the column {header!r} must be per {column.per}, not per {stated.per}", table.path)
-    for part, word in (("currency", "in"), ("unit", "in"), ("per", "per")):
-        given = {text: said for text, number in written.items() if (said := getattr(number.measure, part))}
-        fixed = getattr(stated, part) or (column.per if part == "per" else "")
-        common[part] = chosen = fixed or min(given.values(), key=_size, default=getattr(column, part))
-        # A bare number takes the column's measure. But a word that few prices bear is not the others'.
-        is_rare = not fixed and 2 * sum(counts[text] for text in given) <= counts.total()
-        is_odd = is_rare and (part == "per" or (part == "unit" and common["currency"]))
-        for text, said in given.items():
-            if is_odd or _base(said) != _base(chosen):
-                others = "not" if said == chosen else f"{word} {chosen}"
-                raise table.fault(header, text, f"is {word} {said}, and the column is {others}; use one unit")
-    return Measure(common["currency"], common["unit"], common["per"])
-
-
-def _base(unit: str) -> str:
-    return MULTIPLES.get(unit, (unit, 1))[0]
-
-
-def _size(unit: str) -> int:
-    return MULTIPLES.get(unit, (unit, 1))[1]
 
 
 def _categories(column: Column, counts: Counter[str]) -> Values:

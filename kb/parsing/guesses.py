@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from dqchat.kb.domain import RESERVED_KEYS, Column, Kind
 from dqchat.kb.errors import InputError
 from dqchat.kb.parsing.columns import filled, is_figure, kind_of, read_column
+from dqchat.kb.parsing.figures import ranges_in
 from dqchat.kb.parsing.headers import Sort, is_among, label_of, sort_of, vocabulary
 from dqchat.kb.parsing.moments import parse_days, parse_serial, parse_times
 from dqchat.kb.table import Table
@@ -100,6 +101,8 @@ def in_context(guesses: Sequence[Guess], thing: str) -> list[Guess]:
             guess.sort = sorts["days"]  # whatever its header, such as "Sails on"
         elif guess.sort.key in ("origin", "destination") and not (has_origin and has_destination):
             guess.sort = sorts["city"] if has_destination else Sort()
+        elif guess.kind == "number" and re.search(r"\bages?\b", guess.label) and ranges_in(guess.counts):
+            guess.sort, guess.label = sorts["ages"], "age range"
         elif guess.sort.key == "seats" and is_among(thing, "seating"):
             guess.kind, guess.sort = "people", sorts["people"]
         elif guess.kind == "date" and len({time for found in times for time in found}) > 1:

@@ -91,10 +91,10 @@ def parse_times(cell: str, *, sure: bool = False) -> list[str]:
     # "9:00-5:30" ends in the afternoon, and "09:00-02:00" at night.
     if len(times) == 2 and times[1] < times[0] < "12:00" and re.search(r"- ?[1-9](:\d\d)?$", text):
         times[1] = f"{int(times[1][:2]) + 12}{times[1][2:]}"
-    # "1-5pm" also starts in the afternoon.
+    # "7-9pm" also starts in the afternoon, and "9-5pm" cannot.
     if len(times) == 2 and text.endswith("pm") and not re.search("[ap].*[ap]|^0", text):
         later = f"{int(times[0][:2]) + 12}{times[0][2:]}"
-        times[0] = later if later < times[1] and times[0] < "07" else times[0]
+        times[0] = later if later < times[1] else times[0]
     return times if all(time <= "24:00" and time[3:] < "60" for time in times) else []
 
 

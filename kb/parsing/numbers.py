@@ -45,6 +45,11 @@ _SUFFIX = re.compile(
     re.VERBOSE,
 )
 _HOURS_AND_MINUTES = re.compile(r"(\d{1,3}) ?h(?:rs?|ours?)? ?(\d\d?) ?(?:m|mins?|minutes)?")
+_RANGE = re.compile(
+    r"(?:from |de )?(?P<low>\D*\d.*?) ?(?:-| to | a ) ?(?P<high>\D*\d.*)"
+    r"|(?:from |over |des |a partir de |[>≥]=? ?)(?P<floor>.+)|(?P<plus>.*\dk?) ?\+(?P<rest>.*)"
+    r"|(?:up to |under |jusqu'a |[<≤]=? ?)(?P<ceiling>.+)"
+)
 _GROUPED = {
     mark: re.compile(rf"[1-9]\d{{0,2}}(?:[{group}]\d{{2,3}})*[{group}]\d{{3}}(?:[{mark}]\d+)?")
     for mark, group in (".,", ",.")
@@ -98,6 +103,28 @@ def parse_number(cell: str, *, is_amount: bool = False) -> WrittenNumber | None:
     if not readings or not all(abs(reading) < 1e100 for reading in readings.values()):
         return None
     return WrittenNumber(readings, parse_measure(match["suffix"] or "", match["currency"] or ""), digits)
+
+
+def split_range(cell: str) -> tuple[str, str] | None:
+    """The ends of "£20-30k", "from 15" or "50+", each as a number that stands alone. An open one is ""."""
+    if len(cell) > 60 or not (match := _RANGE.fullmatch(fold(cell))):
+        return None
+    if not match["low"]:
+        ends = match["floor"] or (match["plus"] or "") + (match["rest"] or ""), match["ceiling"] or ""
+        return ends if parse_number("".join(ends)) else None
+    low, high = match["low"], match["high"]
+    if low[-1].isdigit() and (whole := _NUMBER.fullmatch(high)):
+        low += whole["suffix"] or ""
+    first, last = parse_number(low), parse_number(high)
+    if not first or not last or re.match(r"0\d", low):
+        return None
+    sizes = [max(n.readings.values()) * n.measure.scale * size_of(n.measure.unit) for n in (first, last)]
+    return (low, high) if sizes[0] < sizes[1] else None
+
+
+def size_of(unit: str) -> int:
+    """How many of its base unit it makes."""
+    return MULTIPLES.get(unit, (unit, 1))[1]
 
 
 @lru_cache(maxsize=1_000)

@@ -1,6 +1,7 @@
 """What cells mean."""
 
 from collections import Counter
+from math import inf
 from pathlib import Path
 
 import pytest
@@ -42,7 +43,7 @@ def read(kind, cells, header="value"):
         ("flag", ["〇", "✕"], [True, False]),
         ("flag", ["+", "-"], [True, False]),
         ("flag", ["Yes (free)", "no, street only"], [True, False]),
-        ("time", ["1-5pm", "9-5pm", "8-10pm", "9.30"], ["13:00", "09:00", "08:00", "09:30"]),
+        ("time", ["1-5pm", "9-5pm", "7-9pm", "9.30"], ["13:00", "09:00", "19:00", "09:30"]),
         ("date", ["20270325"], ["2027-03-25"]),
         (
             "category",
@@ -113,7 +114,7 @@ def test_a_doubtful_cell_is_refused(kind, cells, message):
 @pytest.mark.parametrize(
     ("kind", "cell"),
     [
-        *[("number", cell) for cell in ("cheap", "€€", "80-120", "1e999", "1.2.3", "12A")],
+        *[("number", cell) for cell in ("cheap", "€€", "120-80", "1e999", "1.2.3", "12A")],
         *[("flag", "maybe"), ("date", "30 February 2027"), ("time", "25:00")],
     ],
 )
@@ -121,6 +122,27 @@ def test_an_unreadable_cell_is_unknown_and_noted(kind, cell):
     _, cells, (note,) = read(kind, ["", cell])
     assert cells == [None, None]
     assert f"line 3: {cell!r}" in note
+
+
+@pytest.mark.parametrize(
+    ("kind", "cells", "values"),
+    [
+        ("number", ["£20–£30", "£20-30k", "from £15", "9"], [(20, 30), (20_000, 30_000), (15, inf), 9]),
+        ("number", ["10-15 min", "45 min to 1 hr", "1-2 hrs"], [(10, 15), (45, 60), (60, 120)]),
+        ("number", ["1,5 à 2,5 €", "50+", "up to 4"], [(1.5, 2.5), (50, inf), (-inf, 4)]),
+        ("people", ["4-6", "2", "3", "8+", "FULL"], [6, 2, 3, 8, 0]),
+    ],
+)
+def test_ranges(kind, cells, values):
+    _, read_cells, (note,) = read(kind, cells)
+    assert read_cells == values
+    assert f"line 2: {cells[0]!r}" in note
+
+
+def test_a_stray_range_among_numbers_is_unknown_and_noted():
+    _, cells, (note,) = read("number", ["12", "€10-20", "30"])
+    assert cells == [12, None, 30]
+    assert "line 3: '€10-20'" in note
 
 
 @pytest.mark.parametrize(
@@ -134,7 +156,10 @@ def test_an_unreadable_cell_is_unknown_and_noted(kind, cell):
         (["€", "€€"], "category"),
         (["0123456", "0123457"], "category"),
         (["12", "14", "X5"], "category"),
-        (["5-11", "11-16"], "category"),
+        (["5-11", "11-16", "16+"], "number"),
+        (["Under 5", "5-11", "Adults"], "category"),
+        (["555-1234", "555-2000"], "category"),
+        (["2023-24", "2024-25"], "category"),
         (["12 Mill Lane", "3 Quay Road"], "category"),
         (["Mon-Fri", "daily"], "list"),
     ],

@@ -1,6 +1,7 @@
 """Awkward files under the shipped domains and under inferred ones."""
 
 import re
+from math import inf
 from pathlib import Path
 
 import pytest
@@ -28,7 +29,8 @@ SEASIDE = {"city": ["Sète", "Nîmes"], "price": [89, 120], "stars": [3, 4], "po
         ("poa.csv", (None,), {"rent": [950, None, 1200, 700]}, "line 3: 'POA'"),
         ("onebad.csv", (None,), {"price": [12, 25, 60, None]}, "line 5: 'ask'"),
         ("onebad.csv", (RESTAURANTS,), {"price": ["cheap", "moderate", "expensive", None]}, "line 5: 'ask'"),
-        ("ranges.csv", (RESTAURANTS, None), {"price": [None] * 3}, "line 2: '€10-20'"),
+        ("ranges.csv", (None,), {"price": [(10, 20), (20, 30), (50, inf)]}, "line 2: '€10-20'"),
+        ("ranges.csv", (RESTAURANTS,), {"price": ["cheap", "moderate", "expensive"]}, "line 2: '€10-20'"),
         ("stars.csv", (RESTAURANTS,), {"party": [2, 40], "rating": [1, 5], "phone": ["555", "556"]}, ""),
         (
             "fac.csv",
@@ -98,6 +100,15 @@ def test_a_shipped_table_is_used_whole(folder):
 def test_a_bad_hotel_is_named(catalog, row, cause):
     with pytest.raises(InputError, match=f"line 3: .*{cause}"):
         catalog(f"name,city,price,stars\nA,Pau,70,3\n{row}\n", domain=HOTELS)
+
+
+@pytest.mark.parametrize(
+    "full", ["25/08/2027", "25 Aug 2027", "46624", "08-24 to 08-26", "12-01/08-25", "2026-08-01/2027-09-01"]
+)
+def test_a_full_night_may_be_written_as_any_date(catalog, full):
+    hotels = catalog(f"name,city,price,full\nA,Pau,70,{full}\nB,Pau,80,-\n", domain=HOTELS)
+    stay = {"arrival": Constraint.of("2027-08-25"), "nights": Constraint.of(1)}
+    assert (hotels.search(Query(stay), 9), hotels.notes) == ([1], [])
 
 
 def test_usual_names_stand_for_needed_columns_and_a_false_friend_is_only_noted(catalog):

@@ -136,6 +136,34 @@ def test_a_last_row_that_adds_up_a_column_is_left_out(save, last, rows):
     assert len(read_table(save(f"name,price\na,1\nb,2\n{last}\n"))) == rows
 
 
+def test_units_headings_and_summaries_are_not_rows(save):
+    menu = read_table(
+        save(
+            "dish,price,time\n,£,(min)\nStarters,,\nSoup,5,10\nSquid,8,15\nStarters Total,13,\n"
+            "-- Mains --,,\nRice,14,20\nSteak,24,25\nMin,5,10\nMax,24,25\nAverage price,12.8,\n"
+        )
+    )
+    assert menu.columns == ("dish", "price (£)", "time (min)", "section")
+    assert menu.texts("dish") == ["Soup", "Squid", "Rice", "Steak"]
+    assert menu.texts("section") == ["Starters", "Starters", "Mains", "Mains"]
+    assert "line 3: this is a heading" in menu.notes[0]
+
+
+def test_names_that_look_like_headings_or_summaries_are_rows(save):
+    walkers = read_table(
+        save("name,fee,years\nMax,15,3\nSam,,\nJo,15,9\nAli,10,1\nMin,12,1\nMean Dogs,20,2\n")
+    )
+    assert (len(walkers), walkers.notes) == (6, [])
+
+
+@pytest.mark.parametrize(
+    ("days", "read"), [("Mon,,Tue,", "Mon,Mon,Tue,Tue"), ("Mon,Tue,,", "Mon,Tue,,"), ("a,,b,", "a,,b,")]
+)
+def test_a_rota_gives_each_day_once(save, days, read):
+    rota = read_table(save("day,coach\n" + "".join(f"{day},Tom\n" for day in days.split(","))))
+    assert rota.texts("day") == read.split(",")
+
+
 def test_an_array_of_json_may_be_wrapped(save):
     wrapped = json.dumps({"count": 2, "hotels": OBJECTS}, indent=2)
     assert read_table(save(wrapped)).texts("name") == ["Le Phare", "Écume"]
