@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from itertools import compress, count
 from operator import ne
-from typing import NamedTuple
+
+from msgspec import Struct, structs
 
 from dqchat.engine.media.belief import Belief, NBest
 from dqchat.engine.media.frames import ANY, Value, notation
@@ -26,7 +27,7 @@ SURE = 0.99
 Option = tuple[Action, float]  # a legal master action and its Q⁰
 
 
-class Doubt(NamedTuple):
+class Doubt(Struct, frozen=True):
     """The slot on which the belief least agrees with its top hypothesis."""
 
     slot: int | None = None
@@ -34,7 +35,7 @@ class Doubt(NamedTuple):
     rival: Value | None = None
 
 
-class BeliefFeatures(NamedTuple):
+class BeliefFeatures(Struct, frozen=True):
     """What the rules and the policies read from a master belief."""
 
     belief: Belief
@@ -122,19 +123,19 @@ class Rules:
         if top.deal.questions:
             # A question always gets its answer, and the dialog moves on in the same breath, short of booking.
             action = next(action for action, _ in onward if action.form != "book")
-            return [(action._replace(topics=top.deal.questions), PRIORITY["answer"])]
+            return [(structs.replace(action, topics=top.deal.questions), PRIORITY["answer"])]
         if top.deal.status == DISPUTED or (self._chat and onward[0][0].form in ("query", "confirm")):
             return onward
         return onward + self._checks(situation, onward[0][0])
 
     def _onward(self, situation: BeliefFeatures, asked: Mapping[str, int]) -> list[Option]:
-        (values, deal, _, matches), said = situation.top, situation.said
+        values, deal, said = situation.top.values, situation.top.deal, situation.said
         if deal.status == DISPUTED:
             return [(Action("read_back", None, said, True), PRIORITY["read_back"])]
         if stay_is_impossible(values, self.ontology):
             dates = tuple(pair for pair in said if pair[0] in STAY_SLOTS)
             return [(Action("query", DEPARTURE, dates), PRIORITY["query"])]
-        if not matches:
+        if not situation.top.matches:
             return [(self._relax(situation.top, said, asked.get("relax", 0)), PRIORITY["relax"])]
         missing = situation.missing
         if missing and not self.ontology.in_order and deal.choice == TAKEN and not self._fits(situation.top):
@@ -197,8 +198,8 @@ class Rules:
         return Action("relax", [*shut, *timed, said[0][0]][0], said)
 
     def _checks(self, situation: BeliefFeatures, onward: Action) -> list[Option]:
-        (values, _, marks, _), said = situation.top, situation.said
-        slot, confidence, rival = situation.doubt
+        values, marks, said = situation.top.values, situation.top.marks, situation.said
+        slot, confidence, rival = structs.astuple(situation.doubt)
         ontology = self.ontology
         options: list[Option] = []
         if slot is not None and confidence < SURE:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from datetime import date
 from functools import lru_cache, reduce
-from operator import getitem, or_
+from operator import or_
 
 from dqchat.engine.media.acts import inform, withdraw
 from dqchat.engine.media.frames import Value
@@ -84,15 +84,16 @@ class Search:
         self.ontology = Ontology(catalog.domain)
         self._ruled_out = [_RuledOut(catalog, self.ontology, slot) for slot in self.ontology.slots]
         self.relaxations = lru_cache(maxsize=1 << 6)(self._relaxations)
+        self.mask = lru_cache(maxsize=4 * REMEMBERED_BITS // (len(catalog) + 20_000))(self._mask)
 
     def allowed(self, slot: str, value: Value) -> Mask:
         """The rows that one value leaves."""
         return self.catalog.everything & ~self._ruled_out[self.ontology.index[slot]][value]
 
-    def mask(self, values: Values) -> Mask:
+    def _mask(self, values: Values) -> Mask:
         arrival, departure = stay(values, self.ontology)
         mask = self.catalog.free(arrival, departure) if arrival and departure else self.catalog.everything
-        return mask & ~reduce(or_, filter(None, map(getitem, self._ruled_out, values)), 0)
+        return mask & ~reduce(or_, filter(None, map(dict.__getitem__, self._ruled_out, values)), 0)
 
     def count(self, values: Values) -> int:
         return self.mask(values).bit_count()

@@ -1,7 +1,10 @@
 """The dialog manager: from an n-best list to a master action. The chat and batch runs share it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from functools import partial
+from typing import Any, Protocol
+
+from msgspec import Struct, structs
 
 from dqchat.engine.media.actions import GREET, BeliefFeatures, Option, Rules
 from dqchat.engine.media.belief import Belief, NBest, update_belief
@@ -18,7 +21,7 @@ SummaryBelief = tuple[tuple[int, float], ...]  # the possible summary states and
 SILENCE: NBest = [((), 1.0)]
 
 
-class Decision(NamedTuple):
+class Decision(Struct, frozen=True):
     """A policy's view of one turn."""
 
     scores: Sequence[float]  # Q^mixed, for each legal action
@@ -29,6 +32,8 @@ class Decision(NamedTuple):
 
 
 class Policy(Protocol):
+    """It may also have `decide_all`, which takes a list for each argument of `decide`."""
+
     wide: bool  # whether it has the added actions, and the further evidence in its belief
 
     def decide(self, situation: BeliefFeatures, options: Sequence[Option], before: "Dialog") -> Decision:
@@ -38,7 +43,7 @@ class Policy(Protocol):
         """The summary observation and belief, in words."""
 
 
-class Dialog(NamedTuple):
+class Dialog(Struct, frozen=True):
     """A dialog just after the system's turn."""
 
     situation: BeliefFeatures
@@ -66,13 +71,21 @@ class Manager:
         self.start = Dialog(situation, (), Decision(()), GREET, {})
 
     def step(self, dialog: Dialog, heard: NBest) -> Dialog:
-        restated: NBest = [
-            (restate(said, dialog.action, self.ontology, chat=self._chat), p) for said, p in heard
+        return self.step_all([dialog], [heard])[0]
+
+    def step_all(self, dialogs: Sequence[Dialog], heard: Sequence[NBest]) -> list[Dialog]:
+        """A turn of each dialog. Running one stage for all before the next suits the processor's caches."""
+        restated: list[NBest] = [
+            [(restate(said, dialog.action, self.ontology, chat=self._chat), p) for said, p in nbest]
+            for dialog, nbest in zip(dialogs, heard, strict=True)
         ]
         if self._trusts_table:
-            restated = weigh_by_table(restated, self.search)
-        belief = update_belief(dialog.situation.belief, restated, dialog.action, self.updater)
-        return self._decide(dialog, belief, heard)
+            restated = [weigh_by_table(nbest, self.search) for nbest in restated]
+        beliefs = [
+            update_belief(dialog.situation.belief, nbest, dialog.action, self.updater)
+            for dialog, nbest in zip(dialogs, restated, strict=True)
+        ]
+        return self._decide(dialogs, beliefs, heard)
 
     def restate(self, utterance: Concepts, dialog: Dialog) -> Concepts:
         return restate(utterance, dialog.action, self.ontology, chat=self._chat)
@@ -82,17 +95,29 @@ class Manager:
         action, asked = dialog.action, _count_question(dialog)
         question = next((q for q in dialog.situation.missing if q.slot == action.asks), None)
         if action.form == "greet" or (action.form == "ask" and out_of_patience(question, asked)):
-            dialog = self._decide(dialog, dialog.situation.belief, SILENCE)
-            return dialog._replace(action=dialog.action._replace(topics=()))
-        return dialog._replace(action=action._replace(topics=()), asked=asked)
+            [dialog] = self._decide([dialog], [dialog.situation.belief], [SILENCE])
+            return structs.replace(dialog, action=structs.replace(dialog.action, topics=()))
+        return structs.replace(dialog, action=structs.replace(action, topics=()), asked=asked)
 
-    def _decide(self, dialog: Dialog, belief: Belief, heard: NBest) -> Dialog:
-        asked = _count_question(dialog)
-        situation = self.rules.assess(belief, asked, dialog.situation.turn + 1, heard)
-        options = self.rules.legal_actions(situation, asked)
-        decision = self.policy.decide(situation, options, dialog)
-        best = decision.scores.index(max(decision.scores))
-        return Dialog(situation, options, decision, options[best][0], asked)
+    def _decide(
+        self, dialogs: Sequence[Dialog], beliefs: Sequence[Belief], heard: Sequence[NBest]
+    ) -> list[Dialog]:
+        asked = list(map(_count_question, dialogs))
+        turns = [dialog.situation.turn + 1 for dialog in dialogs]
+        situations = list(map(self.rules.assess, beliefs, asked, turns, heard))
+        options = list(map(self.rules.legal_actions, situations, asked))
+        decide_all = getattr(self.policy, "decide_all", None) or partial(map, self.policy.decide)
+        decisions = list(decide_all(situations, options, dialogs))
+        return list(map(Dialog, situations, options, decisions, map(_chosen, options, decisions), asked))
+
+
+def mixed(values: Sequence[float], options: Sequence[Option], mix: float) -> list[float]:
+    """Q^mixed (eq. 8), given Q^π and λ."""
+    return [mix * value + (1 - mix) * rule for value, (_, rule) in zip(values, options, strict=True)]
+
+
+def _chosen(options: Sequence[Option], decision: Decision) -> Action:
+    return options[decision.scores.index(max(decision.scores))][0]
 
 
 def _count_question(dialog: Dialog) -> Mapping[str, int]:

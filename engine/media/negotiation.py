@@ -1,7 +1,8 @@
 """How an offer stands, and how the user's reply changes that."""
 
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct, structs
 
 from dqchat.engine.media.frames import Concept
 from dqchat.kb.query import Order
@@ -10,7 +11,7 @@ OFFERED, ACCEPTED, DISPUTED = "offered", "accepted", "disputed"
 PICKED, TAKEN = "picked", "taken"  # of a row: the user has asked to see it, or wants it
 
 
-class OfferState(NamedTuple):
+class OfferState(Struct, frozen=True, cache_hash=True):
     """Where the negotiation stands."""
 
     status: str | None = None
@@ -22,7 +23,7 @@ class OfferState(NamedTuple):
     hurried: bool = False  # the user wants an offer without more questions on what to search for
 
 
-class Exchange(NamedTuple):
+class Exchange(Struct, frozen=True, cache_hash=True):
     """All that bears on the offer in the system's action and the user's reply."""
 
     row: int | None
@@ -36,7 +37,7 @@ class Exchange(NamedTuple):
 @lru_cache(maxsize=1 << 12)
 def negotiate(deal: OfferState, exchange: Exchange, stands: bool) -> OfferState:
     """An offer `stands`, and can be accepted, only while the goal is the one that it spoke."""
-    status, row, refused, _, choice, order, hurried = deal
+    status, row, refused, _, choice, order, hurried = structs.astuple(deal)
     if exchange.row is not None:
         agreed = exchange.answer == "yes"
         status = None if not stands else ACCEPTED if agreed and exchange.final else OFFERED

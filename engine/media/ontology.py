@@ -9,6 +9,8 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
+from msgspec import Struct, structs
+
 from dqchat.engine.media.frames import ANY, Concept, Element, Frame, Node, Role, Value, label_of
 from dqchat.kb.domain import DEPARTURE, HOTEL, NIGHTS, STAY_SLOTS, Column, Domain, load_domain_file
 from dqchat.kb.errors import InputError
@@ -35,7 +37,7 @@ class Likelihood(NamedTuple):
     silent: float = 1.0
 
 
-class Question(NamedTuple):
+class Question(Struct, frozen=True):
     slot: str
     answered_by: tuple[int, ...]  # a value in any of these slots
     priority: float  # Q⁰
@@ -164,7 +166,9 @@ class Ontology(Frames):
         ]
         # The size of the party may narrow the search, and belongs in a booking all the same.
         searched = [
-            self._question(key, NARROWING, True)._replace(needed=bool(details) and column.kind == "people")
+            structs.replace(
+                self._question(key, NARROWING, True), needed=bool(details) and column.kind == "people"
+            )
             for key, column in domain.search.items()
         ]
         return searched + details

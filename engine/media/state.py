@@ -5,7 +5,8 @@ A state's graph is determined by its leaves, so a state stores only those and `s
 
 from collections.abc import Callable
 from operator import itemgetter
-from typing import NamedTuple
+
+from msgspec import Struct, structs
 
 from dqchat.engine.media.acts import ANOTHER, ENOUGH
 from dqchat.engine.media.frames import ANY, Concept, Frame, Node, Value, label_of
@@ -28,7 +29,7 @@ GROUNDING: dict[tuple[str | None, str], str] = {
 }
 
 
-class Action(NamedTuple):
+class Action(Struct, frozen=True):
     """A master action."""
 
     form: str  # such as "ask" or "offer"
@@ -53,7 +54,7 @@ class Action(NamedTuple):
         return "read_back_offer" if self.form == "read_back" and self.final else self.form
 
 
-class State(NamedTuple):
+class State(Struct, frozen=True):
     values: Values
     deal: OfferState
     marks: Marks
@@ -77,7 +78,7 @@ class Spoken:
         )
 
 
-class Move(NamedTuple):
+class Move(Struct, frozen=True):
     """An utterance read as a reply to the system's action, ready to be applied to any state."""
 
     sets: list[tuple[int, Value, float, float]]  # slot, value, likelihood where it agrees and conflicts
@@ -170,20 +171,20 @@ class Updater:
 
     def revise(self, state: State, move: Move) -> tuple[Values, OfferState, float]:
         """A state's values and offer after a move, and how likely the move is in that state."""
-        sets, drops, _, checks, unopposed, overlooked, weight, spoken, exchange = move
+        checks, weight, exchange = move.checks, move.weight, move.exchange
         values = old = state.values
-        for slot, value in unopposed:
+        for slot, value in move.unopposed:
             if old[slot] != value:
-                weight *= overlooked
+                weight *= move.overlooked
         if checks and (holds := checks(old)) != (exchange.answer == "yes"):
             weight *= self.likelihood.denies_own if holds else self.likelihood.affirms_other
-        if sets or drops:
+        if move.sets or move.drops:
             values, weight = _edited(old, move, weight)
         if exchange.row is None:
             return values, negotiate(state.deal, exchange, values == old), weight
-        stands = spoken.are_all_of(values)
+        stands = move.spoken.are_all_of(values)
         if not stands and exchange.answer == "yes":
-            weight *= overlooked
+            weight *= move.overlooked
         return values, negotiate(state.deal, exchange, stands), weight
 
     def ground(self, state: State, values: Values, move: Move) -> Marks:
@@ -261,7 +262,7 @@ def state_graph(state: State, ontology: Ontology, row_name: str | None = None) -
         for slot, value, mark in zip(ontology.slots, state.values, state.marks, strict=True)
         if mark
     ]
-    status, _, refused, questions, choice, order, _ = state.deal
+    status, _, refused, questions, choice, order, _ = structs.astuple(state.deal)
     offer = {"offered": row_name, "status": status or choice, "refused": len(refused)}
     offer["order"] = order and f"{'highest' if order.descending else 'lowest'} {order.column}"
     leaves += [leaf("offer", slot, value) for slot, value in offer.items() if value]

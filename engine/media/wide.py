@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from msgspec import structs
+
 from dqchat.engine.media.actions import BeliefFeatures, Option, Rules
 from dqchat.engine.media.goal import stay_is_impossible
 from dqchat.engine.media.negotiation import ACCEPTED, TAKEN
@@ -37,7 +39,7 @@ class WideRules(Rules):
         """The paper's actions come first. A booking still needs a yes to an offer with all of its terms."""
         top = situation.top
         if top.deal.status == ACCEPTED:
-            situation = situation._replace(missing=[])
+            situation = structs.replace(situation, missing=[])
         options = self._onward(situation, asked)
         onward = options[0][0]
         checks = self._checks(situation, onward)
@@ -45,13 +47,15 @@ class WideRules(Rules):
         added = [] if stuck else self._added(situation, asked, onward, checks)
         options = [*options, *checks, *[(action, ADDED) for action in added]]
         if topics := top.deal.questions:
-            return [(action._replace(topics=topics), q) for action, q in options if action.form != "book"]
+            return [
+                (structs.replace(action, topics=topics), q) for action, q in options if action.form != "book"
+            ]
         return options
 
     def offer(self, state: State, said: Pairs) -> Action:
         """A user who is weighing a row overlooks more of a read-back, so a yes to both confirms no value."""
         action = super().offer(state, said)
-        return action._replace(confirms=False) if action.confirms else action
+        return structs.replace(action, confirms=False) if action.confirms else action
 
     def _added(
         self, situation: BeliefFeatures, asked: Mapping[str, int], onward: Action, checks: Sequence[Option]
@@ -74,7 +78,7 @@ class WideRules(Rules):
         if checks and checks[0][0].form == "confirm":
             doubted = checks[0][0].says[0][0]
             if following := next((slot for slot in needed + wishes if slot != doubted), None):
-                actions.append(checks[0][0]._replace(also_asks=following))
+                actions.append(structs.replace(checks[0][0], also_asks=following))
         complete = all(question.optional for question in due) if ontology.in_order else not due
         if complete or not (ontology.in_order or top.deal.choice == TAKEN):
             offer = onward if onward.row is not None and onward.form != "book" else self.offer(top, said)

@@ -1,7 +1,6 @@
 """The training loop, with selection on the dev split."""
 
 import copy
-import gc
 import math
 import random
 import time
@@ -11,6 +10,7 @@ from dataclasses import dataclass, replace
 
 import torch
 
+from dqchat.engine.collector import seldom_collecting
 from dqchat.engine.restaurant.episodes import Episode
 from dqchat.engine.restaurant.header import Recipe
 from dqchat.engine.restaurant.layers.batches import by_length
@@ -55,19 +55,17 @@ OnProgress = Callable[[Progress], None]
 
 
 @contextmanager
-def _without_slowdowns() -> Iterator[None]:
-    """Denormal gradients slow the CPU, and so does the collector walking a corpus of small tuples."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(200_000)
+def _flushing_denormals() -> Iterator[None]:
+    """Denormal gradients slow the CPU."""
     torch.set_flush_denormal(True)
     try:
         yield
     finally:
         torch.set_flush_denormal(False)
-        gc.set_threshold(*thresholds)
 
 
-@_without_slowdowns()
+@_flushing_denormals()
+@seldom_collecting()
 def fit(
     model: Model,
     draw: Callable[[random.Random], Sequence[Episode]],

@@ -9,10 +9,12 @@ from math import ceil
 from pathlib import Path
 from typing import TypeVar
 
+from dqchat.engine.collector import seldom_collecting
 from dqchat.engine.experiments.workers import on_this_machine
 from dqchat.engine.media.manager import Manager, Policy
+from dqchat.engine.media.policies.plugins import PluginPolicy
 from dqchat.engine.registry import Plugin
-from dqchat.engine.simulation.episode import TODAY, Episode, Outcome
+from dqchat.engine.simulation.episode import TODAY, Episode, Outcome, play_out
 from dqchat.engine.simulation.errors import ERRORS, NewErrors
 from dqchat.engine.simulation.user import USERS, NewUser
 from dqchat.kb.domain import HOTEL
@@ -23,6 +25,7 @@ Result = TypeVar("Result")
 Progress = Callable[[int, int], None]  # done, total
 
 BATCH = 250
+TOGETHER = 125  # dialogs that are played turn by turn
 SHARES = 3  # of the batches, for each worker. A manager keeps all that it has worked out for a whole share
 # Seeds of dialogs. Run number n of each kind draws from its own block, and no two kinds overlap.
 BLOCK = 10**9
@@ -48,11 +51,20 @@ class World:
     def episode(self, manager: Manager, noise: float, seed: int) -> Episode:
         return Episode(manager, noise, seed, TODAY, self.user.load(), self.errors.load())
 
+    @seldom_collecting()
     def play(self, manager: Manager, seeds: range, noise: float) -> list[Outcome]:
+        # A plug-in may remember its last turn, so it gets one dialog at a time.
+        together = 1 if isinstance(manager.policy, PluginPolicy) else TOGETHER
         with ExitStack() as stack:
             for plugin in (self.errors, self.user):
                 stack.enter_context(plugin.blamed())
-            return [self.episode(manager, noise, seed).play() for seed in seeds]
+            return [
+                outcome
+                for start in range(0, len(seeds), together)
+                for outcome in play_out(
+                    [self.episode(manager, noise, seed) for seed in seeds[start : start + together]]
+                )
+            ]
 
 
 def world_of(

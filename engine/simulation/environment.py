@@ -55,7 +55,7 @@ class DialogEnv(gymnasium.Env[Observation, np.int64]):
         self._episode = self._world.episode(self._manager, self._noise, self._next_seed)
         self._next_seed += 1
         self._episode.step()
-        return self._memory.observation.copy(), {"action_mask": self.action_masks()}
+        return self._memory.observation, {"action_mask": self.action_masks()}
 
     def step(self, action: np.int64) -> tuple[Observation, float, bool, bool, Info]:
         """The limit on turns is part of the task, so it terminates a dialog and never truncates one."""
@@ -66,7 +66,7 @@ class DialogEnv(gymnasium.Env[Observation, np.int64]):
         if over:
             _, turns, fault = episode.outcome()
             info |= {"is_success": fault is None, "fault": fault, "turns": turns}
-        return self._memory.observation.copy(), reward, over, False, info
+        return self._memory.observation, reward, over, False, info
 
     def action_masks(self) -> Mask:
         """1 for each legal move. Libraries that mask actions look for this name."""

@@ -1,8 +1,11 @@
 """One dialog between the manager and a simulated user (§5.2)."""
 
+from collections.abc import Sequence
 from datetime import date
 from random import Random
 from typing import NamedTuple
+
+from msgspec import structs
 
 from dqchat.engine.media.acts import BYE
 from dqchat.engine.media.belief import NBest
@@ -51,15 +54,26 @@ class Episode:
 
     def step(self) -> tuple[Concepts, NBest]:
         """Play a turn, and give what was said and what was heard."""
-        said = self.user.respond(self.dialog.action)
-        self._hung_up = BYE in said
-        heard = [(said, 1.0)] if self._hung_up else self._errors.hear(said, self._random, self.dialog)
-        self.dialog = self._manager.step(self.dialog, heard)
+        [said], [heard] = Episode.step_all([self])
         return said, heard
+
+    @staticmethod
+    def step_all(episodes: Sequence["Episode"]) -> tuple[list[Concepts], list[NBest]]:
+        """A turn of each of one manager's episodes, which is quicker than a turn of one after another."""
+        said = [episode.user.respond(episode.dialog.action) for episode in episodes]
+        heard = list(map(Episode._hear, episodes, said))
+        dialogs = episodes[0]._manager.step_all([episode.dialog for episode in episodes], heard)
+        for episode, dialog in zip(episodes, dialogs, strict=True):
+            episode.dialog = dialog
+        return said, heard
+
+    def _hear(self, said: Concepts) -> NBest:
+        self._hung_up = BYE in said
+        return [(said, 1.0)] if self._hung_up else self._errors.hear(said, self._random, self.dialog)
 
     def choose(self, option: int) -> None:
         """Take another of the legal actions than the policy did."""
-        self.dialog = self.dialog._replace(action=self.dialog.options[option][0])
+        self.dialog = structs.replace(self.dialog, action=self.dialog.options[option][0])
 
     def advance(self) -> tuple[float, bool]:
         """The reward for the chosen action, and whether it ended the dialog. If not, the user replies."""
@@ -77,7 +91,9 @@ class Episode:
         fault = HUNG_UP if self._hung_up else self.user.fault(action) if action.form == "book" else TOO_LONG
         return Outcome(self._seed, self.dialog.situation.turn, fault)
 
-    def play(self) -> Outcome:
-        while not self.over:
-            self.step()
-        return self.outcome()
+
+def play_out(episodes: Sequence[Episode]) -> list[Outcome]:
+    playing = episodes
+    while playing := [episode for episode in playing if not episode.over]:
+        Episode.step_all(playing)
+    return [episode.outcome() for episode in episodes]

@@ -14,7 +14,7 @@ from dqchat.engine.media.policies.loading import load_policy
 from dqchat.engine.media.policies.rules import Baseline
 from dqchat.engine.media.state import state_graph
 from dqchat.engine.media.summaries.learned import Space, learn_partition, mixture
-from dqchat.engine.simulation.batches import hotels, play
+from dqchat.engine.simulation.batches import World, hotels, play
 from dqchat.engine.simulation.episode import Episode
 from dqchat.engine.simulation.errors import DEFAULT_NOISE
 
@@ -80,7 +80,7 @@ def larger_kb():
     def run(rows, count):
         def work():
             manager = Manager(hotels().subset(rows), Baseline())
-            return [Episode(manager, DEFAULT_NOISE, seed).play() for seed in range(count)]
+            return World(manager.catalog).play(manager, range(count), DEFAULT_NOISE)
 
         return work
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import NamedTuple
 
+from msgspec import structs
+
 from dqchat.engine.dialog.bookings import Booking, Desk, Receipt
 from dqchat.engine.dialog.offers import Offers
 from dqchat.engine.dialog.outcome import Listing
@@ -60,7 +62,7 @@ class Draft:
         return self.state.dialog.action
 
     def put(self, action: Action) -> None:
-        self.state = replace(self.state, dialog=self.state.dialog._replace(action=action))
+        self.state = replace(self.state, dialog=structs.replace(self.state.dialog, action=action))
 
     def follow(self, dialog: Dialog) -> None:
         """Take the manager's decision. Whatever it believes, only the user's consent books."""
@@ -73,7 +75,7 @@ class Draft:
         if self.mishear:
             self.said = heard[0][0]
             self.heard = self.mishear(self.said)
-        self.before = self.state.dialog._replace(action=prompt or self.action)
+        self.before = structs.replace(self.state.dialog, action=prompt or self.action)
         self.follow(self.manager.step(self.before, self.heard))
 
     def soften(self, before: Action) -> None:
@@ -86,7 +88,7 @@ class Draft:
             action = options.get("confirm", action)  # "How many stars?" baffles one who never spoke of them.
         if action == before and action.form in ("confirm", "repeat", "read_back"):
             action = dialog.options[0][0]  # It has just been passed over.
-        self.follow(dialog._replace(action=action))
+        self.follow(structs.replace(dialog, action=action))
 
     def keep_booking(self) -> None:
         assert self.state.booked

@@ -21,7 +21,7 @@ class _Plans(NamedTuple):
 
     states: list[int]
     rewards: Floats  # (A, states)
-    futures: NDArray[np.float32]  # (plans, states), discounted and weighted by the branch's chance
+    futures: NDArray[np.float32]  # (states, plans), discounted and weighted by the branch's chance
     starts: Indices  # (branches,) of their plans
     actions: Indices  # (branches,)
 
@@ -57,7 +57,7 @@ class TabledLookahead:
             self._entries += self._plans[group].futures.size
         states, rewards, futures, starts, actions = self._plans[group]
         weights = np.array([belief.get(state, 0.0) for state in states], dtype=np.float32)
-        best = np.maximum.reduceat(futures @ weights, starts)
+        best = np.maximum.reduceat(weights @ futures, starts)
         q: list[float] = (rewards @ weights + np.bincount(actions, best)).tolist()
         return q
 
@@ -80,7 +80,9 @@ class TabledLookahead:
             model.discount * worth[np.repeat(np.arange(len(branches)), counts), :, np.concatenate(useful)]
         )
         starts, actions = counts.cumsum() - counts, branches // model.observation_count
-        return _Plans(states.tolist(), model.rewards[:, states], futures.astype(np.float32), starts, actions)
+        return _Plans(
+            states.tolist(), model.rewards[:, states], futures.T.astype(np.float32, "C"), starts, actions
+        )
 
     def _undominated(self, group: int) -> Indices:
         """The α-vectors that no other comes within `SLACK` of in all of a group's states."""

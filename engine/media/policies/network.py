@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dqchat.engine.media.actions import BeliefFeatures, Option
-from dqchat.engine.media.manager import Decision, Dialog
-from dqchat.engine.media.policies.observation import FEATURES, Observer, observe
+from dqchat.engine.media.manager import Decision, Dialog, mixed
+from dqchat.engine.media.policies.observation import FEATURES, Memory, Observer, inputs_of, observe
 from dqchat.engine.media.policies.recipes import NetworkRecipe
 from dqchat.engine.media.policies.store import Arrays, Epoch, write_policy
 from dqchat.engine.media.wide import MOVES
@@ -32,13 +32,22 @@ class NetworkPolicy(Observer):
         return inputs @ weights + biases
 
     def decide(self, situation: BeliefFeatures, options: Sequence[Option], before: Dialog) -> Decision:
-        memory = observe(situation, options, before)
-        q = self.q_values(np.concatenate([memory.observation, memory.mask])).tolist()
+        return self.decide_all([situation], [options], [before])[0]
+
+    def decide_all(
+        self,
+        situations: Sequence[BeliefFeatures],
+        options: Sequence[Sequence[Option]],
+        before: Sequence[Dialog],
+    ) -> list[Decision]:
+        memories = list(map(observe, situations, options, before))
+        # A product for each row, so that rounding never makes a decision depend on the other dialogs.
+        q = self.q_values(inputs_of(memories)[:, None])[:, 0].tolist()
+        return list(map(self._mixed, q, options, memories))
+
+    def _mixed(self, q: list[float], options: Sequence[Option], memory: Memory) -> Decision:
         values = [q[move] for move in memory.moves]
-        mixed = [
-            self.mix * value + (1 - self.mix) * rule for value, (_, rule) in zip(values, options, strict=True)
-        ]
-        return Decision(mixed, values, memory=memory)
+        return Decision(mixed(values, options, self.mix), values, memory=memory)
 
 
 class Fitted(NamedTuple):

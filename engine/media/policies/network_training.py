@@ -13,7 +13,7 @@ from torch import nn
 
 from dqchat.engine.media.manager import Manager, Policy
 from dqchat.engine.media.policies.network import Fitted, Floats, NetworkPolicy
-from dqchat.engine.media.policies.observation import FEATURES, Memory, Observer
+from dqchat.engine.media.policies.observation import FEATURES, Memory, Observer, inputs_of
 from dqchat.engine.media.policies.recipes import NetworkRecipe
 from dqchat.engine.media.policies.store import Epoch
 from dqchat.engine.media.policies.training import epoch_of
@@ -76,7 +76,7 @@ def fit(
 def _play(
     manager: Manager, seeds: range, world: World, recipe: NetworkRecipe, exploration: float
 ) -> tuple[Turns, list[Outcome]]:
-    inputs, moves, rewards, ends, outcomes = [], [], [], [], []
+    memories, moves, rewards, ends, outcomes = [], [], [], [], []
     for seed in seeds:
         random = Random(f"explore {seed}")
         episode = world.episode(manager, recipe.noises[seed % len(recipe.noises)], seed)
@@ -85,7 +85,7 @@ def _play(
             memory: Memory = episode.dialog.decision.memory
             if random.random() < exploration:
                 episode.choose(memory.option_for(random.choice(sorted(set(memory.moves)))))
-            inputs.append(np.concatenate([memory.observation, memory.mask]))
+            memories.append(memory)
             moves.append(move_of(episode.dialog.action, manager.ontology))
             reward, over = episode.advance()
             rewards.append(reward - recipe.caution * (over and reward < 0))
@@ -93,7 +93,9 @@ def _play(
             if over:
                 break
         outcomes.append(episode.outcome())
-    return Turns(np.array(inputs), np.array(moves), np.array(rewards, np.float32), np.array(ends)), outcomes
+    return Turns(
+        inputs_of(memories), np.array(moves), np.array(rewards, np.float32), np.array(ends)
+    ), outcomes
 
 
 def _joined(parts: Sequence[Turns]) -> Turns:

@@ -1,10 +1,11 @@
 """The belief and the dialog so far as a vector that names no column, for learned and plug-in policies."""
 
+import struct
 from collections.abc import Sequence
 from math import log, sqrt
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct, structs
 from numpy.typing import NDArray
 
 from dqchat.engine.media.actions import BeliefFeatures, Option
@@ -33,7 +34,7 @@ Observation = NDArray[np.float32]
 Mask = NDArray[np.int8]
 
 
-class Evidence(NamedTuple):
+class Evidence(Struct, frozen=True):
     """What is known for a value of the top hypothesis."""
 
     value: Value
@@ -42,8 +43,8 @@ class Evidence(NamedTuple):
     unchecked: float  # the chance that it would have gone unremarked since, if it were wrong
 
 
-class Memory(NamedTuple):
-    observation: Observation
+class Memory(Struct, frozen=True):
+    features: bytes  # as float32, and not yet cut off at 1
     moves: list[int]  # of the options
     evidence: dict[str, Evidence]
     total_doubt: float = 0.0
@@ -56,13 +57,32 @@ class Memory(NamedTuple):
         return self.moves.index(move) if move in self.moves else 0
 
     @property
+    def observation(self) -> Observation:
+        return _observations([self])[0]
+
+    @property
     def mask(self) -> Mask:
-        mask = np.zeros(len(MOVES), np.int8)
-        mask.put(self.moves, 1)
-        return mask
+        return _masks([self])[0]
 
 
-_BLANK = Memory(np.zeros(len(FEATURES), np.float32), [], {})
+def inputs_of(memories: Sequence[Memory]) -> NDArray[np.float32]:
+    """What a network reads: for each turn, its observation and then its mask."""
+    return np.concatenate([_observations(memories), _masks(memories)], axis=1)
+
+
+def _observations(memories: Sequence[Memory]) -> Observation:
+    features = np.frombuffer(b"".join([memory.features for memory in memories]), np.float32)
+    return np.minimum(features.reshape(-1, len(FEATURES)), 1)
+
+
+def _masks(memories: Sequence[Memory]) -> Mask:
+    masks, width = np.zeros((len(memories), len(MOVES)), np.int8), len(MOVES)
+    masks.put([row * width + move for row, memory in enumerate(memories) for move in memory.moves], 1)
+    return masks
+
+
+_BLANK = Memory(b"", [], {})
+_pack = struct.Struct(f"{len(FEATURES)}f").pack  # several times as quick as making an array
 _LAST = [tuple(float(move == other) for other in MOVES) for move in MOVES]
 
 
@@ -78,7 +98,7 @@ class Observer(Baseline):
 def observe(situation: BeliefFeatures, options: Sequence[Option], before: Dialog) -> Memory:
     past: Memory = before.decision.memory or _BLANK
     ontology, action, heard = situation.ontology, before.action, situation.heard
-    values, deal, _, matches = situation.top
+    values, deal, matches = situation.top.values, situation.top.deal, situation.top.matches
     said, turn_doubt = heard[0][0], _doubt(situation.clarity)
     yes, no = YES in said, NO in said
     overlooked = ontology.overlooked.get(action.kind, 1.0) if said and said != (NO,) else 1.0
@@ -90,9 +110,9 @@ def observe(situation: BeliefFeatures, options: Sequence[Option], before: Dialog
 
     unanswered = situation.unanswered
     needed = sum([question.needed or not question.optional for question in unanswered])
-    slot, weakest, rival = situation.doubt
+    slot, weakest, rival = structs.astuple(situation.doubt)
     weakest_exact = slot is not None and ontology.slots[slot] in ontology.exact
-    features = (
+    features = _pack(
         *(
             situation.confidence,
             _doubt(situation.confidence),
@@ -112,9 +132,8 @@ def observe(situation: BeliefFeatures, options: Sequence[Option], before: Dialog
         *_booking_risks(situation),
         *_LAST[last],
     )
-    observation = np.minimum(np.fromiter(features, np.float32, len(FEATURES)), 1)
     moves = [move_of(option, ontology) for option, _ in options]
-    return Memory(observation, moves, evidence, past.total_doubt + turn_doubt, missed, last, repeats)
+    return Memory(features, moves, evidence, past.total_doubt + turn_doubt, missed, last, repeats)
 
 
 def _weigh(
@@ -139,8 +158,9 @@ def _weigh(
 
 def _value_risks(evidence: dict[str, Evidence]) -> tuple[float, ...]:
     exact = unchecked = risk = log_risk = worst = loose = loose_unchecked = loose_risk = 0.0
-    for _, is_exact, doubt, left in evidence.values():
-        if is_exact:
+    for entry in evidence.values():
+        doubt, left = entry.doubt, entry.unchecked
+        if entry.exact:
             exact, unchecked, log_risk = exact + 1, unchecked + left, log_risk + left * doubt
             risk, worst = risk + left * doubt**2, max(worst, left * doubt**2)
         else:

@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 
 from dqchat.engine.media.actions import BeliefFeatures, Option
 from dqchat.engine.media.manager import Decision, Dialog
@@ -37,7 +38,7 @@ class PluginPolicy(Observer):
             if self._decides:
                 return self._checked(self._own.decide(situation, options, before), options)
             memory = observe(situation, options, before)
-            move = checked_move(self._own(memory.observation.copy(), memory.mask), self._plugin.name)
+            move = checked_move(self._own(memory.observation, memory.mask), self._plugin.name)
         self.illegal_moves += move not in memory.moves
         scores = [score for _, score in options]
         scores[memory.option_for(move)] = URGENT
@@ -52,7 +53,7 @@ class PluginPolicy(Observer):
         scores = np.asarray(decision.scores, dtype=float)
         if scores.shape != (len(options),) or not np.isfinite(scores).all():
             raise InputError(f"{self._plugin.name} must give one finite score for each of the options")
-        return decision._replace(scores=scores.tolist())
+        return structs.replace(decision, scores=scores.tolist())
 
 
 def checked_move(move: object, who: str) -> int:

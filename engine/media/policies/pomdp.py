@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from dqchat.engine.media.actions import SUMMARY_ACTIONS, BeliefFeatures, Option
-from dqchat.engine.media.manager import Decision, Dialog, SummaryBelief
+from dqchat.engine.media.manager import Decision, Dialog, SummaryBelief, mixed
 from dqchat.engine.media.policies.lookahead import TabledLookahead
 from dqchat.engine.media.policies.tables import START, Tables
 from dqchat.engine.media.summaries.learned import Hidden, Summarizer
@@ -44,11 +44,7 @@ class PomdpPolicy:
             return Decision([rule for _, rule in options], None, observation)
         q = self.q_values(observation, belief)
         values = [q[ACTION_NUMBERS[action.summary]] for action, _ in options]
-        mixed = [
-            self.mix * value + (1 - self.mix) * option[1]
-            for value, option in zip(values, options, strict=True)
-        ]
-        return Decision(mixed, values, observation, belief)
+        return Decision(mixed(values, options, self.mix), values, observation, belief)
 
     def update(self, belief: SummaryBelief, action: int, observation: int) -> SummaryBelief:
         """b̃'(s') ∝ P(o | s', a) Σ_s P(s' | s, a) b̃(s), or the observation alone where that is 0."""

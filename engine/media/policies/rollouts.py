@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from random import Random
 
+from msgspec import structs
+
 from dqchat.engine.media.actions import SUMMARY_ACTIONS
 from dqchat.engine.media.manager import Dialog, Manager
 from dqchat.engine.media.policies.pomdp import ACTION_NUMBERS
@@ -32,7 +34,7 @@ def explore(
         choices = {action.summary: action for action, _ in reversed(episode.dialog.options)}
         greedy = episode.dialog.action
         if random.random() < exploration:
-            episode.dialog = episode.dialog._replace(action=random.choice(list(choices.values())))
+            episode.dialog = structs.replace(episode.dialog, action=random.choice(list(choices.values())))
         chance = exploration / len(choices) + (1 - exploration) * (
             episode.dialog.action.summary == greedy.summary
         )

@@ -42,7 +42,7 @@ class Shape(NamedTuple):
 
 
 def shape_of(state: State, ontology: Ontology) -> Shape:
-    values, deal, marks, matches = state
+    values, deal, marks, matches = state.values, state.deal, state.marks, state.matches
 
     def grounding(*slots: int) -> str | None:
         for slot in slots:

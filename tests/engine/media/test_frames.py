@@ -1,5 +1,6 @@
 import networkx as nx
 import pytest
+from msgspec import structs
 
 from dqchat.engine.media.acts import YES, ask, deny, inform, utterance
 from dqchat.engine.media.frames import Concept
@@ -28,7 +29,7 @@ def test_every_frame_is_reached_by_a_concept_or_a_state():
         for act, frame in ontology.frames["UTTERANCE"].items()
         for slot in ontology.leaves_of(frame)
     ]
-    state = Updater(ontology, len).start._replace(deal=OfferState("offered", 0, questions=("price",)))
+    state = structs.replace(Updater(ontology, len).start, deal=OfferState("offered", 0, questions=("price",)))
     graphs.append(state_graph(state, ontology, "Azur"))
     assert {node.label for graph in graphs for node in graph.nodes()} >= set(ontology.frames)
 
