@@ -23,10 +23,11 @@ LEAN = Pruning(4, 0.01, 0.01)  # with further evidence, this earns as much in le
 
 # A new graph's total weight, then the weight, state and move of its likeliest pair, and its values and offer.
 _Merged = list[Any]
+_TOTAL, _CHANCE = itemgetter(0), itemgetter(1)
 
 
 def with_unheard(heard: NBest) -> NBest:
-    unheard = 1.0 - sum([p for _, p in heard])
+    unheard = 1.0 - sum(map(_CHANCE, heard))
     return [*heard, ((), unheard)] if unheard > 1e-6 else heard
 
 
@@ -42,7 +43,7 @@ def update_belief(
     spoken = updater.spoken(action)
     heard = with_unheard(heard)
     revise = updater.revise
-    least = unworthy * belief[0][1] * max(heard, key=itemgetter(1))[1]
+    least = unworthy * belief[0][1] * max(map(_CHANCE, heard))
     merged: dict[tuple[Values, OfferState], _Merged] = {}
     for utterance, p in heard:
         if p * belief[0][1] < least:
@@ -59,7 +60,7 @@ def update_belief(
                 if weight > entry[1]:
                     entry[1:4] = weight, state, move
 
-    ranked = sorted(merged.values(), key=itemgetter(0), reverse=True)[: keep or usual]
+    ranked = sorted(merged.values(), key=_TOTAL, reverse=True)[: keep or usual]
     updated = []
     for weight, _, state, move, values, deal in ranked:
         if weight < negligible * ranked[0][0]:
@@ -68,6 +69,6 @@ def update_belief(
         marks = updater.ground(state, values, move)
         prior = updater.ontology.unmatched if updater.wide and state.matches and not matches else 1.0
         updated.append((State(values, deal, marks, matches), weight * prior))
-    updated.sort(key=itemgetter(1), reverse=True)
-    total = sum([weight for _, weight in updated])
+    updated.sort(key=_CHANCE, reverse=True)
+    total = sum(map(_CHANCE, updated))
     return tuple([(state, weight / total) for state, weight in updated])

@@ -66,7 +66,7 @@ class Questioner:
         if self._chat:
             due = [q for q in due if q.needed or not q.optional or asked.get(q.slot, 0) < TACT]
             due = list(dict.fromkeys([*self._reopened(state), *due]))
-        if due and max(asked.values(), default=0) >= PATIENCE:
+        if due and asked and max(asked.values()) >= PATIENCE:
             due = [question for question in due if not out_of_patience(question, asked)]
         if due or ontology.in_order or not self._pays_to_ask(state, asked):
             return due

@@ -73,9 +73,10 @@ class Spoken:
         return not self.values or self._get(values) == self._own
 
     def are_all_of(self, values: Values) -> bool:
-        return self.held_by(values) and len(self.values) == len(values) - values.count(None) - values.count(
-            ANY
-        )
+        if not self.held_by(values):
+            return False
+        others = len(values) - len(self.values) - values.count(None)
+        return not others or others == values.count(ANY)
 
 
 class Move(Struct, frozen=True):

@@ -33,6 +33,7 @@ class Goals:
 
     def __init__(self, search: Search) -> None:
         self.search = search
+        self._met_by = lru_cache(maxsize=1 << 12)(self._wishes_met_by)
         ontology, catalog = search.ontology, search.catalog
         declared = ontology.declared.get("simulation", {})
         keys = {slot: column.key for slot, column in ontology.columns.items() if column.kind != "text"}
@@ -123,7 +124,7 @@ class Goals:
         has = [flag for flag in self.flags if flag in catalog.domain.search and catalog.cell(row, flag)]
         return goal | dict.fromkeys(random.sample(has, min(len(has), random.choice(FLAGS))), True)
 
-    def _met_by(self, slot: str, cell: Sequence[Any]) -> Sequence[Value]:
+    def _wishes_met_by(self, slot: str, cell: tuple[Any, ...]) -> Sequence[Value]:
         """What a person may ask of a column for a row with this cell to do."""
         ontology = self.search.ontology
         if ontology.columns[slot].kind == "people":

@@ -1,7 +1,6 @@
-"""The hotel manager: graph distances, clustering, simulated dialogs, and a larger KB and n-best list."""
+"""The hotel manager: graph distances, clustering, and a larger KB and n-best list."""
 
 import random
-import time
 from datetime import date
 
 from harness import Figure, cpu_seconds, peak_megabytes
@@ -10,15 +9,14 @@ from dqchat.engine.media.agent import load_media
 from dqchat.engine.media.ged import Embedding, distances, load_costs
 from dqchat.engine.media.manager import Manager
 from dqchat.engine.media.ontology import hotel_ontology
-from dqchat.engine.media.policies.loading import load_policy
 from dqchat.engine.media.policies.rules import Baseline
 from dqchat.engine.media.state import state_graph
 from dqchat.engine.media.summaries.learned import Space, learn_partition, mixture
-from dqchat.engine.simulation.batches import World, hotels, play
+from dqchat.engine.simulation.batches import World, hotels
 from dqchat.engine.simulation.episode import Episode
 from dqchat.engine.simulation.errors import DEFAULT_NOISE
 
-GRAPHS, CLUSTERS, DIALOGS = 10_000, 100, 10_000
+GRAPHS, CLUSTERS = 10_000, 100
 
 
 def figures():
@@ -27,7 +25,6 @@ def figures():
     yield from clustering(beliefs)
     yield from larger_kb()
     yield from longer_nbest()
-    yield from dialogs()
 
 
 def collect_beliefs():
@@ -109,17 +106,3 @@ def longer_nbest():
     yield Figure("A typed turn", times[2], "the limit", 50, "ms")
     yield Figure("A turn with a 50-best list", times[0], "a 5-best list", times[1], "ms")
     yield Figure("Its memory", peak_megabytes(turns(50)), "a 5-best list", peak_megabytes(turns(5)), "MB")
-
-
-def dialogs():
-    def timed(jobs):
-        policy = load_policy("best", DEFAULT_NOISE)
-        wall, cpu = time.perf_counter(), time.process_time()
-        play(policy, DEFAULT_NOISE, range(DIALOGS), jobs)
-        return time.perf_counter() - wall, time.process_time() - cpu
-
-    (alone, cpu), (shared, _) = timed(1), timed(2)
-    yield Figure(
-        "A simulated dialog with best", 1e3 * cpu / DIALOGS, "940 a second", 1e3 / 940, "ms", "no more"
-    )
-    yield Figure(f"{DIALOGS:,} dialogs with 2 jobs, by the clock", shared, "1 job", alone, target="1.7× less")

@@ -58,11 +58,11 @@ class Memory(Struct, frozen=True):
 
     @property
     def observation(self) -> Observation:
-        return _observations([self])[0]
+        return _observations([self]).ravel()
 
     @property
     def mask(self) -> Mask:
-        return _masks([self])[0]
+        return _masks([self]).ravel()
 
 
 def inputs_of(memories: Sequence[Memory]) -> NDArray[np.float32]:
@@ -100,7 +100,9 @@ def observe(situation: BeliefFeatures, options: Sequence[Option], before: Dialog
     ontology, action, heard = situation.ontology, before.action, situation.heard
     values, deal, matches = situation.top.values, situation.top.deal, situation.top.matches
     said, turn_doubt = heard[0][0], _doubt(situation.clarity)
-    yes, no = YES in said, NO in said
+    yes, no, p_yes, p_no = YES in said, NO in said, 0.0, 0.0
+    for entry, p in heard:
+        p_yes, p_no = p_yes + p * (YES in entry), p_no + p * (NO in entry)
     overlooked = ontology.overlooked.get(action.kind, 1.0) if said and said != (NO,) else 1.0
     evidence, added, replaced = _weigh(situation, before, past.evidence, overlooked)
     kept = overlooked if action.form in ("offer", "read_back") else 1.0
@@ -122,8 +124,7 @@ def observe(situation: BeliefFeatures, options: Sequence[Option], before: Dialog
         ),
         *(rival is not None, weakest_exact, situation.belief[0][1]),
         *(situation.clarity, turn_doubt, len(said) / 5, not said),
-        *(sum([p for entry, p in heard if YES in entry]), sum([p for entry, p in heard if NO in entry])),
-        *(yes, no, added / 4, replaced / 3),
+        *(p_yes, p_no, yes, no, added / 4, replaced / 3),
         *(situation.turn / LONG_DIALOG, (past.total_doubt + turn_doubt) / situation.turn),
         *(matches == 0, matches == 1, log(matches + 1) / 9, needed / 4, (len(unanswered) - needed) / 12),
         *(deal.status == OFFERED, deal.status == ACCEPTED, deal.status == DISPUTED, deal.choice == TAKEN),
@@ -161,8 +162,9 @@ def _value_risks(evidence: dict[str, Evidence]) -> tuple[float, ...]:
     for entry in evidence.values():
         doubt, left = entry.doubt, entry.unchecked
         if entry.exact:
+            own = left * doubt * doubt
             exact, unchecked, log_risk = exact + 1, unchecked + left, log_risk + left * doubt
-            risk, worst = risk + left * doubt**2, max(worst, left * doubt**2)
+            risk, worst = risk + own, own if own > worst else worst
         else:
             loose, loose_unchecked, loose_risk = loose + 1, loose_unchecked + left, loose_risk + left * doubt
     return (

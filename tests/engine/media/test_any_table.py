@@ -102,7 +102,8 @@ def test_a_yes_beside_an_earlier_row_offers_that_row_and_drops_the_wishes_that_i
     talk.say(inform("floor", "B"))
     action = talk.read(Act.YES, Act.SELECT, mention(Role.ROW, row=0))
     assert (action.form, action.row, talk.query.constraints) == ("offer", 0, {})
-    assert talk.say(YES)[::5] == ("book", 0)
+    action = talk.say(YES)
+    assert (action.form, action.row) == ("book", 0)
 
 
 def test_a_reopened_column_is_asked_for_even_after_an_offer():

@@ -10,10 +10,11 @@ from dqchat.engine.media.acts import NO, YES, inform
 from dqchat.engine.media.evaluation import evaluate
 from dqchat.engine.media.goal import Search
 from dqchat.engine.media.manager import Manager
+from dqchat.engine.media.policies.loading import load_policy
 from dqchat.engine.media.policies.observation import Observer
 from dqchat.engine.media.policies.rules import Baseline
 from dqchat.engine.media.state import Action
-from dqchat.engine.simulation.batches import evaluation_seeds, hotels, play, training_seeds, world_of
+from dqchat.engine.simulation.batches import World, evaluation_seeds, hotels, play, training_seeds, world_of
 from dqchat.engine.simulation.demonstration import load_simulation
 from dqchat.engine.simulation.episode import HUNG_UP, MAX_TURNS, TODAY, TOO_LONG, Episode
 from dqchat.engine.simulation.errors import DEFAULT_NOISE, ErrorModel
@@ -130,3 +131,23 @@ def test_sentences_are_typed_with_slips_and_read_by_a_reader():
     assert "in Marseille, with a pool" in new(0.0).typed(said, Random(0), manager.start)
     assert "Marseille" not in new(1.0).typed(said, Random(1), manager.start)
     assert set(new(0.0).hear(said, Random(0), manager.start)[0][0]) == set(said)
+
+
+@pytest.mark.parametrize("name", ["best", "baseline"])
+def test_a_dialog_goes_the_same_way_alone_as_among_others(name):
+    world = World()
+    manager = world.manager(load_policy(name, 0.2))
+    alone = [world.play(manager, range(seed, seed + 1), 0.2)[0] for seed in range(150)]
+    assert world.play(manager, range(150), 0.2) == alone
+
+
+def test_a_plug_in_policy_meets_one_dialog_at_a_time():
+    class Listener:
+        turns = []  # noqa: RUF012
+
+        def decide(self, situation, options, before):
+            self.turns.append(situation.turn)
+            return [score for _, score in options]
+
+    outcomes = play(load_policy(Listener, 0.2), 0.2, range(3))
+    assert Listener.turns == [turn for outcome in outcomes for turn in range(1, outcome.turns + 1)]
