@@ -1,9 +1,10 @@
 """The titled, scrolling box of lines from which every screen is built."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cache, partial
 
+from textual.cache import LRUCache
 from textual.content import Content
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
@@ -13,6 +14,8 @@ from textual.visual import Visual
 from dqchat.tui.drawing import legend, plain
 
 Drawing = Callable[[int], Iterable[Content]]  # from a width to the lines that fit it
+
+STRIPS_KEPT = 300
 
 
 class Pane(ScrollView, can_focus=True):
@@ -26,6 +29,9 @@ class Pane(ScrollView, can_focus=True):
         self._heading = title
         self._empty = empty
         self._drawing: Drawing | None = None
+        # A turn repaints a pane as it scrolls and as its neighbours grow, and most lines stay as they were.
+        self._strips = LRUCache[Hashable, Strip](STRIPS_KEPT)
+        self.auto_links = False
         self.note("")
 
     def note(self, note: str) -> None:
@@ -57,25 +63,29 @@ class Pane(ScrollView, can_focus=True):
         index = y if y < self.HEADING_LINES else y + self.scroll_offset.y
         if index >= len(self.lines) or width < 1:
             return Strip.blank(width, self.visual_style.rich_style)
-        line = self.line_at(index).truncate(width, ellipsis=True, pad=True)
-        return Visual.to_strips(self, line, width, 1, self.visual_style, pad=True)[0]
+        line, style = self.line_at(index), self.visual_style
+        key = line.plain, *line.spans, width, style, self.app.theme, self.text_selection
+        if (strip := self._strips.get(key)) is None:
+            line = line.truncate(width, ellipsis=True, pad=True)
+            strip = self._strips[key] = Visual.to_strips(self, line, width, 1, style, pad=True)[0]
+        return strip
 
 
 class FittingPane(Pane):
     """Draws the fullest of several versions that it has room for, and says so if even the last runs over."""
 
     allowance = sys.maxsize  # in lines, for a pane that grows with its content
-    _versions: tuple[Drawing, ...] = ()
+    _versions: tuple[Callable[[int], list[Content]], ...] = ()
 
     def show_fitting(self, versions: Iterable[Drawing], note: str = "") -> None:
-        self._versions = tuple(versions)
+        self._versions = tuple(cache(partial(_drawn, version)) for version in versions)
         self.show(partial(self._fit, note) if self._versions else None, note)
         self.scroll_home(animate=False)
 
     def needs(self) -> list[int]:
         """The heights that its versions would have, least first."""
         width = max(1, self.scrollable_content_region.width)
-        return sorted({len(list(version(width))) for version in self._versions}) or [1]
+        return sorted({len(version(width)) for version in self._versions}) or [1]
 
     def _fit(self, note: str, width: int) -> list[Content]:
         height, limit, room = self.styles.height, self.styles.max_height, self.size.height
@@ -84,10 +94,14 @@ class FittingPane(Pane):
         elif height and height.is_auto:
             room = min(self.allowance, int(limit.value) - self.gutter.height if limit else sys.maxsize)
         for version in self._versions:
-            if len(lines := list(version(width))) <= room:
+            if len(lines := version(width)) <= room:
                 break
         self.note(f"↓ {len(lines) - room} more (Tab, F4)" if len(lines) > room else note)
         return lines
+
+
+def _drawn(drawing: Drawing, width: int) -> list[Content]:
+    return list(drawing(width))
 
 
 def share_out(height: int, panes: Sequence[FittingPane]) -> None:

@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
+from filelock import lock_descriptor, unlock_descriptor
 from platformdirs import user_data_path
 
 from dqchat.engine.serving.limits import Limits, NoSuchChat, OverLimit
@@ -42,6 +42,24 @@ def default_database() -> Path:
     return user_data_path("dqchat") / "server.sqlite"
 
 
+@contextmanager
+def _locked(path: Path, refusal: str) -> Iterator[None]:
+    """Keep other threads and processes out. A `FileLock` would cost as much as storing the turn."""
+    path.parent.mkdir(exist_ok=True)
+    descriptor, deadline = os.open(path, os.O_RDWR | os.O_CREAT, 0o600), time.monotonic() + WAIT_SECONDS
+    try:
+        while not lock_descriptor(descriptor, blocking=False):
+            if time.monotonic() > deadline:
+                raise OverLimit(refusal)
+            time.sleep(0.005)
+        try:
+            yield
+        finally:
+            unlock_descriptor(descriptor)  # closing is not enough if a hook has forked
+    finally:
+        os.close(descriptor)
+
+
 class Store:
     def __init__(self, path: Path, agent: str = "", limits: Limits | None = None) -> None:
         """A chat goes on only with the `agent` that began it, so one file can serve several."""
@@ -58,7 +76,7 @@ class Store:
                 raise InputError(f"this is not a dqchat database of format {FORMAT}", path)
             if not tables:
                 # SQLite does not wait for others when it changes its journal.
-                with FileLock(self._locks / "schema", WAIT_SECONDS):
+                with _locked(self._locks / "schema", "the database is still being made"):
                     db.executescript(f"PRAGMA journal_mode = WAL; {_SCHEMA}")
             db.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
         except sqlite3.Error as error:
@@ -86,11 +104,7 @@ class Store:
     def holding(self, chat: str) -> Iterator[int]:
         """Keep every other thread and process off a chat, and give its length. A kill frees the lock."""
         self.length(chat)  # so that a made-up id leaves no file behind
-        try:
-            held = FileLock(self._lock_file(chat), WAIT_SECONDS).acquire(poll_interval=0.005)
-        except Timeout:
-            raise OverLimit("this chat is still busy with an earlier turn") from None
-        with held:
+        with _locked(self._lock_file(chat), "this chat is still busy with an earlier turn"):
             yield self.length(chat)
 
     def turns(self, chat: str, first: int = 0) -> list[tuple[bytes, str, str | None]]:
