@@ -137,7 +137,8 @@ def read_table(
             rows[line] = tuple(cells)
             if len(rows) > MAX_ROWS:
                 raise InputError(f"the table has more rows than the limit of {MAX_ROWS:,}", path)
-    columns, rows, remarks = tidy([header[index] for index in kept], rows) if rows else ((), rows, [])
+    headers = [header[index] for index in kept]
+    columns, rows, remarks = tidy(headers, rows, is_sheet=header_line > 0) if rows else ((), rows, [])
     if not rows:
         raise InputError("there are no rows under the header", path, header_line or None)
     notes = [f"{path}, line {line}: {remark}" for line, remark in remarks]

@@ -14,6 +14,7 @@ from dqchat.engine.understanding.reading import Mention, Role
 from dqchat.engine.understanding.relations import NTH, ROWS, Relation
 from dqchat.kb.availability import stay_dates
 from dqchat.kb.domain import DEPARTURE, NIGHTS
+from dqchat.kb.index import Range, values_in
 from dqchat.kb.query import Constraint, Value, plain
 
 ABOUT = 0.2  # how far from its figure "around 100" reaches
@@ -209,7 +210,7 @@ class _Resolver:
             return Constraint(high=last)
         return Constraint.of(first) if first == last else Constraint(low=first, high=last)
 
-    def _reference(self) -> Value | None:
+    def _reference(self, is_up: bool = False) -> Value | None:
         """What "cheaper" and "an hour later" count from: the row on offer, or else the wish held."""
         row = self.context.current
         cell: Any = None
@@ -220,11 +221,12 @@ class _Resolver:
             )
         is_of_row = not self.is_detail and self.column.kind != "people"
         known = self.table.catalog.cell(row, self.key) if is_of_row and row is not None else cell
+        known = values_in(known)[-is_up] if isinstance(known, Range) else known
         choices = (known, self.held.single, self.held.high, self.held.low)
         return next((value for value in choices if not isinstance(value, tuple | None)), None)
 
     def _beyond(self, is_up: bool) -> Constraint | None:
-        reference, kind = self._reference(), self.column.kind
+        reference, kind = self._reference(is_up), self.column.kind
         if grade := self._grade(reference):
             return Constraint.of(*grade[2 if is_up else 0])
         if reference is None or kind not in ("number", "date", "time"):

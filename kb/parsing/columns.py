@@ -128,7 +128,8 @@ def read_column(table: Table, column: Column, *, closing: bool = False) -> ReadC
         notes.append(
             f"{table.path}: so are {len(more):,} more of its cells, from line {', '.join(more[:20])}"
         )
-    notes += [str(table.fault(column.column, text, "is read as a range")) for text in list(ranges)[:1]]
+    spans = [text for text in ranges if text in values]
+    notes += [str(table.fault(column.column, text, "is read as a range")) for text in spans[:1]]
     return ReadColumn(column, [*map(values.get, texts)], notes)
 
 

@@ -50,10 +50,10 @@ def read_ranges(
     column, read = read_numbers(of_ends, column, Counter(filter(None, ends)))
     values: dict[str, Any] = dict(read)
     for text, (low, high) in ranges.items():
-        if column.kind == "number":
-            values[text] = Range(values.get(low, -inf), values.get(high, inf))
-        else:
+        if column.kind != "number":
             values[text] = read[(high or low) if column.kind == "people" else (low or high)]
+        elif (span := Range(values.get(low, -inf), values.get(high, inf))).low < span.high:
+            values[text] = span
     return column, values
 
 

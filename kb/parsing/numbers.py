@@ -46,7 +46,7 @@ _SUFFIX = re.compile(
 )
 _HOURS_AND_MINUTES = re.compile(r"(\d{1,3}) ?h(?:rs?|ours?)? ?(\d\d?) ?(?:m|mins?|minutes)?")
 _RANGE = re.compile(
-    r"(?:from |de )?(?P<low>\D*\d.*?) ?(?:-| to | a ) ?(?P<high>\D*\d.*)"
+    r"(?:from |de )?(?P<low>\D*\d.*?) ?(?:(?<!\de)-| to | a ) ?(?P<high>\D*\d.*)"
     r"|(?:from |over |des |a partir de |[>≥]=? ?)(?P<floor>.+)|(?P<plus>.*\dk?) ?\+(?P<rest>.*)"
     r"|(?:up to |under |jusqu'a |[<≤]=? ?)(?P<ceiling>.+)"
 )
@@ -115,7 +115,8 @@ def split_range(cell: str) -> tuple[str, str] | None:
     low, high = match["low"], match["high"]
     if low[-1].isdigit() and (whole := _NUMBER.fullmatch(high)):
         low += whole["suffix"] or ""
-    first, last = parse_number(low), parse_number(high)
+    is_amount = bool(re.search(rf"[{MONEY}]|\dk\b", low + high))
+    first, last = (parse_number(end, is_amount=is_amount) for end in (low, high))
     if not first or not last or re.match(r"0\d", low):
         return None
     sizes = [max(n.readings.values()) * n.measure.scale * size_of(n.measure.unit) for n in (first, last)]

@@ -29,14 +29,19 @@ Row = Sequence[str]
 Rows = dict[int, Row]  # by line
 
 
-def tidy(columns: Sequence[str], rows: Rows) -> tuple[tuple[str, ...], Rows, list[tuple[int, str]]]:
-    """The headers, the rows that stand for things, and by line what was made of the others."""
+def tidy(
+    columns: Sequence[str], rows: Rows, *, is_sheet: bool
+) -> tuple[tuple[str, ...], Rows, list[tuple[int, str]]]:
+    """The headers, the rows that stand for things, and by line what was made of the others.
+
+    Only a sheet has headings and days that are left out. JSON and databases have gaps for other reasons.
+    """
     first, top = next(iter(rows.items()))
     if len(rows) > 1 and _is_units(top):
         units = (cell.strip("()[] -") for cell in top)
         columns = [f"{name} ({unit})" if unit else name for name, unit in zip(columns, units, strict=True)]
         del rows[first]
-    labels = {line: label for line, row in rows.items() if (label := _lone_cell(row))}
+    labels = {line: label for line, row in rows.items() if is_sheet and (label := _lone_cell(row))}
     asides = _summaries(rows, labels)
     asides |= _footnotes([line for line in rows if line not in asides], rows)
     rows = {line: row for line, row in rows.items() if line not in asides} if asides else rows
@@ -49,7 +54,7 @@ def tidy(columns: Sequence[str], rows: Rows) -> tuple[tuple[str, ...], Rows, lis
             section = headings.get(line, section)
             rows[line] = (*row, section)
     rows = {line: row for line, row in rows.items() if line not in headings} if headings else rows
-    if dittos := _dittos(rows):
+    if dittos := _dittos(rows) if is_sheet else {}:
         notes.append((min(dittos), f"an empty {columns[0]!r} is taken to repeat the one above"))
     return tuple(columns), rows | dittos, sorted(notes)
 
@@ -76,16 +81,14 @@ def _headings(rows: Rows, labels: dict[int, str]) -> dict[int, str]:
     above_rows = {line for line, below in pairwise(rows) if line in labels and below not in labels}
     first, top = next(iter(rows.items()))
     is_sectioned = first in labels and (len(above_rows) > 1 or len(top) > 3)
-    shouts = all(row[0].isupper() for row in rows.values())
-    return {
-        line: label.strip(_HEADING_MARKS)
-        for line, label in labels.items()
-        if label != label.strip(_HEADING_MARKS)
-        or (line in above_rows and is_sectioned)
-        or (
-            line in above_rows and len(top) > 3 and (line - 1 not in rows or (label.isupper() and not shouts))
-        )
-    }
+    all_capitals = all(row[0].isupper() for row in rows.values())
+
+    def is_heading(line: int, label: str) -> bool:
+        stands_out = len(top) > 3 and (line - 1 not in rows or (label.isupper() and not all_capitals))
+        is_decorated = label != label.strip(_HEADING_MARKS)
+        return is_decorated or (line in above_rows and (is_sectioned or stands_out))
+
+    return {line: label.strip(_HEADING_MARKS) for line, label in labels.items() if is_heading(line, label)}
 
 
 def _summaries(rows: Rows, labels: dict[int, str]) -> set[int]:
@@ -113,7 +116,7 @@ def _summaries(rows: Rows, labels: dict[int, str]) -> set[int]:
                 isclose(stated, value, rel_tol=slack)
                 for value in (*overall(statistic, place), *_worked_out(section, statistic, place))
             )
-            for place in range(len(row) * (not is_sure))
+            for place in range(len(row))
             for stated in _figures([row], place)
         ]
         # Some row is always the highest, so it takes more to believe that one.

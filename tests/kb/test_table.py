@@ -149,6 +149,11 @@ def test_units_headings_and_summaries_are_not_rows(save):
     assert "line 3: this is a heading" in menu.notes[0]
 
 
+def test_json_has_no_headings(save):
+    objects = [{"name": "ELM"}, {"name": "Oak", "area": "Soho", "beds": 1, "rent": 900}]
+    assert read_table(save(json.dumps(objects))).texts("name") == ["ELM", "Oak"]
+
+
 def test_names_that_look_like_headings_or_summaries_are_rows(save):
     walkers = read_table(
         save("name,fee,years\nMax,15,3\nSam,,\nJo,15,9\nAli,10,1\nMin,12,1\nMean Dogs,20,2\n")

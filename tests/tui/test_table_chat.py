@@ -121,3 +121,12 @@ def test_a_chat_opens_with_its_table_on_another_drive(parrot, lamps, monkeypatch
     conversation.say(Said("one"))
     monkeypatch.setattr(os.path, "relpath", lambda path, start: ntpath.relpath(f"D:{path}", f"C:{start}"))
     assert read_chat(conversation.path).setup.kb == lamps
+
+
+def test_a_range_is_told_whole_and_cheaper_counts_from_its_low_end(tmp_path):
+    table = tmp_path / "cottages.csv"
+    table.write_text("name,village,price\nGull,Looe,£90–£140\nLoft,Looe,£70–£95\n", encoding="utf-8")
+    first, second = answers("chat", table, lines=["in Looe, under £100", "anything cheaper?"])
+    assert first["offer"] == "Gull"
+    assert "£90 to £140" in first["replies"][-1]
+    assert second["offer"] == "Loft"
