@@ -75,11 +75,11 @@ def write_atomically(path: Path, content: str | bytes, *, private: bool = False)
         raise InputError(f"cannot write it: {error.strerror}", path) from None
 
 
-def append_durably(path: Path, content: bytes) -> None:
-    """Add to a file that exists, and see that it reaches the disk."""
+def append_durably(path: Path, content: bytes, *, over: int = 0) -> None:
+    """Add to a file that exists, in place of its last `over` bytes, and see that it reaches the disk."""
     try:
         with path.open("r+b") as file:
-            file.seek(0, os.SEEK_END)
+            file.truncate(file.seek(-over, os.SEEK_END))
             file.write(content)
             file.flush()
             os.fsync(file.fileno())

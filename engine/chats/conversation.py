@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Protocol, Self, cast
 
-from dqchat.engine.chats.file import Exchange, Said, append_turn, read_chat, write_chat
+from dqchat.engine.chats.file import Exchange, Said, append_turn, read_chat, remove_turn, write_chat
 from dqchat.engine.chats.protocol import Simulator, retell, take_turn
 from dqchat.engine.chats.setup import Host, Setup
 from dqchat.engine.dialog.bookings import Booker, Hook, LiveDesk
@@ -63,7 +63,7 @@ class Conversation:
         self.exchanges: tuple[Exchange[Any], ...] = ()
         self.write_error: InputError | None = None  # why the file is behind, if it is
         self._next_file = next_file
-        self._in_step = False  # whether the file holds exactly these turns, so that one can be appended
+        self._in_step = False  # whether the file holds exactly these turns, so that only its end need change
         self._is_opened = False
         self._opened_turns = 0
         self._size = _size_of(path)  # as we left it
@@ -123,7 +123,7 @@ class Conversation:
         exchange = take_turn(self.agent, said)
         self.adopt_changes()
         self.exchanges += (exchange,)
-        self._write(exchange)
+        self._write(append_turn, exchange)
         return exchange
 
     def undo(self) -> Exchange[Any] | None:
@@ -131,11 +131,10 @@ class Conversation:
         if not self.exchanges:
             return None
         self.agent.undo()
-        *kept, undone = self.exchanges
-        self.exchanges = tuple(kept)
-        if len(kept) < self._opened_turns:
+        self.exchanges, undone = self.exchanges[:-1], self.exchanges[-1]
+        if len(self.exchanges) < self._opened_turns:
             self._leave_file()
-        self._write()
+        self._write(remove_turn, undone)
         return undone
 
     def say_instead(self, turn: int, said: Said) -> Exchange[Any]:
@@ -171,7 +170,7 @@ class Conversation:
         # What was in a file when it was opened may be someone's regression test, so it is only added to.
         self.path, self._in_step, self._opened_turns = None, False, 0
 
-    def _write(self, latest: Exchange[Any] | None = None) -> None:
+    def _write(self, change: Callable[[Path, Exchange[Any]], None], latest: Exchange[Any]) -> None:
         if _size_of(self.path) not in (None, self._size):  # another dqchat is writing there
             self._leave_file()
         if self.path is None and self._next_file is not None:
@@ -179,8 +178,8 @@ class Conversation:
         if self.path is None:
             return
         try:
-            if latest is not None and self._in_step:
-                append_turn(self.path, latest)
+            if self._in_step:
+                change(self.path, latest)
             else:
                 write_chat(self.path, self.setup, self.exchanges, private=self.path.parent == chats_folder())
         except InputError as error:  # a full disk must not cost the user the turn

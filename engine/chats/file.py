@@ -82,6 +82,11 @@ def append_turn(path: Path, exchange: Exchange[Any]) -> None:
     append_durably(path, _encode(exchange))
 
 
+def remove_turn(path: Path, exchange: Exchange[Any]) -> None:
+    """Take off the turn that was written last."""
+    append_durably(path, b"", over=len(_encode(exchange)))
+
+
 def read_chat(path: Path) -> SavedChat:
     text = read_text(path)
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]

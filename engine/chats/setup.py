@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal, Protocol, Self
+from typing import Annotated, Any, Literal, Protocol, Self, cast
 
 from msgspec import Meta
 
 from dqchat.engine.restaurant.babi.bookmark import Bookmark
+from dqchat.engine.understanding.reading import Context
 from dqchat.kb.errors import InputError
 
 
@@ -91,7 +92,11 @@ class Setup:
         return MemoryTrace
 
     def load(self) -> Host:
-        return self._load_manager() if self.is_pomdp else self._load_network()
+        agent: Any = self._load_manager() if self.is_pomdp else self._load_network()
+        if self.has_reader and self.reader in (None, "judge"):
+            # It indexes a table when it first reads for it, which takes seconds for a large one.
+            agent.reader.read("", agent.catalog, Context(self.today, self.lang or "en"))
+        return cast(Host, agent)
 
     def _load_manager(self) -> Host:
         from dqchat.engine.media.chat.source import Source, hotel_source

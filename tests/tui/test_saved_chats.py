@@ -45,6 +45,16 @@ def test_undo_never_shortens_an_opened_file(chat):
     assert (said_in(chat), said_in(conversation.path)) == (["one", "twö"], ["one"])
 
 
+def test_undo_takes_just_its_turn_off_the_file(chat):
+    conversation = talk(Conversation.open(chat), "thrée")
+    before = chat.read_bytes()
+    conversation.say(Said("föur"))
+    conversation.undo()
+    assert chat.read_bytes() == before
+    conversation.say_instead(2, Said("five"))
+    assert said_in(chat) == ["one", "twö", "five"]
+
+
 def test_a_chat_that_has_changed_goes_on_in_another_file(chat, parrot):
     parrot.verb = "caught"
     before = chat.read_bytes()
