@@ -8,7 +8,7 @@ import hashlib
 import json
 import threading
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 from typing import Any, NamedTuple, Protocol, Self
@@ -84,6 +84,16 @@ def _without_consent(reading: Reading) -> Reading:
     )
 
 
+def _withdrawal(wish: str, words: Wording) -> Said:
+    domain = words.domain
+    if wish not in domain.columns | domain.details:
+        raise InputError("there is no such wish to drop")
+    text = words("user.withdraw", label=words.label(wish))
+    is_needed = wish in domain.details or domain.columns[wish].kind == "people"
+    mention = Mention(0, len(text), Role.REOPEN if is_needed else Role.ANY, wish)
+    return Said(text, reading=Reading(mentions=(mention,)))
+
+
 class Service:
     """Its methods may be called from many threads, and other processes may serve the same store."""
 
@@ -103,18 +113,31 @@ class Service:
         self._chats: OrderedDict[str, _Chat] = OrderedDict()
         self._guard = threading.Lock()
 
-    def say(self, chat: str, said: Said, key: str | None = None, known: Sequence[Readings] = ()) -> str:
+    def say(self, chat: str, said: Said, key: str | None = None) -> str:
         """The answer as JSON, once it is stored."""
+        return self._answer(chat, lambda _: said, key)
+
+    def drop(self, chat: str, wish: str, key: str | None = None) -> str:
+        """Take back one of an answer's `wishes`, with no words to be misread."""
+        return self._answer(chat, lambda catalog: _withdrawal(wish, Wording(catalog, self.lang)), key)
+
+    def _answer(self, chat: str, saying: Callable[[Catalog], Said], key: str | None) -> str:
+        """`saying` is given the chat's own table, which an edit may have set apart from the others'."""
         with self.store.holding(chat) as length:
             if key is not None and (answer := self.store.answer_to(chat, key)):
                 return answer
             if length >= self.limits.turns:
                 raise OverLimit(f"a chat may have {self.limits.turns:,} turns; start a new one")
-            agent, _, has_changed = self._resume(chat, length)
+            agent, _, has_changed = resumed = self._resume(chat, length)
             # Were the server killed after the hook accepted, the turn sent again would bring the same id.
             booking_id = hashlib.sha256(f"{chat} {length}".encode()).hexdigest()[:12]
-            ear, today = _Ear(agent.reader, known, wary=has_changed), self._today or date.today()
-            turn = _take(agent, said, today, ear, LiveDesk(self._hook, new_id=lambda: booking_id))
+            ear, today = _Ear(agent.reader, wary=has_changed), self._today or date.today()
+            try:
+                said = saying(agent.catalog)
+                turn = _take(agent, said, today, ear, LiveDesk(self._hook, new_id=lambda: booking_id))
+            except InputError:  # it changes nothing, so the next turn need not replay the chat
+                self._keep(chat, resumed)
+                raise
             shown = turn.to_json()
             if has_changed:
                 shown["replies"].insert(0, self._words("say.table_changed"))
@@ -123,22 +146,14 @@ class Service:
             event = shown.get("event", {}).get("booking")
             answer = json.dumps(shown)
             self.store.add_turn(chat, length, key, msgspec.json.encode(record), answer, event)
-            with self._guard:
-                self._chats[chat] = _Chat(agent, length + 1)
-                if len(self._chats) > CHATS_IN_MEMORY:
-                    self._chats.popitem(last=False)
+            self._keep(chat, _Chat(agent, length + 1))
             return answer
 
-    def drop(self, chat: str, wish: str, key: str | None = None) -> str:
-        """Take back one of an answer's `wishes`, with no words to be misread."""
-        words = Wording(self.agent.fork().catalog, self.lang)  # an edit may have added the column
-        domain = words.domain
-        if wish not in domain.columns | domain.details:
-            raise InputError("there is no such wish to drop")
-        text = words("user.withdraw", label=words.label(wish))
-        is_needed = wish in domain.details or domain.columns[wish].kind == "people"
-        mention = Mention(0, len(text), Role.REOPEN if is_needed else Role.ANY, wish)
-        return self.say(chat, Said(text), key, [(Reading(mentions=(mention,)),)])
+    def _keep(self, chat: str, state: _Chat) -> None:
+        with self._guard:
+            self._chats[chat] = state
+            if len(self._chats) > CHATS_IN_MEMORY:
+                self._chats.popitem(last=False)
 
     def transcript(self, chat: str) -> list[dict[str, Any]]:
         self.store.length(chat)

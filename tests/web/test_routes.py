@@ -242,3 +242,26 @@ def test_a_chat_outlives_the_renaming_of_a_column_that_it_spoke_of(site, clinics
     say(client, chat := new_chat(client), "dentistry in Camden")
     dropped = client.post(f"{chat}/turns", json={"drop": "district"}).json()
     assert list(dropped["constraints"]) == ["specialty"]
+
+
+def test_a_wish_is_dropped_from_the_table_that_its_chat_has(site, clinics):
+    client = site()
+    say(client, chat := new_chat(client), "dentistry in Camden")
+    clinics.write_text("name,specialty,parking\nAsh Dental,dentistry,yes\nElm Skin,dermatology,no\n", "utf-8")
+    assert client.post(f"{chat}/turns", json={"drop": "parking"}).status_code == 422
+    dropped = client.post(f"{chat}/turns", json={"drop": "area"}).json()
+    assert (list(dropped["constraints"]), dropped["matches"]) == (["specialty"], 2)
+    restarted = say(site(), chat, "how many are there?")
+    assert "changed" in restarted["replies"][0]
+    assert (list(restarted["constraints"]), restarted["matches"]) == (["specialty"], 1)
+
+
+def test_a_chat_that_stays_busy_is_refused_and_then_free(tmp_path, monkeypatch):
+    monkeypatch.setattr("dqchat.engine.serving.store.WAIT_SECONDS", 0.02)
+    store, other = Store(tmp_path / "db"), Store(tmp_path / "db")
+    with store.holding(chat := store.new_chat()):
+        for rival in store, other:
+            with pytest.raises(InputError, match="still busy"), rival.holding(chat):
+                pass
+    with other.holding(chat) as length:
+        assert length == 0
