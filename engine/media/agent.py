@@ -15,7 +15,7 @@ from dqchat.engine.media.chat.replies import welcome
 from dqchat.engine.media.chat.service import Service, Setting
 from dqchat.engine.media.chat.source import Source, hotel_source
 from dqchat.engine.media.manager import Manager
-from dqchat.engine.media.policies.loading import load_policy
+from dqchat.engine.media.policies.loading import for_people, load_policy
 from dqchat.engine.media.trace import MediaTrace
 from dqchat.engine.understanding.loading import load_reader
 from dqchat.engine.understanding.reading import Reader
@@ -142,7 +142,7 @@ def load_agent(
         catalog = source.open()
         manager = Manager(
             catalog,
-            load_policy(policy, noise, catalog=catalog, chat=True),
+            load_policy(for_people(policy), noise, catalog=catalog),
             bare_product=bare_product,
             chat=True,
         )

@@ -23,6 +23,7 @@ async def test_the_chat_is_clean_until_a_key_shows_the_belief(at):
     async with at(lambda: MediaChat(hotels(), show_belief=False), (140, 40)) as user:
         await user.enters("a hotel in Lyon with a pool")
         assert "Belief" not in user.sees()
+        assert "policy careful" in user.sees("#title")
         await user.presses("f2")
         assert "inform(city=Lyon" in user.sees("#heard")
         assert "city=Lyon" in user.sees("#belief")

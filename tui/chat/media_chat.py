@@ -59,7 +59,11 @@ class MediaChat(TeachableChat):
 
     def facts(self) -> list[str]:
         setup = self.conversation.setup
-        facts = ["Hotels" if setup.agent == "media" else setup.title, f"policy {setup.policy}"]
+        facts = ["Hotels" if setup.agent == "media" else setup.title]
+        if self.ready:
+            from dqchat.engine.media.policies.loading import for_people
+
+            facts.append(f"policy {setup.policy if setup.simulate else for_people(setup.policy or 'best')}")
         if setup.noise:
             facts.append(f"noise {setup.noise:g}")
         if setup.noise or setup.simulate:

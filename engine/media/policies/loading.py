@@ -67,22 +67,23 @@ def find_policy(name: object, catalog: Catalog | None = None) -> Plugin[object]:
     return plugin
 
 
+def for_people(name: str | Path) -> str | Path:
+    """A wrong booking costs a person more than the simulator's reward says, so their best is `careful`."""
+    return "careful" if name == "best" else name
+
+
 def load_policy(
     name: object,
     noise: float,
     mix: float | None = None,
     *,
     catalog: Catalog | None = None,
-    chat: bool = False,
 ) -> Policy:
-    """A policy for a catalog, by default the hotels. `tuned` alone is told the noise; `mix` overrides λ.
-
-    A wrong booking costs a person more than the simulator's reward says, so in a `chat` best is `careful`.
-    """
+    """A policy for a catalog, by default the hotels. `tuned` alone is told the noise; `mix` overrides λ."""
     checked_noise(noise)
     if mix is not None and not 0 <= mix <= 1:
         raise InputError(f"λ goes from 0 to 1, and cannot be {mix}")
-    plugin = find_policy("careful" if chat and name == "best" else name, catalog)
+    plugin = find_policy(name, catalog)
     trained = _read(plugin, catalog)
     if trained is not None and not isinstance(trained, Mapping):
         trained.policy.mix = trained.policy.mix if mix is None else mix

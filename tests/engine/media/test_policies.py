@@ -8,7 +8,13 @@ from dqchat.engine.media.actions import SUMMARY_ACTIONS
 from dqchat.engine.media.evaluation import compare, evaluate
 from dqchat.engine.media.manager import Manager
 from dqchat.engine.media.policies import training
-from dqchat.engine.media.policies.loading import clusters_of, learning_curve, load_policy, save_policy
+from dqchat.engine.media.policies.loading import (
+    clusters_of,
+    for_people,
+    learning_curve,
+    load_policy,
+    save_policy,
+)
 from dqchat.engine.media.policies.lookahead import SLACK
 from dqchat.engine.media.policies.pomdp import ACTION_NUMBERS, PomdpPolicy
 from dqchat.engine.media.policies.recipes import NetworkRecipe, recipe_for
@@ -48,7 +54,7 @@ def test_rules_stored_before_the_added_actions_play_without_them():
 
 
 def test_a_person_gets_the_careful_policy():
-    assert isinstance(load_policy("best", 0.0, chat=True), PomdpPolicy)
+    assert isinstance(load_policy(for_people("best"), 0.0), PomdpPolicy)
 
 
 def test_clusters_of_the_hotels_slots_serve_no_other_table():
