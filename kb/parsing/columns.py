@@ -10,7 +10,7 @@ from dqchat.kb.availability import WEEKDAYS, weekday
 from dqchat.kb.domain import Column, Kind
 from dqchat.kb.errors import InputError
 from dqchat.kb.index import Cell
-from dqchat.kb.parsing.figures import Values, ranges_in, read_numbers, read_ranges
+from dqchat.kb.parsing.figures import Values, ranges_of, read_numbers, read_ranges
 from dqchat.kb.parsing.moments import parse_date, parse_days, parse_serial, parse_times
 from dqchat.kb.parsing.numbers import (
     MONEY,
@@ -98,7 +98,7 @@ def read_column(table: Table, column: Column, *, closing: bool = False) -> ReadC
     values: Values
     ranges: dict[str, tuple[str, str]] = {}
     if column.kind in ("number", "people") or (column.bands and kind_of(counts) == "number"):
-        ranges = ranges_in(counts, 0) if column.kind == "people" else ranges_in(counts)
+        ranges = ranges_of(column, counts)
         column, values = (
             read_ranges(table, column, counts, ranges) if ranges else read_numbers(table, column, counts)
         )

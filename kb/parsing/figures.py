@@ -40,6 +40,19 @@ def ranges_in(counts: Counter[str], least: float = 0.5) -> dict[str, tuple[str, 
     return ranges if figures and sum(map(counts.__getitem__, ranges)) >= least * figures else {}
 
 
+def ranges_of(column: Column, counts: Counter[str]) -> dict[str, tuple[str, str]]:
+    """Those to read. A range of prices does not say whether a row is within a budget, so it is unknown."""
+    if column.kind == "people":
+        return ranges_in(counts, 0)
+    ranges = ranges_in(counts)
+    return {} if _is_priced(column) or not set(MONEY).isdisjoint("".join(ranges)) else ranges
+
+
+def _is_priced(column: Column) -> bool:
+    currency = measure_of(column.column).currency or column.currency
+    return bool(currency) or sort_of(column.column, "number").key == "price"
+
+
 def read_ranges(
     table: Table, column: Column, counts: Counter[str], ranges: Mapping[str, tuple[str, str]]
 ) -> tuple[Column, Values]:
@@ -58,8 +71,7 @@ def read_ranges(
 
 
 def read_numbers(table: Table, column: Column, counts: Counter[str]) -> tuple[Column, Values]:
-    header, stated = column.column, measure_of(column.column)
-    money = bool(stated.currency or column.currency) or sort_of(header, "number").key == "price"
+    header, stated, money = column.column, measure_of(column.column), _is_priced(column)
     written = {text: number for text in counts if (number := parse_number(text))}
     if any(n.measure.unit for n in written.values()) and (
         money or any(n.measure.scale > 1 or n.measure.currency for n in written.values())

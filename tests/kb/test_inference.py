@@ -184,25 +184,25 @@ def test_new_names_a_mistake_and_writes_nothing(save, tmp_path, options, cause):
     assert not (tmp_path / "d").exists()
 
 
-def test_prices_stay_numbers_however_few_can_be_read(catalog):
-    prices = "POA", "ask", "POA", "100"
+@pytest.mark.parametrize("prices", [("POA", "ask", "POA", "100"), ("10-20", "from 30", "20-30", "100")])
+def test_prices_stay_numbers_however_few_can_be_read(catalog, prices):
     table = catalog("name,price\n" + "".join(f"Row {n},{price}\n" for n, price in enumerate(prices)))
     assert table.cells["price"] == [None, None, None, 100]
     assert "line 2" in table.notes[0]
 
 
 def test_a_range_meets_a_wish_that_any_of_its_numbers_meets(catalog):
-    courses = catalog("name,ages,fee\nArt,5-11,£20–£90\nCode,12-15,£30–£40\nClay,16+,from £50\n")
+    courses = catalog("name,ages,level\nArt,5-11,20–90\nCode,12-15,30–40\nClay,16+,from 50\n")
 
     def found(key, **wish):
         return courses.search(Query({key: Constraint(**wish)}), 9)
 
     assert courses.domain.columns["ages"].match == "equal"
     assert [found("ages", any_of=(age,)) for age in (4, 7, 12, 70)] == [[], [0], [1], [2]]
-    assert found("fee", high=25) == [0]
-    assert found("fee", low=42, high=45) == [0]
-    assert found("fee", low=100) == [2]
-    assert courses.search(Query(order=Order("fee")), 9) == [0, 1, 2]
+    assert found("level", high=25) == [0]
+    assert found("level", low=42, high=45) == [0]
+    assert found("level", low=100) == [2]
+    assert courses.search(Query(order=Order("level")), 9) == [0, 1, 2]
 
 
 def test_millions_in_a_price_are_not_metres(catalog):

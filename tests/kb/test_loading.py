@@ -1,7 +1,6 @@
 """Awkward files under the shipped domains and under inferred ones."""
 
 import re
-from math import inf
 from pathlib import Path
 
 import pytest
@@ -29,8 +28,7 @@ SEASIDE = {"city": ["Sète", "Nîmes"], "price": [89, 120], "stars": [3, 4], "po
         ("poa.csv", (None,), {"rent": [950, None, 1200, 700]}, "line 3: 'POA'"),
         ("onebad.csv", (None,), {"price": [12, 25, 60, None]}, "line 5: 'ask'"),
         ("onebad.csv", (RESTAURANTS,), {"price": ["cheap", "moderate", "expensive", None]}, "line 5: 'ask'"),
-        ("ranges.csv", (None,), {"price": [(10, 20), (20, 30), (50, inf)]}, "line 2: '€10-20'"),
-        ("ranges.csv", (RESTAURANTS,), {"price": ["cheap", "moderate", "expensive"]}, "line 2: '€10-20'"),
+        ("ranges.csv", (RESTAURANTS, None), {"price": [None] * 3}, "line 2: '€10-20'"),
         ("stars.csv", (RESTAURANTS,), {"party": [2, 40], "rating": [1, 5], "phone": ["555", "556"]}, ""),
         (
             "fac.csv",

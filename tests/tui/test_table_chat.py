@@ -123,10 +123,9 @@ def test_a_chat_opens_with_its_table_on_another_drive(parrot, lamps, monkeypatch
     assert read_chat(conversation.path).setup.kb == lamps
 
 
-def test_a_range_is_told_whole_and_cheaper_counts_from_its_low_end(tmp_path):
-    table = tmp_path / "cottages.csv"
-    table.write_text("name,village,price\nGull,Looe,£90–£140\nLoft,Looe,£70–£95\n", encoding="utf-8")
-    first, second = answers("chat", table, lines=["in Looe, under £100", "anything cheaper?"])
-    assert first["offer"] == "Gull"
-    assert "£90 to £140" in first["replies"][-1]
-    assert second["offer"] == "Loft"
+def test_an_age_finds_the_range_that_it_is_in(tmp_path):
+    table = tmp_path / "clubs.csv"
+    table.write_text("name,ages\nCoders,12-15\nPainters,5-11\nPotters,16+\n", encoding="utf-8")
+    [answer] = answers("chat", table, lines=["something for age 7"])
+    assert answer["offer"] == "Painters"
+    assert "5 to 11" in answer["replies"][-1]
