@@ -42,7 +42,7 @@ class Recipe:
     fillable_only: bool = False  # whether training, too, leaves out what cannot be filled
     check_every: int = 2  # epochs between looks at the dev split
     perfect_checks: int = 3  # stop after this many faultless looks in a row; 0 for never
-    fitted_loss: float = 0.0  # below this training loss, stop at the first look that gains nothing
+    fitted_loss: float = 0.0  # below this training loss, stop once the dev score has levelled off
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,11 +11,13 @@ from dataclasses import dataclass, replace
 import torch
 
 from dqchat.engine.collector import seldom_collecting
-from dqchat.engine.restaurant.episodes import Episode
+from dqchat.engine.restaurant.episodes import Decision, Episode
 from dqchat.engine.restaurant.header import Recipe
 from dqchat.engine.restaurant.layers.batches import by_length
 from dqchat.engine.restaurant.model import Model
 
+# From this dev score up, a look that gains nothing is noise, which the falling rate has yet to settle.
+NEAR_THE_TOP = 99.5
 _DEFAULT = Recipe(epochs=21, check_every=3, perfect_checks=2, fitted_loss=0.01)
 RECIPES = {
     "default": _DEFAULT,
@@ -103,7 +105,9 @@ def fit(
         if epoch % recipe.check_every and 1 < epoch < recipe.epochs:
             continue
         score = check(model, dev)
-        stalled = progress.loss < recipe.fitted_loss and score.per_response <= best.per_response < 100
+        stalled = (
+            progress.loss < recipe.fitted_loss and score.per_response <= best.per_response < NEAR_THE_TOP
+        )
         if (score.per_response, -score.loss) > (best.per_response, -best.loss):
             best, best_weights = score, copy.deepcopy(model.network.state_dict())
             on_best(best)
@@ -147,7 +151,7 @@ def _learning_rate(recipe: Recipe, epoch: int, done: float) -> float:
 
 def _batches(episodes: Sequence[Episode], recipe: Recipe, rng: random.Random) -> list[list[Episode]]:
     if recipe.whole_dialogs:
-        pool = [episode for episode in episodes if episode.decisions]
+        pool = [_cut_to(episode, episode.decisions) for episode in episodes if episode.decisions]
         rng.shuffle(pool)
         # Like lengths waste no time on padding; sorting only a few batches' worth keeps them mixed.
         span = 8 * recipe.batch_size
@@ -155,6 +159,11 @@ def _batches(episodes: Sequence[Episode], recipe: Recipe, rng: random.Random) ->
         batches = [[run[n] for n in group] for run in runs for group in by_length(run, recipe.batch_size)]
         rng.shuffle(batches)
         return batches
-    pool = [Episode(e.memories[: d.visible], [d], e.table, e.replies) for e in episodes for d in e.decisions]
+    pool = [_cut_to(episode, [decision]) for episode in episodes for decision in episode.decisions]
     rng.shuffle(pool)
     return [pool[start : start + recipe.batch_size] for start in range(0, len(pool), recipe.batch_size)]
+
+
+def _cut_to(episode: Episode, decisions: list[Decision]) -> Episode:
+    """Some of an episode's decisions, with only the memories that they can read."""
+    return Episode(episode.memories[: decisions[-1].visible], decisions, episode.table, episode.replies)

@@ -1,7 +1,9 @@
 """Episodes as tensors."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 import torch
@@ -40,10 +42,10 @@ class Batch:
 
     @classmethod
     def of(cls, episodes: Sequence[Episode], vocabulary: Vocabulary, device: torch.device) -> "Batch":
-        numbers: dict[Sentence, int] = {}
-        queries = [[numbers.setdefault(d.query, len(numbers)) for d in e.decisions] for e in episodes]
+        numbers: dict[Sentence, int] = defaultdict(count().__next__)
+        queries = [[numbers[d.query] for d in e.decisions] for e in episodes]
         query_count = len(numbers)
-        memories = [[numbers.setdefault(m, len(numbers)) for m in e.memories] for e in episodes]
+        memories = [list(map(numbers.__getitem__, e.memories)) for e in episodes]
         visible = _padded([[d.visible for d in e.decisions] for e in episodes], -1, device)
         return cls(
             episodes=episodes,

@@ -8,6 +8,7 @@ import heapq
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -47,6 +48,7 @@ class Candidates:
         self._template_numbers = {template: number for number, template in enumerate(templates)}
         self._filler_numbers = {filler: number for number, filler in enumerate(self.fillers)}
         self._options = {hole: frozenset(options) for hole, options in holes.items()}
+        self._code = lru_cache(maxsize=1 << 14)(self._encode)
         self._masks: dict[frozenset[str], np.ndarray] = {}
         self._bags = Bags.of([template.words for template in templates], vocabulary, device)
         self._filler_words = torch.tensor(vocabulary.encode(self.fillers), dtype=torch.long, device=device)
@@ -55,29 +57,36 @@ class Candidates:
             [self._filler_numbers.get(w, -1) for w in vocabulary.words], device=device
         )
         allowed = [[filler in self._options[hole] for filler in self.fillers] for hole in holes]
-        self._allowed = torch.tensor(allowed, dtype=torch.bool, device=device).view(
-            len(holes), len(self.fillers)
-        )
+        self._barred = torch.where(
+            torch.tensor(allowed, dtype=torch.bool, device=device), 0.0, _LEFT_OUT
+        ).view(len(holes), len(self.fillers))
         counts = [[template.holes.count(hole) for template in templates] for hole in holes]
         self._hole_counts = torch.tensor(counts, dtype=torch.float, device=device).view(
             len(holes), len(templates)
         )
 
     def __contains__(self, choice: Choice) -> bool:
-        return choice.template in self._template_numbers and all(
-            filler in self._options[hole]
-            for hole, filler in zip(choice.template.holes, choice.fillers, strict=True)
+        return self._code(choice) is not None
+
+    def _encode(self, choice: Choice) -> tuple[int, tuple[int, ...]] | None:
+        """A candidate's template, and its fillers' places among the H × F scores."""
+        pairs = list(zip(choice.template.holes, choice.fillers, strict=True))
+        if choice.template not in self._template_numbers or any(f not in self._options[h] for h, f in pairs):
+            return None
+        cells = (
+            self.holes[hole] * len(self.fillers) + self._filler_numbers[filler] for hole, filler in pairs
         )
+        return self._template_numbers[choice.template], tuple(cells)
 
     def score(self, state: Tensor, table: Tensor) -> Scores:
         """Match the states [R, d] with the candidates, embedded by `table` [V, d]."""
-        fillers = (state @ table[self._filler_words].T)[:, None].expand(-1, len(self.holes), -1)
+        fillers = (state @ table[self._filler_words].T)[:, None]
         if any(self._turns):
             # Each later hole of a type reads the state rotated, or it would take the first one's filler.
             states = torch.stack([state.roll(turn, 1) for turn in self._turns], 1)
             fillers = states @ table[self._filler_words].T
         templates = state @ position_encode(table, self._bags).T
-        return Scores(templates, fillers.masked_fill(~self._allowed, _LEFT_OUT))
+        return Scores(templates, fillers + self._barred)
 
     def fillable(self, scores: Scores, decisions: Sequence[Decision]) -> Scores:
         """Leave out the candidates that need something that is not at hand."""
@@ -103,21 +112,33 @@ class Candidates:
 
     def loss(self, scores: Scores, decisions: Sequence[Decision]) -> Tensor:
         """The summed cross-entropy of giving any right reply, over the decisions that have a possible one."""
-        rights: list[tuple[int, int, int]] = []  # decision, place among its right replies, template
-        filled: list[tuple[int, int, int, int]] = []  # right reply, decision, hole, filler
-        for row, decision in enumerate(decisions):
-            for place, choice in enumerate(choice for choice in decision.right if choice in self):
-                for hole, filler in zip(choice.template.holes, choice.fillers, strict=True):
-                    filled.append((len(rights), row, self.holes[hole], self._filler_numbers[filler]))
-                rights.append((row, place, self._template_numbers[choice.template]))
-        device = scores.templates.device
-        rows, places, templates = (
-            torch.from_numpy(np.array(rights, dtype=np.int64).reshape(-1, 3)).to(device).T
-        )
-        owners, *cells = torch.from_numpy(np.array(filled, dtype=np.int64).reshape(-1, 4)).to(device).T
-        each = scores.templates[rows, templates].index_add(0, owners, scores.fillers[tuple(cells)])
         width = max(len(decision.right) for decision in decisions)
-        right = each.new_full((len(decisions), width), _LEFT_OUT).index_put((rows, places), each).logsumexp(1)
+        places: list[int] = []  # of each right reply, among R × width
+        templates: list[int] = []
+        owners: list[int] = []  # for each filler, its right reply
+        cells: list[int] = []
+        for row, decision in enumerate(decisions):
+            for place, code in enumerate(map(self._code, decision.right), row * width):
+                if code:
+                    owners += [len(places)] * len(code[1])
+                    cells += code[1]
+                    places.append(place)
+                    templates.append(code[0])
+        device = scores.templates.device
+        at, template, owner, cell = (
+            torch.from_numpy(np.array(numbers, dtype=np.int64)).to(device)
+            for numbers in (places, templates, owners, cells)
+        )
+        rows = at // width
+        each = scores.templates[rows, template].index_add(
+            0, owner, scores.fillers.flatten(1)[rows[owner], cell]
+        )
+        right = (
+            each.new_full((len(decisions) * width,), _LEFT_OUT)
+            .index_put((at,), each)
+            .view(-1, width)
+            .logsumexp(1)
+        )
         return (self.log_total(scores) - right)[right > _LEFT_OUT / 2].sum()
 
     def best(self, scores: Scores) -> list[Choice]:
