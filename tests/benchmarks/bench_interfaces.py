@@ -19,12 +19,23 @@ from harness import Figure, cpu_clock, on_terminal, piped, served, served_chat
 from dqchat.engine.media.agent import load_table
 from dqchat.engine.restaurant.agent import load_restaurant
 
-TURNS = ["thai in lisbon, cheap, for 2", "what's its rating?", "another one", "not thai, greek", "any price"]
+VALUES = {
+    "cuisine": ["Thai", "Greek", "French", "Indian", "Korean", "Mexican", "Italian", "Turkish"],
+    "location": ["Lisbon", "Porto", "Rome", "Madrid", "Berlin", "Vienna", "Prague", "Dublin"],
+    "price": ["cheap", "moderate", "expensive"],
+}
+TURNS = [
+    "{cuisine} in {location}, {price}, for {people}",
+    "what's its rating?",
+    "another one",
+    "actually, {cuisine}",
+    "any price",
+]
 LONG = (  # ten times the mean of those
-    "We are in town for my sister's birthday and she was let down last year, so I want somewhere French "
-    "in Porto for 4 of us, not too expensive, if you can find one"
+    "We are in town for my sister's birthday and she was let down last year, so I want somewhere {cuisine} "
+    "in {location} for {people} of us, not too expensive, if you can find one"
 )
-ROUNDS = 3
+ROUNDS = 5
 QUIET_SECONDS = 0.05  # after which the app has finished painting
 
 
@@ -89,27 +100,35 @@ INTERFACES = {
 
 def write_table(rows, folder):
     rng, path = random.Random(0), Path(folder, f"restaurants-{rows}.csv")
-    values = (["Thai", "Greek", "French"], ["Lisbon", "Porto", "Rome"], ["cheap", "moderate", "expensive"])
-    lines = (f"Casa {n} Azul,{','.join(map(rng.choice, values))},{rng.randint(1, 50)}\n" for n in range(rows))
+    cells = (",".join(map(rng.choice, VALUES.values())) for _ in range(rows))
+    lines = (f"Casa {number} Azul,{row},{rng.randint(1, 50)}\n" for number, row in enumerate(cells))
     path.write_text("name,cuisine,location,price,rating\n" + "".join(lines))
     return path
 
 
-def milliseconds(say, clock, texts):
-    """A turn's mean cost, in the quickest of a few rounds."""
+def filled(patterns, seed):
+    """Endless turns. Their values vary, so that caches help no more than in a real chat."""
+    rng = random.Random(seed)
+    for pattern in cycle(patterns):
+        yield pattern.format(people=rng.randint(1, 8), **{key: rng.choice(VALUES[key]) for key in VALUES})
+
+
+def milliseconds(say, clock, patterns):
+    """A turn's mean cost, in the median of a few rounds."""
 
     def cost(text):
         started = clock()
         say(text)
         return clock() - started
 
-    return 1000 * min(sum(map(cost, texts)) for _ in range(ROUNDS)) / len(texts)
+    texts, turns = filled(patterns, seed=1), len(patterns)
+    return 1000 * median(sum(map(cost, islice(texts, turns))) for _ in range(ROUNDS)) / turns
 
 
 def costs_from(turn, interface):
     """Of the usual turns from that one on, and then of a long one."""
     with interface as (say, clock):
-        for text in islice(cycle(TURNS), turn):
+        for text in islice(filled(TURNS, seed=0), turn):
             say(text)
         return milliseconds(say, clock, TURNS), milliseconds(say, clock, [LONG])
 
@@ -133,7 +152,7 @@ def turn_figures(name, agent, small, large):
 def command_seconds(*command):
     def once():
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run(command, input=TURNS[0], text=True, check=True, capture_output=True)
+        subprocess.run(command, input=next(filled(TURNS, 0)), text=True, check=True, capture_output=True)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
