@@ -25,6 +25,7 @@ MAX_NETWORK_SLOTS = 12
 RESERVED_KEYS = ("name", "NAME", "offer", "confirm", "goodbye", "kinds")
 RANKING_KINDS = ("number", "people", "date", "time")
 STAY_SLOTS = ARRIVAL, DEPARTURE, NIGHTS = "arrival", "departure", "nights"
+LENGTH = "length"  # the detail that counts the hours, days, weeks or months of a hire
 
 Kind = Literal["category", "flag", "number", "people", "date", "time", "list", "text", "stay"]
 Match = Literal["at_most", "at_least", "equal"]
@@ -66,6 +67,7 @@ class Column(Words, kw_only=True):
     levels: dict[str, Constraint] = {}  # what words such as "cheap" ask of a number; by default its bands
     price: str = ""  # of a stay: the key of the price that is paid for each night
     unavailable: str = ""  # of a stay: the header of the column that lists the nights when a row is full
+    taken: list[str | int | bool] = []  # values, such as "Sold", whose rows are offered last
     says: list[Text] = []  # how a network's generated users ask for a value: patterns with {value}
     tag: str = ""  # its entity type
     attribute: str = ""  # its name in bAbI result lines

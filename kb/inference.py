@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from dqchat.kb.domain import FORMAT, MAX_SECTION, STAY_SLOTS
+from dqchat.kb.domain import FORMAT, LENGTH, MAX_SECTION, STAY_SLOTS
 from dqchat.kb.errors import InputError
 from dqchat.kb.files import LANGUAGES
 from dqchat.kb.parsing.guesses import Guess, guess_columns, in_context
@@ -66,7 +66,8 @@ def infer_domain(
         "name": name,
         "rank": next((g.key for g in guesses if (g.sort.key, g.kind) == ("rating", "number")), ""),
         "search": {guess.key: _settings(guess, guesses) for guess in asked},
-        "details": collected | (_length_of_hire(guesses) if details is None and "date" in needs else {}),
+        "details": collected
+        | (_length_of_hire(guesses, thing) if details is None and "date" in needs else {}),
         "facts": {guess.key: _settings(guess, guesses) | {"optional": True} for guess in told},
         "hours": hours or None,
         "wording": {lang: _wording(lang, thing, guesses, collected) for lang in LANGUAGES},
@@ -100,6 +101,8 @@ def _worth_asking(guesses: Sequence[Guess], table: Table) -> list[Guess]:
         scattered = guess.kind == "category" and len(table) > _FEW_ROWS and guess.variety > 0.5
         sparse = 2 * guess.counts.total() < len(table) and guess.kind != "flag"
         dull = len(guess.counts) < 2 and guess.kind != "flag"
+        if guess.taken and guess.kind == "category":  # nobody would choose what is sold
+            return -9
         return guess.sort.worth + _WORTH_BY_KIND.get(guess.kind, 0) - 5 * scattered - 4 * sparse - 3 * dull
 
     def is_stop(guess: Guess) -> bool:
@@ -160,14 +163,15 @@ def _detail(kind: str, needed: bool, guesses: Sequence[Guess]) -> Settings:
     return {"kind": kind} | _given(vocabulary().details[kind]) | ({} if needed else {"optional": True})
 
 
-def _length_of_hire(guesses: Sequence[Guess]) -> Settings:
-    """What is priced by the day or the hour is booked for some of them, if the user says how many."""
+def _length_of_hire(guesses: Sequence[Guess], thing: str) -> Settings:
+    """What is priced by a period is booked for some of them. A flat, let by the month, is only viewed."""
     prices = [guess for guess in guesses if guess.sort.key == "price"]
-    units = [unit for g in prices for unit in ("day", "hour") if unit in (g.per, *g.label.split())]
-    if not units or any(guess.key == "length" for guess in guesses):
+    periods = ("day", "hour") if is_among(thing, "visited") else ("day", "hour", "week", "month")
+    units = [unit for g in prices for unit in periods if unit in (g.per, *g.label.split())]
+    if not units or any(guess.key == LENGTH for guess in guesses):
         return {}
     words = {"label": f"number of {units[0]}s", "describe": "for {}"}
-    return {"length": {"kind": "number", "unit": units[0], "optional": True, **words}}
+    return {LENGTH: {"kind": "number", "unit": units[0], "optional": True, **words}}
 
 
 def _nightly_price(guesses: Sequence[Guess]) -> str:
@@ -189,6 +193,7 @@ def _settings(guess: Guess, guesses: Sequence[Guess]) -> Settings:
         "unit": sort.unit if guess.kind == "number" and not measure.unit else "",
         "bands": sort.bands if is_plain else [],
         "synonyms": sort.synonyms if is_plain else [],
+        "taken": guess.taken,
     }
     return {name: value for name, value in settings.items() if value}
 

@@ -42,7 +42,10 @@ class Catalog:
         self.everything: Mask = (1 << len(names)) - 1
         key, ascending = domain.ranking
         ranks = Index(cells[key]).ranks(descending=not ascending) if key else np.zeros(len(names))
-        self._best_first = np.argsort(ranks, kind="stable")
+        taken = [
+            Index(cells[c.key]).meeting(Constraint.of(*c.taken)) for c in domain.columns.values() if c.taken
+        ]
+        self._best_first = np.lexsort([ranks, *taken])
         self._places = np.argsort(self._best_first)
         remembered = lru_cache(maxsize=min(1 << 14, 8 * _CACHE_BYTES // (len(names) + 1)))
         self.mask = remembered(self._mask)

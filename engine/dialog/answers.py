@@ -7,6 +7,7 @@ from dqchat.engine.dialog.language import capitalized
 from dqchat.engine.dialog.outcome import Listing
 from dqchat.engine.dialog.wording import WANTED, Wishes, Wording, in_order
 from dqchat.kb.availability import stay_dates
+from dqchat.kb.domain import LENGTH
 from dqchat.kb.index import values_in
 from dqchat.kb.query import Constraint, Order, Query
 from dqchat.kb.search import Relaxation
@@ -15,7 +16,6 @@ MOST_LISTED = 5
 MOST_PAGED = 1_000  # the rows that "show me more" can go through
 MOST_VALUES = 40
 MOST_LABELS = 8
-LENGTH = "length"  # the detail of an inferred domain that counts the days or hours of a hire
 ROOMS = "rooms"  # the detail by which the price of a stay is multiplied
 _ORDERED = ("number", "date", "time", "people")
 

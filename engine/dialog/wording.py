@@ -140,6 +140,7 @@ class Wording:
         spoken = [
             key for key, wish in query.constraints.items() if wish and self.columns[key].kind != "people"
         ]
+        spoken += [key for key in keys if self.catalog.cell(row, key) in self.columns[key].taken]
         shown = {*plain[:MOST_DESCRIBED], *spoken, self.domain.ranking[0], self.price, *(query.order or ())}
         return [key for key in keys if key in shown]
 

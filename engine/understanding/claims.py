@@ -15,6 +15,7 @@ from dqchat.engine.understanding.relations import NTH, ROWS, Relation
 from dqchat.kb.availability import stay_dates
 from dqchat.kb.domain import DEPARTURE, NIGHTS
 from dqchat.kb.index import Range, values_in
+from dqchat.kb.parsing.numbers import SHARED_SIGNS
 from dqchat.kb.query import Constraint, Value, plain
 
 ABOUT = 0.2  # how far from its figure "around 100" reaches
@@ -135,7 +136,8 @@ class _Resolver:
 
     def _of_quantity(self, quantity: Quantity, value: Value | None) -> Mention:
         column, relation = self.column, self.relation
-        if quantity.currency and column.currency and quantity.currency != column.currency.lower():
+        meant = [quantity.currency, *map(str.lower, SHARED_SIGNS.get(quantity.currency, ()))]
+        if quantity.currency and column.currency and column.currency.lower() not in meant:
             return self._as(Role.INVALID, fault="currency")
         if quantity.kind is Kind.PERIOD and self.is_detail:
             return self._of_period(quantity)

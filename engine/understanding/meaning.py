@@ -1,19 +1,21 @@
 """The claims of one reading as its mentions: one wish for each column, and whatever was left unplaced."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
+from dqchat.engine.language.lexicon import phrases
 from dqchat.engine.language.quantities import Kind
 from dqchat.engine.understanding.claims import Claim, mention_of
 from dqchat.engine.understanding.proposals import Turn
 from dqchat.engine.understanding.reading import Act, Mention, Role
 from dqchat.engine.understanding.relations import NTH, ROWS, Relation
 from dqchat.kb.availability import stay_dates
-from dqchat.kb.domain import ARRIVAL, DEPARTURE
-from dqchat.kb.query import Constraint
+from dqchat.kb.domain import ARRIVAL, DEPARTURE, LENGTH
+from dqchat.kb.query import Constraint, Value, plain
 
+_HIRES = {"hour": ("time", 3600), "day": ("date", 86_400), "week": ("date", 7 * 86_400)}  # in seconds
 _WISHES = (Relation.IS, Relation.AT_LEAST, Relation.AT_MOST)
 
 
@@ -33,6 +35,7 @@ def mentions_of(turn: Turn, acts: frozenset[Act], claims: Sequence[Claim]) -> tu
             wishes[claim.column] = _together(turn, earlier, mention, claim.column in choices)
         else:
             wishes[claim.column] = mention
+    wishes |= _hire(turn, wishes)
     mentions = [
         replace(wish, constraint=_settled(turn, key, wish.constraint)) for key, wish in wishes.items()
     ]
@@ -123,6 +126,43 @@ def _settled(turn: Turn, key: str, wish: Constraint) -> Constraint:
     if wish == Constraint(low=low) and held.high is not None and held.low != low < held.high:
         return replace(wish, high=held.high)
     return wish
+
+
+def _hire(turn: Turn, wishes: Mapping[str, Mention]) -> dict[str, Mention]:
+    """The start and length of a hire whose end is given."""
+    details = turn.table.domain.details
+    kind, size = _HIRES.get(details[LENGTH].unit if LENGTH in details else "", ("", 0))
+    wish = next((wish for key, wish in wishes.items() if key in details and details[key].kind == kind), None)
+    if wish is None or LENGTH in wishes:
+        return {}
+    start, end = _ends(turn, wish)
+    if start is None or end is None:
+        return {}
+    first, last = (datetime.fromisoformat(f"{date.min} " * (kind == "time") + str(at)) for at in (start, end))
+    if (length := round((last - first).total_seconds() / size, 2)) <= 0:
+        return {}
+    return {
+        wish.column: replace(wish, constraint=Constraint.of(start)),
+        LENGTH: replace(wish, column=LENGTH, constraint=Constraint.of(plain(length))),
+    }
+
+
+def _ends(turn: Turn, wish: Mention) -> tuple[Value | None, Value | None]:
+    """Of "Friday to Sunday", "2 to 4pm" or, once there is a start, "until 4"."""
+    said, held = wish.constraint, turn.context.held.get(wish.column)
+    if said.low and said.high:
+        return said.low, said.high
+    for whole in turn.quantities:
+        if (
+            whole.link == "to"
+            and whole.kind == turn.table.columns[wish.column].kind
+            and whole.start <= wish.start < whole.end
+        ):
+            return whole.values[0], whole.values[-1]
+    place, until = turn.place(wish.start, wish.end)[0], phrases(turn.context.lang, "dates")["returning"]
+    if held and any(word in until for word in turn.words[max(0, place - 2) : place + 1]):
+        return held.single, said.single or said.high
+    return None, None
 
 
 def _moved_stay(turn: Turn, claims: Sequence[Claim], mentions: Sequence[Mention]) -> Iterator[Mention]:

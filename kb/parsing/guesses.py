@@ -9,9 +9,10 @@ from dqchat.kb.domain import RESERVED_KEYS, Column, Kind
 from dqchat.kb.errors import InputError
 from dqchat.kb.parsing.columns import filled, is_figure, kind_of, read_column
 from dqchat.kb.parsing.figures import ranges_in
-from dqchat.kb.parsing.headers import Sort, is_among, label_of, sort_of, vocabulary
+from dqchat.kb.parsing.headers import Sort, is_among, label_of, measure_of, sort_of, vocabulary
 from dqchat.kb.parsing.moments import parse_days, parse_serial, parse_times
 from dqchat.kb.table import Table
+from dqchat.kb.text import fold
 
 _CONTACT = re.compile(r"https?://\S+|www\.\S+|\S+@\S+\.\w+|[+(0][\d ().-]{7,}|\d{3}[ .-]\d{3}[ .-]\d{4}")
 # Under these labels, 9.30 and 9-5 are times.
@@ -19,6 +20,7 @@ _CLOCKED = re.compile(
     "opens|closes|departs|departure|arrives|arrival|horaires?"
     "|(open|clos|depart|arriv|start)[a-z]* (time|hours)"
 )
+_CODE, _MOST_CODES = re.compile(r"[A-Za-z]+-?\d{2,}"), 1_000
 _COUNTS = ("changes", "count", "people", "bedrooms", "bathrooms", "stars", "rating")  # even if all 0 or 1
 _MOST_WORDS = {"category": 6, "list": 25}  # in an average cell. Any more make it prose
 
@@ -40,6 +42,15 @@ class Guess:
     def variety(self) -> float:
         """1 where no cell recurs."""
         return len(self.counts) / (self.counts.total() or 1)
+
+    @property
+    def taken(self) -> list[str | int | bool]:
+        """Its values that say that a row cannot be had now."""
+        if not any(is_among(word, "stocked") for word in self.label.split()[-1:]):
+            return []
+        if self.kind == "category":
+            return [text for text in self.counts if is_among(fold(text).replace(" ", "-"), "taken")]
+        return [False] if self.kind == "flag" else [0] if self.kind == "number" else []
 
 
 def guess_columns(table: Table, searched: Mapping[str, str]) -> list[Guess]:
@@ -88,6 +99,7 @@ def _apparent_kind(header: str, counts: Counter[str]) -> Kind:
 def in_context(guesses: Sequence[Guess], thing: str) -> list[Guess]:
     """Correct the guesses that depend on the rest of the table, and part the columns that hold two things."""
     sorts = vocabulary().sorts
+    is_priced = any(guess.sort.key == "price" for guess in guesses)
     has_origin = any(guess.sort.key == "origin" for guess in guesses)
     has_destination = any(guess.sort.key == "destination" for guess in guesses)
     corrected: list[Guess] = []
@@ -103,6 +115,14 @@ def in_context(guesses: Sequence[Guess], thing: str) -> list[Guess]:
             guess.sort = sorts["city"] if has_destination else Sort()
         elif guess.kind == "number" and re.search(r"\bages?\b", guess.label) and ranges_in(guess.counts):
             guess.sort, guess.label = sorts["ages"], "age range"
+        elif guess.per and not (guess.sort.key or is_priced) and measure_of(guess.header).currency:
+            guess.sort, is_priced = sorts["price"], True  # "hire_per_day_eur"
+        elif (
+            guess.sort.key == "code"
+            and len(guess.counts) < _MOST_CODES
+            and all(map(_CODE.fullmatch, guess.counts))
+        ):
+            guess.kind = "category"  # people quote these
         elif guess.sort.key == "seats" and is_among(thing, "seating"):
             guess.kind, guess.sort = "people", sorts["people"]
         elif guess.kind == "date" and len({time for found in times for time in found}) > 1:

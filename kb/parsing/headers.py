@@ -39,6 +39,8 @@ class Things(Struct, forbid_unknown_fields=True):
     lodging: str
     seating: str
     vague: str
+    stocked: str
+    taken: str
     irregular: dict[str, str]
     translated: dict[str, str] = {}  # from English
 
@@ -90,7 +92,8 @@ def measure_of(header: str) -> Measure:
     if bracketed:
         measure = parse_measure(re.sub(r"^(\W)(k|m)\b", r"\2\1", bracketed[0]))
         if measure.currency or measure.per or len(measure.unit) < 4 or measure.unit in UNITS.values():
-            return measure._replace(unit="") if measure.currency else measure
+            per = measure.per or _split_measure(header)[1].per  # "Rate/hr (AUD)"
+            return measure._replace(unit="", per=per) if measure.currency else measure
     return _split_measure(header)[1]
 
 

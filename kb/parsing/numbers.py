@@ -10,6 +10,7 @@ from dqchat.kb.text import fold
 
 _MEASURES = read_toml(SHIPPED / "language" / "measures.toml")
 MONEY: str = _MEASURES["signs"]
+SHARED_SIGNS: dict[str, list[str]] = _MEASURES["shared_signs"]
 _CURRENCIES, UNITS, _PERIODS = (
     {str(word): str(name) for name, words in _MEASURES[part].items() for word in words.split()}
     for part in ("currencies", "units", "periods")

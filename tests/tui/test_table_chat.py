@@ -129,3 +129,45 @@ def test_an_age_finds_the_range_that_it_is_in(tmp_path):
     [answer] = answers("chat", table, lines=["something for age 7"])
     assert answer["offer"] == "Painters"
     assert "5 to 11" in answer["replies"][-1]
+
+
+@pytest.mark.parametrize(
+    ("header", "turns", "booked"),
+    [
+        ("hire_per_day_eur", ["Friday until Sunday"], {"date": "2027-03-12", "length": 2}),
+        ("hire_per_day_eur", ["on Friday", "I'll keep it until Monday"], {"date": "2027-03-12", "length": 3}),
+        ("Rate/hr (AUD)", ["tomorrow from 2 to 4:30pm"], {"time": "14:00", "length": 2.5}),
+        ("Rate/hr (AUD)", ["under $50 an hour, tomorrow at 9am for 3 hours"], {"time": "09:00", "length": 3}),
+        ("Monthly rent", ["from 15 March for 3 months"], {"date": "2027-03-15", "length": 3}),
+    ],
+)
+def test_a_hire_keeps_its_length(tmp_path, header, turns, booked):
+    table = tmp_path / "pianos.csv"
+    table.write_text(f"name,colour,{header}\nAce,red,20\nBolt,blue,30\n")
+    *_, last = answers("chat", table, "--today", "2027-03-10", lines=["a red one", *turns, "yes"])
+    assert booked.items() <= last["booking"].items()
+
+
+@pytest.mark.parametrize(
+    ("header", "gone", "there", "told"),
+    [
+        ("Status", "Sold out", "New in", "Sold out"),
+        ("Stock", "0", "4", " 0"),
+        ("Available", "no", "yes", "not available"),
+    ],
+)
+def test_what_cannot_be_had_is_offered_last_and_said_to_be_so(tmp_path, header, gone, there, told):
+    table = tmp_path / "lamps.csv"
+    table.write_text(
+        f"name,colour,rating,{header}\nAce,red,5,{gone}\nCub,red,3,{there}\nBolt,blue,4,{there}\n"
+    )
+    first, second = answers("chat", table, lines=["a red one", "another one"])
+    assert (first["offer"], second["offer"], second["matches"]) == ("Cub", "Ace", 2)
+    assert told in second["replies"][-1]
+
+
+def test_a_code_finds_its_row_and_is_no_price(tmp_path):
+    table = tmp_path / "lamps.csv"
+    table.write_text("sku,name,price\nLP117,Ace,£120\nLP118,Bolt,£130\nLP119,Cub,£90\n", encoding="utf-8")
+    [answer] = answers("chat", table, lines=["I'd like LP118 please"])
+    assert (answer["offer"], answer["constraints"]) == ("Bolt", {"sku": {"in": ["LP118"]}})
