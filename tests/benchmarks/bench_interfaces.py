@@ -6,9 +6,9 @@ import select
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
-from itertools import count, cycle, islice
+from itertools import count, cycle, islice, product
 from pathlib import Path
 from statistics import median
 from time import process_time
@@ -113,40 +113,38 @@ def filled(patterns, seed):
         yield pattern.format(people=rng.randint(1, 8), **{key: rng.choice(VALUES[key]) for key in VALUES})
 
 
-def milliseconds(say, clock, patterns):
-    """A turn's mean cost, in the median of a few rounds."""
-
-    def cost(text):
-        started = clock()
-        say(text)
-        return clock() - started
-
-    texts, turns = filled(patterns, seed=1), len(patterns)
-    return 1000 * median(sum(map(cost, islice(texts, turns))) for _ in range(ROUNDS)) / turns
-
-
-def costs_from(turn, interface):
-    """Of the usual turns from that one on, and then of a long one."""
-    with interface as (say, clock):
-        for text in islice(filled(TURNS, seed=0), turn):
-            say(text)
-        return milliseconds(say, clock, TURNS), milliseconds(say, clock, [LONG])
+def milliseconds(chats, patterns):
+    """A turn's mean cost in each chat. They take their rounds in turn, as a machine's speed drifts."""
+    texts, rounds = filled(patterns, seed=1), {name: [] for name in chats}
+    for _ in range(ROUNDS):
+        batch = list(islice(texts, len(patterns)))
+        for name, (say, clock) in chats.items():
+            readings = [clock()]
+            for text in batch:
+                say(text)
+                readings.append(clock())
+            rounds[name].append(readings[-1] - readings[0])
+    return {name: 1000 * median(costs) / len(patterns) for name, costs in rounds.items()}
 
 
-def turn_figures(name, agent, small, large):
-    python = None
-    for interface, through in INTERFACES.items():
-        (early, long), (late, _) = (
-            costs_from(10, through(agent, small)),
-            costs_from(200, through(agent, large)),
-        )
+def turn_figures(name, agent, tables):
+    """`tables` has one for turn 10 and one for turn 200."""
+    with ExitStack() as stack:
+        chats = {}
+        for (interface, through), (turn, table) in product(INTERFACES.items(), tables.items()):
+            say, _ = chats[interface, turn] = stack.enter_context(through(agent, table))
+            for text in islice(filled(TURNS, seed=0), turn):
+                say(text)
+        usual = milliseconds(chats, TURNS)
+        long = milliseconds({interface: chats[interface, 10] for interface in INTERFACES}, [LONG])
+    for interface in INTERFACES:
         work = f"{name} through {interface}: turn 200 with 100,000 rows"
-        yield Figure(work, late, "turn 10 with 1,000", early, "ms", "at most 1.3×")
-        python = python or (early, long)
-        yield (
-            f"    turn 10 costs {early / python[0]:.1f}× the Python call; "
-            f"a message ten times as long takes {long:.1f} ms, {long / python[1]:.1f}× the call"
+        yield Figure(
+            work, usual[interface, 200], "turn 10 with 1,000", usual[interface, 10], "ms", "at most 1.3×"
         )
+        costs = {f"turn {turn}": usual[interface, turn] / usual["Python", turn] for turn in tables}
+        costs[f"ten times the words ({long[interface]:.0f} ms)"] = long[interface] / long["Python"]
+        yield "    against Python: " + ", ".join(f"{what} {ratio:.1f}×" for what, ratio in costs.items())
 
 
 def command_seconds(*command):
@@ -175,4 +173,4 @@ def figures():
                 torch,
             )
         for name, agent in AGENTS.items():
-            yield from turn_figures(name, agent, small, large)
+            yield from turn_figures(name, agent, {10: small, 200: large})

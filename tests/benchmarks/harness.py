@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import select
 import subprocess
 import tempfile
 import time
@@ -108,6 +109,8 @@ def served_chat(port):
     connection = HTTPConnection("127.0.0.1", port)
 
     def post(path, body):
+        if connection.sock and select.select([connection.sock], [], [], 0)[0]:
+            connection.close()  # the server has hung up on an idle one
         connection.request("POST", path, json.dumps(body).encode(), {"Content-Type": "application/json"})
         response = connection.getresponse()
         assert response.status == 200, response.read()
