@@ -1,5 +1,6 @@
 """What every dqchat app has: the stylesheet, the keys to quit, zoom and change theme, and notices."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -39,6 +40,9 @@ class Shell(App[InputError]):
         # Worker processes cannot start under Textual's stand-in for stderr, which has no file descriptor.
         # Textual puts the real one back when the app ends.
         sys.stderr = self._nowhere = Path(os.devnull).open("w")  # noqa: SIM115
+
+    def on_ready(self) -> None:
+        gc.enable()
 
     def on_unmount(self) -> None:
         self._nowhere.close()

@@ -141,7 +141,7 @@ class ChatScreen(Page):
         welcome = self.conversation.agent.welcome if self.ready else ""
         self.transcript.notes = self.conversation.notes if self.ready else ()
         self.transcript.tell(entries, welcome, self.remark(), selected)
-        self._heading.update(title_line(*self.facts()))
+        self._heading.update(title_line(*self.facts()), layout=False)
 
     def redraw_in_place(self) -> None:
         self.redraw(self.transcript.selected)

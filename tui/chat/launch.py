@@ -1,5 +1,6 @@
 """Starting a chat: the app on a terminal, and a pipe elsewhere."""
 
+import gc
 import shlex
 import sys
 from contextlib import redirect_stdout
@@ -57,6 +58,7 @@ def _screen(conversation: Conversation, show_belief: bool) -> "ChatScreen":
 
 
 def _run_app(conversation: Conversation, show_belief: bool) -> None:
+    gc.disable()  # until the shell has painted
     from dqchat.tui.shell import Shell
 
     Shell(lambda: _screen(conversation, show_belief)).run_to_the_end()

@@ -1,5 +1,6 @@
 """Running the app in one process or several."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -7,7 +8,7 @@ import signal
 import socket
 import sys
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import cast
@@ -38,6 +39,7 @@ class Site:
     hook: str | None = None
     today: date | None = None
     limits: Limits = Limits()  # noqa: RUF009 (immutable)
+    gc_threshold: tuple[int, ...] = field(default_factory=gc.get_threshold)  # a worker does not inherit it
 
     def service(self) -> Service:
         setup, hook = self.setup, load_hook(self.hook) if self.hook else None
@@ -52,6 +54,7 @@ class Site:
         return make_app(service, self.origins, is_private=self.host in LOOPBACK)
 
     def __call__(self) -> FastAPI:
+        gc.set_threshold(*self.gc_threshold)
         threading.Thread(target=_follow_parent, daemon=True).start()
         return self.app(self.service())
 
