@@ -9,24 +9,22 @@ MAX_SEED = 2**32 - 1
 
 CorpusName = Annotated[
     Literal["babi", "permuted", "builtin"] | None,
-    typer.Option("--corpus", help="The corpus. By default babi if it is at hand, and otherwise builtin."),
+    typer.Option("--corpus", help="By default babi if it is found, or else builtin."),
 ]
 DataFolder = Annotated[
     Path | None,
     typer.Option(
         "--data",
         metavar="DIR",
-        help="A folder of files in bAbI's format. By default DQCHAT_DATA, then the download.",
+        help="A folder of files in bAbI's format. By default $DQCHAT_DATA, or else the download.",
     ),
 ]
 RecipeName = Annotated[
     Literal["default", "plain", "paper"] | None,
     typer.Option(
-        "--recipe", help="How to train: default, plain (no augmentation) or paper (as in its §4.2)."
+        "--recipe", help="default augments the data, plain does not, and paper follows the DQMemNN paper."
     ),
 ]
-NoRdl = Annotated[
-    bool, typer.Option("--no-rdl", help="Do not delexicalize: rank all the official candidates.")
-]
+NoRdl = Annotated[bool, typer.Option("--no-rdl", help="Use no recorded delexicalization (no placeholders).")]
 Hops = Annotated[int | None, typer.Option(help="A memory network's hops; 3 by default.")]
 Dim = Annotated[int | None, typer.Option(help="The embedding size; 64 by default.")]

@@ -29,26 +29,32 @@ Today = Annotated[
     date | None,
     typer.Option(parser=_parse_date, metavar="YYYY-MM-DD", help="The day from which “tomorrow” counts."),
 ]
-Save = Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the chat in this new file.")]
+Save = Annotated[Path | None, typer.Option(metavar="FILE", help="Save the chat to this new file.")]
 Hook = Annotated[
     str | None,
     typer.Option(metavar="FILE.py:NAME", help="A function that sees each booking first, and may refuse it."),
 ]
-ShowBelief = Annotated[bool, typer.Option("--show-belief", help="Open with the panes shown (F2).")]
+ShowBelief = Annotated[
+    bool, typer.Option("--show-belief", help="Start with the belief's panes shown, as F2 does.")
+]
 Sheet = Annotated[
     str | None, typer.Option(metavar="NAME", help="The sheet of a workbook, or table of a database.")
 ]
-Lang = Annotated[Literal["en", "fr"], typer.Option(help="The language of the dialog.")]
+Lang = Annotated[Literal["en", "fr"], typer.Option(help="The language to start in.")]
 Policy = Annotated[
     str,
     typer.Option(
-        metavar="NAME", help="baseline, tuned, hc, cluster, careful, best, a file of yours, or a plug-in."
+        metavar="NAME",
+        help="What chooses the next action: baseline, tuned, hc, cluster, careful, best, a policy file or a "
+        "plug-in. With a person, best means careful.",
     ),
 ]
 Reader = Annotated[
     str,
     typer.Option(
-        metavar="NAME", help="judge, exact, a folder that you trained, a plug-in or, for hotels, tagger."
+        metavar="NAME",
+        help="What understands each turn: judge (the shipped model), exact (word matching), tagger (hotels "
+        "only), a folder that you trained or a plug-in.",
     ),
 ]
 Noise = Annotated[
@@ -57,19 +63,19 @@ Noise = Annotated[
         min=0,
         max=1,
         metavar="P",
-        help="The chance that a concept is misheard. By default 0, or the evaluation's with --simulate.",
+        help="The chance of mishearing a value; 0 by default, or 0.2 with --simulate.",
     ),
 ]
-Simulate = Annotated[bool, typer.Option("--simulate", help="Let the simulated user talk.")]
+Simulate = Annotated[bool, typer.Option("--simulate", help="Watch a simulated user talk to the agent.")]
 Seed = Annotated[
-    int, typer.Option(min=0, max=2**62, metavar="N", help="For the noise, the user and booking ids.")
+    int, typer.Option(min=0, max=2**62, metavar="N", help="Seeds the noise, --simulate and booking ids.")
 ]
 
 
 @app.command()
 def restaurant(
     kb: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Your restaurants: a table or a bAbI KB.")
+        Path | None, typer.Option(metavar="FILE", help="Your own restaurants: a table, or bAbI's format.")
     ] = None,
     checkpoint: Annotated[
         Path | None, typer.Option(help="A chat network that you trained, or a bAbI network.")
@@ -84,7 +90,7 @@ def restaurant(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Book a table, and watch the memory network's attention."""
+    """Book a restaurant with the memory network."""
     from dqchat.engine.chats.setup import Setup
     from dqchat.tui.chat.launch import new_chat
 
@@ -97,7 +103,7 @@ def restaurant(
 @app.command()
 def media(
     show_belief: ShowBelief = False,
-    kb: Annotated[Path | None, typer.Option(metavar="FILE", help="Your hotels, as a table.")] = None,
+    kb: Annotated[Path | None, typer.Option(metavar="FILE", help="A table of your own hotels.")] = None,
     sheet: Sheet = None,
     lang: Lang = "en",
     policy: Policy = "best",
@@ -111,7 +117,7 @@ def media(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Book a hotel, and watch the manager's belief move."""
+    """Book a hotel with the POMDP manager."""
     from dqchat.engine.chats.setup import Setup
     from dqchat.tui.chat.launch import new_chat
 
@@ -128,7 +134,7 @@ def chat(
     ],
     manager: Annotated[
         Literal["pomdp", "network"] | None,
-        typer.Option(help="By default the folder's network if it has one, and else the POMDP manager."),
+        typer.Option(help="By default a domain's trained network, or else the POMDP manager."),
     ] = None,
     name: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that names a row.")] = None,
     search: Annotated[
@@ -148,7 +154,7 @@ def chat(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Talk to any table."""
+    """Search and book from a table of your own."""
     from dqchat.engine.chats.setup import table_setup
     from dqchat.tui.chat.launch import new_chat
 

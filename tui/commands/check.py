@@ -26,7 +26,7 @@ def check(
         str, typer.Argument(metavar="NAME", help="FILE.py:NAME, an installed plug-in or a built-in.")
     ],
 ) -> None:
-    """Try a plug-in against the protocol of its kind."""
+    """Check that a plug-in works, and name its first fault."""
     if kind not in CHECKS:
         raise InputError(f"there is no kind of plug-in called {kind!r}; choose from {', '.join(CHECKS)}")
     for finding in pkgutil.resolve_name(CHECKS[kind])(name):

@@ -22,15 +22,18 @@ def train_domain(
     dialogs: Annotated[
         list[Path] | None, typer.Option(help="Your own dialogs in bAbI's format; repeatable.")
     ] = None,
-    epochs: Annotated[int | None, typer.Option(min=1, help="Train for more or fewer epochs.")] = None,
+    epochs: Annotated[
+        int | None, typer.Option(min=1, help="How many epochs, each of 700 new dialogs.")
+    ] = None,
     from_restaurant: Annotated[
-        bool, typer.Option("--from-restaurant", help="Start from the restaurant's model, not the example's.")
+        bool,
+        typer.Option("--from-restaurant", help="Start from the restaurant's network, not the plumbers'."),
     ] = False,
     seed: Seed = 0,
-    device: Annotated[str, typer.Option(help="Where torch computes, such as cpu or cuda.")] = "cpu",
+    device: Annotated[str, typer.Option(metavar="NAME", help="A torch device, such as cpu or cuda.")] = "cpu",
     plain: Plain = False,
 ) -> None:
-    """Generate dialogs for a domain and train its agent."""
+    """Train a memory network for a domain, on generated dialogs."""
     from dqchat.engine.restaurant.chat.files import model_path
     from dqchat.engine.restaurant.chat.learning import training
     from dqchat.engine.restaurant.chat.learning.teaching import Teacher
@@ -72,7 +75,7 @@ def eval_domain(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Score a domain's agent on generated dialogs about values that it never trained on."""
+    """Score a domain's memory network. The dialogs are generated, about values that it never trained on."""
     from dqchat.engine.restaurant.chat.learning.evaluation import evaluate_domain
 
     marks = evaluate_domain(folder, dialogs=dialogs or ())
@@ -89,15 +92,16 @@ def eval_domain(
 
 @app.command()
 def generate(
-    out: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write.")],
+    out: Annotated[Path, typer.Argument(metavar="DIR", help="The folder to write to.")],
     domain: Annotated[
-        Path | None, typer.Option(metavar="DOMAIN_DIR", help="In place of the restaurant.")
+        Path | None,
+        typer.Option(metavar="DOMAIN_DIR", help="Write dialogs for this domain, not the restaurant."),
     ] = None,
-    dialogs: Annotated[int, typer.Option(min=1, max=100_000, help="How many in each file.")] = 1_000,
+    dialogs: Annotated[int, typer.Option(min=1, max=100_000, help="Dialogs in each file.")] = 1_000,
     seed: Seed = 0,
     force: Force = False,
 ) -> None:
-    """Write the built-in corpus, tasks 1-5 with all splits, in bAbI's file format."""
+    """Generate dialogs in bAbI's format. This writes the built-in corpus: tasks 1-5, with all splits."""
     from dqchat.engine.restaurant.chat.learning.evaluation import corpus_files, write_corpus
     from dqchat.kb.domain import RESTAURANT
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 @app.command()
 def download() -> None:
-    """Fetch the official dialog bAbI corpus into the cache."""
+    """Download the dialog bAbI corpus."""
     from rich.console import Console
     from rich.progress import BarColumn, DownloadColumn, Progress
 

@@ -21,11 +21,11 @@ def new(
     source: Annotated[
         Path | None,
         typer.Option(
-            "--from", metavar="TABLE", help="Your table: CSV, TSV, xlsx, ods, JSON Lines or SQLite."
+            "--from", metavar="TABLE", help="CSV, TSV, Markdown, xlsx, xls, ods, JSON Lines or SQLite."
         ),
     ] = None,
     sheet: Annotated[
-        str, typer.Option(metavar="NAME", help="Which sheet, or which table of a database.")
+        str, typer.Option(metavar="NAME", help="The sheet of a workbook, or table of a database.")
     ] = "",
     name: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that names a row.")] = None,
     search: Annotated[str, typer.Option(metavar="COLUMN,...", help="The columns to ask about.")] = "",
@@ -34,14 +34,14 @@ def new(
     ] = "",
     thing: Annotated[str, typer.Option(metavar="WORD", help="What a row is, such as flat.")] = "",
     details: Annotated[
-        str, typer.Option(metavar="date,time,people,stay", help="What to collect before confirming.")
+        str, typer.Option(metavar="date,time,people,stay", help="What to ask for before booking.")
     ] = "",
     example: Annotated[
         bool, typer.Option("--example", help="Copy the shipped example, plumbers, instead.")
     ] = False,
     force: Force = False,
 ) -> None:
-    """Make a domain from a table. Whatever is not given is inferred."""
+    """Make a domain: a table with settings that you can edit. Whatever you do not give is inferred."""
     from dqchat.engine.restaurant.chat.files import EXAMPLE_CHECKPOINT, model_path
     from dqchat.kb.files import write_atomically
     from dqchat.kb.new_domain import decisions, draft_domain, draft_example

@@ -13,7 +13,7 @@ EXPORT_SUFFIXES = (".csv", ".md", ".jsonl")
 
 Force = Annotated[bool, typer.Option("--force", help="Replace an output file that exists.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Plain = Annotated[bool, typer.Option("--plain", help="Print plain text, and open no workbench.")]
+Plain = Annotated[bool, typer.Option("--plain", help="Print text, and open no full-screen view.")]
 
 
 def claim(path: Path, force: bool) -> Path:

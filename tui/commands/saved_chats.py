@@ -46,12 +46,12 @@ def export(chat: Annotated[Path, typer.Argument(metavar="CHAT", help="A saved ch
 def replay(
     chats: Annotated[list[Path], typer.Argument(metavar="CHAT", help="Saved chats.")],
     kb: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Use this KB, not the recorded one.")
+        Path | None, typer.Option(metavar="FILE", help="Use this table, not the recorded one.")
     ] = None,
     checkpoint: Annotated[Path | None, typer.Option(help="Use this network or policy file.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the changes as JSON.")] = False,
 ) -> None:
-    """Run saved chats again. Exit with 1 if a reply has changed, and with 2 if a chat cannot be run."""
+    """Run saved chats again, and show the replies that change. Exits with 1 if one does, 2 on error."""
     from dqchat.engine.chats.conversation import Conversation
 
     reports: list[dict[str, object]] = []

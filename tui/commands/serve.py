@@ -43,7 +43,7 @@ def serve(
     reader: Reader = "judge",
     today: Today = None,
 ) -> None:
-    """Put an agent behind a chat page and a JSON interface."""
+    """Serve an agent as a web page and an HTTP interface."""
     from dqchat.engine.chats.setup import Setup, table_setup
     from dqchat.engine.extras import needing
 
@@ -78,13 +78,13 @@ def _origin(url: str) -> str:
 def bookings(
     database: Database = None,
     events: Annotated[
-        bool, typer.Option("--events", help="List every making, amending and cancelling instead.")
+        bool, typer.Option("--events", help="List every booking, change and cancellation instead.")
     ] = False,
     export: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the list as CSV.")] = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """List the bookings that stand in a server's database."""
+    """List the bookings made through `dqchat serve`."""
     from dqchat.engine.experiments.tables import ResultTable
     from dqchat.engine.serving.store import Store, default_database
     from dqchat.kb.files import write_atomically

@@ -18,7 +18,7 @@ READING_GRACE = 2.0  # seconds, so that `--seconds 0` still gives the first boun
 def solve(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A problem in Cassandra's .pomdp format.")],
     seconds: Annotated[
-        float | None, typer.Option(min=0, help="Stop after this long, with the bound so far.")
+        float | None, typer.Option(min=0, metavar="S", help="Stop after this long, with the bound so far.")
     ] = None,
     beliefs: Annotated[int, typer.Option(min=1, max=20_000, help="How many beliefs to back up.")] = 1_000,
     episodes: Annotated[
@@ -34,7 +34,7 @@ def solve(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Solve a POMDP with Perseus, and print a lower bound on the value of its start belief."""
+    """Solve a .pomdp file with Perseus. The value printed is a lower bound, at the start belief."""
     from dqchat.engine.experiments.intervals import mean_and_margin
     from dqchat.engine.pomdp.cassandra import alpha_text, read_pomdp
     from dqchat.engine.pomdp.perseus import perseus

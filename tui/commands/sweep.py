@@ -64,7 +64,7 @@ def sweep(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Run a grid of experiments over seeds, and print means and intervals. Run it again to resume."""
+    """Run a grid of experiments over several seeds. It prints means and intervals; run it again to resume."""
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 

@@ -28,13 +28,15 @@ def teach(
     ] = None,
     word: Annotated[
         tuple[str, str, str] | None,
-        typer.Option(metavar="PHRASE COLUMN VALUE", help="Mark a word or phrase as meaning a value."),
+        typer.Option(metavar="PHRASE COLUMN VALUE", help="Teach a word for a value: beemer make BMW."),
     ] = None,
     remove: Annotated[int | None, typer.Option(min=1, metavar="N", help="Remove the Nth correction.")] = None,
-    apply: Annotated[bool, typer.Option("--apply", help="Train them in. Exit with 1 if one fails.")] = False,
+    apply: Annotated[
+        bool, typer.Option("--apply", help="Train the network on them. Exits with 1 if one fails.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """List, remove or apply the corrections that Ctrl+T makes in a chat."""
+    """Teach a word, or manage the corrections that Ctrl+T made."""
     from dqchat.engine.chats.setup import Setup, table_setup
     from dqchat.engine.dialog.corrections import corrections_file, read_corrections, write_corrections
     from dqchat.kb.domain import RESTAURANT

@@ -6,7 +6,7 @@ from dqchat.tui.terminal import on_terminal
 
 @app.command()
 def tour() -> None:
-    """See how both agents think, in five minutes."""
+    """Take a short tour of how both agents work."""
     from dqchat.tui.chat.tour import Tour, tour_text
     from dqchat.tui.shell import Shell
 

@@ -22,7 +22,7 @@ def eval_language(
     ] = "judge",
     as_json: AsJson = False,
 ) -> None:
-    """Score both agents on what real people typed: CamRest676 and NLU++ hotels."""
+    """Score both agents on real turns from CamRest676 and NLU++."""
     from dqchat.engine.experiments.scores import Score, table_of
 
     camrest, nlupp = data / "camrest676", data / "nlupp-hotels"

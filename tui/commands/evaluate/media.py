@@ -21,9 +21,12 @@ if TYPE_CHECKING:
     from dqchat.engine.simulation.batches import Progress
     from dqchat.kb.search import Catalog
 
-Jobs = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Processes. The results are the same.")]
-Seed = Annotated[int, typer.Option(min=0, max=10**9, metavar="N", help="Picks the dialogs.")]
-Hotels = Annotated[Path | None, typer.Option(metavar="FILE", help="Your own hotels.")]
+Jobs = Annotated[
+    int,
+    typer.Option(min=1, max=256, metavar="N", help="How many processes to use. Results do not depend on it."),
+]
+Seed = Annotated[int, typer.Option(min=0, max=10**9, metavar="N", help="The seed of the simulated dialogs.")]
+Hotels = Annotated[Path | None, typer.Option(metavar="FILE", help="A table of your own hotels.")]
 UserName = Annotated[
     str, typer.Option(metavar="NAME", help="The simulated user: agenda, impatient, terse or a plug-in.")
 ]
@@ -32,12 +35,12 @@ ErrorsName = Annotated[
 ]
 
 
-@evaluate.command("media", help="Score the hotel manager's policies on dialogs with a simulated user.")
-@evaluate.command("policies", help="Score policies on simulated dialogs about any table.")
+@evaluate.command("media", help="Score policies on simulated dialogs about the hotels.")
+@evaluate.command("policies", help="Score policies on any table. This is `eval media` by another name.")
 def eval_policies(
     table: Annotated[
         Path | None,
-        typer.Argument(metavar="TABLE", help="A table or a domain's folder. Default: the hotels."),
+        typer.Argument(metavar="TABLE", help="A table or a domain's folder; the hotels by default."),
     ] = None,
     policy: Annotated[
         list[str] | None,
@@ -55,18 +58,16 @@ def eval_policies(
     ] = 10_000,
     noise: Annotated[
         float | None,
-        typer.Option(min=0, max=1, metavar="P", help="The chance that a concept is misheard. Default: 0.2."),
+        typer.Option(min=0, max=1, metavar="P", help="The chance of mishearing a value; 0.2 by default."),
     ] = None,
     seed: Seed = 0,
     jobs: Jobs = 1,
     mix: Annotated[
         float | None,
-        typer.Option(
-            "--lambda", min=0, max=1, metavar="λ", help="The weight of learned values in the score."
-        ),
+        typer.Option("--lambda", min=0, max=1, metavar="λ", help="The policy's share of an action's score."),
     ] = None,
     bare_product: Annotated[
-        bool, typer.Option("--bare-product", help="Update the belief by q·p alone, as the paper does.")
+        bool, typer.Option("--bare-product", help="Use the paper's belief update: prior × heard alone.")
     ] = False,
     export: Annotated[
         list[Path] | None,
@@ -143,7 +144,7 @@ def eval_tracker(
     checkpoint: Annotated[Path | None, typer.Option(help="A file from `dqchat train tracker`.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Score the hotel manager's belief update on a live recognizer's n-best lists."""
+    """Score the belief update on DSTC2's speech recognition errors."""
     from dqchat.engine.media.tracking.tracker import SHIPPED_TRACKER, load_tracker, score
 
     record = score(load_tracker(checkpoint or SHIPPED_TRACKER), data)

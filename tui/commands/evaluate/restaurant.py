@@ -21,15 +21,17 @@ def eval_restaurant(
     context: typer.Context,
     task: Annotated[
         Literal["1", "2", "3", "4", "5", "6", "all"] | None,
-        typer.Option(help="The bAbI task; 5 by default. all is tasks 1-5, test and OOV."),
+        typer.Option(help="The bAbI task; 5 by default. all means 1-5, with and without --oov."),
     ] = None,
-    oov: Annotated[bool, typer.Option("--oov", help="Score the split with unseen entities.")] = False,
+    oov: Annotated[
+        bool, typer.Option("--oov", help="Score the split whose entities are not in training.")
+    ] = False,
     model: Annotated[
         list[str] | None,
         typer.Option(
             metavar="A,B,...",
             help="dqmemnn (the default), memnn, gmemnn, qrn, hcn, a checkpoint, a file of predictions or a "
-            "plug-in. Several are compared with the first. all builds the paper's Table 2.",
+            "plug-in. Several are compared with the first. all trains the DQMemNN paper's Table 2.",
         ),
     ] = None,
     hops: Hops = None,
@@ -44,7 +46,7 @@ def eval_restaurant(
     data: DataFolder = None,
     all_templates: Annotated[
         bool,
-        typer.Option("--all-templates", help="Keep the templates that cannot be filled, as the paper does."),
+        typer.Option("--all-templates", help="Also rank replies whose placeholders cannot be filled."),
     ] = False,
     export: Annotated[
         list[Path] | None,
@@ -54,7 +56,7 @@ def eval_restaurant(
     plain: Plain = False,
     as_json: AsJson = False,
 ) -> None:
-    """Score a model, a policy or the reader. With no subcommand, score a network on a bAbI task."""
+    """Score a model, a policy or the reader. With no subcommand, score response models on dialog bAbI."""
     if context.invoked_subcommand:
         if any(context.params.values()) or seed is not None:
             raise InputError(f"put the options after `{context.invoked_subcommand}`")

@@ -15,12 +15,13 @@ from dqchat.tui.terminal import on_terminal
 def eval_tables(
     data: Annotated[Path, typer.Option(help="A folder of tables and requests, with its index.json.")],
     reader: Annotated[
-        str, typer.Option(help="judge, exact, a folder that `train reader` wrote, or a plug-in.")
+        str,
+        typer.Option(metavar="NAME", help="judge, exact, a folder that `train reader` wrote, or a plug-in."),
     ] = "judge",
     plain: Plain = False,
     as_json: AsJson = False,
 ) -> None:
-    """Score the reader on real people's requests over tables, beside matching exact words."""
+    """Score the reader on real people's requests over tables."""
     if on_terminal() and not (plain or as_json):
         from dqchat.tui.workbench.launch import open_workbench
         from dqchat.tui.workbench.tables.bench import TablesBench

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Trained = TypeVar("Trained", "Learned", "Fitted")
 
-Out = Annotated[Path | None, typer.Option(help="The file to write. Default: a new one in this folder.")]
+Out = Annotated[Path | None, typer.Option(help="The file to write; by default a new one here.")]
 
 
 @train.command("media")
@@ -41,7 +41,7 @@ def train_media(
     dialogs: Annotated[
         int | None, typer.Option(min=10, max=500_000, metavar="N", help="Dialogs in each round.")
     ] = None,
-    clusters: Annotated[int | None, typer.Option(metavar="N", help="State clusters, at most.")] = None,
+    clusters: Annotated[int | None, typer.Option(metavar="N", help="The most clusters of states.")] = None,
     distance: Annotated[
         str | None, typer.Option(metavar="d3|d2", help="The distance between beliefs.")
     ] = None,
@@ -56,7 +56,7 @@ def train_media(
     ] = None,
     mix: Annotated[
         float | None,
-        typer.Option("--lambda", min=0, max=1, metavar="λ", help="What was learned: its share in the score."),
+        typer.Option("--lambda", min=0, max=1, metavar="λ", help="The policy's share of an action's score."),
     ] = None,
     seed: Seed = 0,
     jobs: Jobs = 1,
@@ -124,7 +124,7 @@ def train_tracker(
     out: Out = None,
     force: Force = False,
 ) -> None:
-    """Fit the evidence for `dqchat eval tracker` on half of DSTC2's callers."""
+    """Calibrate `dqchat eval tracker` on half of DSTC2's callers."""
     from dqchat.engine.media.tracking.tracker import fit, save_tracker
 
     path = claim_weights(out, "tracker", force)

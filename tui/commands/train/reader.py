@@ -20,7 +20,7 @@ def train_reader(
     seed: Annotated[int, typer.Option(min=0, help="The random seed.")] = 0,
     force: Force = False,
 ) -> None:
-    """Train the judge with which both agents read. Fetches its base models from the Hugging Face hub."""
+    """Train the reader that both agents use. This fetches its base models from the Hugging Face hub."""
     with needing("reader", "training a reader"):
         from dqchat.engine.understanding.training import fitting
 

@@ -31,7 +31,7 @@ def train_restaurant(
     ] = None,
     further: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Start from this chat model, with a short, gentle recipe."),
+        typer.Option(metavar="FILE", help="Train this chat network further, at a lower rate."),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, max=MAX_SEED, help="The seed of the weights and batches.")] = 0,
     device: Annotated[
@@ -44,7 +44,7 @@ def train_restaurant(
     plain: Plain = False,
     as_json: AsJson = False,
 ) -> None:
-    """Train a network on a bAbI task. It keeps the best checkpoint on the dev split, even after Ctrl-C."""
+    """Train a response model on dialog bAbI. The best checkpoint so far is kept, even after Ctrl+C."""
     from dqchat.engine.restaurant import runs
     from dqchat.engine.restaurant.corpora import find_corpus
     from dqchat.engine.restaurant.model import find_device

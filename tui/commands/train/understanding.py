@@ -12,13 +12,13 @@ from dqchat.tui.commands.outputs import Force, claim
 
 @train.command("understanding")
 def train_understanding(
-    lang: Annotated[str | None, typer.Option(help="en or fr. Both, if not given.")] = None,
+    lang: Annotated[str | None, typer.Option(metavar="en|fr", help="The language; both by default.")] = None,
     turns: Annotated[int, typer.Option(min=1_000, max=500_000, help="Turns to generate.")] = 300_000,
     seed: Annotated[int, typer.Option(min=0, help="The random seed.")] = 0,
     out: Annotated[Path, typer.Option(help="The folder to write to.")] = Path("understanding"),
     force: Force = False,
 ) -> None:
-    """Train the hotel agent's concept tagger and frame composer on generated turns."""
+    """Train the hotels' other reader, the tagger, on generated turns."""
     from dqchat.engine.language.lexicon import read_lexicon
     from dqchat.engine.media.understanding.model import model_path
     from dqchat.engine.media.understanding.training import train_model
