@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 
+import torch
 from harness import Figure, cpu_seconds, peak_megabytes, public_data
 
 from dqchat.engine.restaurant.babi.corpus import BabiTask, exam_of, new_model
@@ -25,12 +26,21 @@ def figures():
         recipe = replace(card.recipe, epochs=1, **changes)
         return cpu_seconds(lambda: fit(model, lambda rng: over, [episodes[:1]], recipe, 0))
 
+    def lstm_alone(**changes):
+        """Forward and back, on inputs of the shapes that an epoch gives it."""
+        lstm, shapes = model.network.lstms[0], []
+        with lstm.register_forward_pre_hook(lambda _, inputs: shapes.append(inputs[0].shape)):
+            epoch(episodes, **changes)
+        inputs = (torch.randn(shape, requires_grad=True) for shape in shapes)
+        return sum(cpu_seconds(lambda x=x: lstm(x)[0].backward(x.detach())) for x in inputs)
+
     epoch(random.Random(0).sample(episodes, 32))  # warms torch up
     singly = "the same network on padded batches of 16 responses"
-    yield Figure(
-        "An epoch of task 5", epoch(episodes), singly, epoch(episodes, whole_dialogs=False), target="20× less"
-    )
-    yield Figure("An epoch of 10,000 dialogs", epoch(10 * episodes), "1,000", epoch(episodes))
+    usual = min(epoch(episodes) for _ in range(3))
+    single = min(epoch(episodes, whole_dialogs=False) for _ in range(3))
+    yield Figure("An epoch of task 5", usual, singly, single, target="20× less")
+    yield Figure("Its LSTM alone", lstm_alone(), "that of those batches", lstm_alone(whole_dialogs=False))
+    yield Figure("An epoch of 10,000 dialogs", epoch(10 * episodes), "1,000", usual)
 
     def scoring(dialogs, kb):
         def score():

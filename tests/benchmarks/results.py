@@ -66,8 +66,22 @@ def table(headings, rows):
     return "\n".join("| " + " | ".join(row) + " |" for row in [headings, ["---"] * len(headings), *rows])
 
 
+def grid(layout, records):
+    """Each record fills one cell. Its row and column are found in `names`."""
+    cells = {}
+    for record in records:
+        row, column = (layout["names"][fill(layout[axis], record)] for axis in ("row", "column"))
+        lines = (fill(template, record) for template in layout["cell"])
+        cells.setdefault(row, {})[column] = "<br>".join(filter(None, lines)).replace("None", "–")
+    columns = list(next(iter(cells.values())))
+    rows = [row for row in layout["names"].values() if row in cells]
+    return table(["", *columns], [[row, *map(cells[row].get, columns)] for row in rows])
+
+
 def figures(benchmark, output):
-    """A table of the `columns`, or else the printed lines that it should `keep`."""
+    """A `grid`, a table of the `columns`, or else the printed lines that it should `keep`."""
+    if "grid" in benchmark:
+        return grid(benchmark["grid"], records_in(output))
     if columns := benchmark.get("columns"):
         rows = [[fill(template, record) for template in columns.values()] for record in records_in(output)]
         return table(list(columns), rows)

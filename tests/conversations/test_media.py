@@ -6,7 +6,7 @@ import pytest
 from dqchat.engine.media.agent import load_media
 from dqchat.kb.domain import HOTEL
 from dqchat.kb.loading import open_catalog
-from tests.conversations.runner import check_fresh, check_studied, load_conversations, play
+from tests.conversations.runner import check_fresh, check_studied, load_conversations, play, summary
 
 HOTELS = open_catalog(HOTEL)
 
@@ -40,13 +40,16 @@ class HotelJudge:
 
 
 @cache
-def agent_for(lang: str, today: date):
-    return load_media(lang=lang, today=today)
+def agent_for(lang: str, today: date, reader: str):
+    return load_media(lang=lang, today=today, reader=reader)
 
 
-def run(conversation, *, attentive):
+def run(conversation, *, attentive, reader="judge"):
     return play(
-        agent_for(conversation.lang, conversation.today), conversation, HotelJudge(), attentive=attentive
+        agent_for(conversation.lang, conversation.today, reader),
+        conversation,
+        HotelJudge(),
+        attentive=attentive,
     )
 
 
@@ -55,7 +58,10 @@ def test_studied_conversations():
 
 
 def test_fresh_conversations():
-    check_fresh(load_conversations("media_fresh_*.toml"), run)
+    conversations = load_conversations("media_fresh_*.toml")
+    rival = [run(conversation, attentive=True, reader="tagger") for conversation in conversations]
+    print(f"\nThe tagger, with attentive users: {summary(rival)}")
+    check_fresh(conversations, run)
 
 
 def test_no_budget_and_no_more_wishes_lead_on_to_an_offer():
