@@ -10,7 +10,7 @@ import re
 import sys
 import traceback
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -150,7 +150,8 @@ def _run(script: _Script) -> ModuleType:
     # objects are pickled by value: a worker could not import it.
     sys.modules[module.__name__] = module
     try:
-        exec(compile(script.text, script.path, "exec"), vars(module))
+        with redirect_stdout(sys.stderr):  # a worker runs it too, as it unpickles its work
+            exec(compile(script.text, script.path, "exec"), vars(module))
     finally:
         del sys.modules[module.__name__]
     return module

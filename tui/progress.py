@@ -9,7 +9,7 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from dqchat.tui.terminal import on_terminal
+from dqchat.tui.terminal import on_terminal, prints_aside
 
 if TYPE_CHECKING:
     from dqchat.engine.restaurant.runs import Observer, Report
@@ -55,9 +55,8 @@ def progress_bar() -> Iterator["Observer"]:
         TaskProgressColumn(),
         TimeRemainingColumn(),
     )
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False
-    ) as bars:
+    bars = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    with prints_aside(), bars:
         bar = bars.add_task("", total=1, visible=False)
 
         def observe(report: "Report") -> None:

@@ -1,10 +1,12 @@
 """Numbered pieces of work on joblib or on a Dask cluster. Results come as they finish."""
 
+import sys
 import threading
 import warnings
 from collections.abc import Callable, Generator, Mapping
 from concurrent.futures import CancelledError
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import redirect_stdout
 from typing import TypeVar
 
 from dqchat.engine.extras import needing
@@ -21,7 +23,7 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 def _perform(number: int, work: Callable[[], T]) -> tuple[int, T]:
-    with _ONE_AT_A_TIME:
+    with _ONE_AT_A_TIME, redirect_stdout(sys.stderr):  # a plug-in's prints must not spoil the results
         return number, work()
 
 

@@ -3,14 +3,13 @@
 import gc
 import shlex
 import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dqchat.engine.chats.conversation import Conversation, chats_folder, numbered_files, unnamed_chat
 from dqchat.engine.chats.setup import Setup
 from dqchat.engine.dialog.bookings import load_hook
-from dqchat.tui.terminal import on_terminal
+from dqchat.tui.terminal import on_terminal, prints_aside
 from dqchat.tui.text import printable
 
 if TYPE_CHECKING:
@@ -30,7 +29,7 @@ def new_chat(
 def run_chat(
     conversation: Conversation, as_json: bool, show_belief: bool = True, hook: str | None = None
 ) -> None:
-    with redirect_stdout(sys.stderr):
+    with prints_aside():
         conversation.hook = None if hook is None else load_hook(hook)
     if on_terminal() and not as_json:
         _run_app(conversation, show_belief)
@@ -38,7 +37,7 @@ def run_chat(
     from dqchat.tui.chat.pipe import chat_through_pipe, print_simulation
 
     out = sys.stdout
-    with redirect_stdout(sys.stderr):  # for what a hook or a plug-in prints
+    with prints_aside():
         if changes := conversation.start():
             note = f"the agent now answers turn {changes[0].turn} differently, so this goes on in a new file"
             print(printable(f"dqchat: {note} in {chats_folder()}"))

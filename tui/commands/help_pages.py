@@ -8,6 +8,7 @@ import typer
 from typer.core import TyperGroup
 
 _PLACEHOLDERS = {"int": "N", "float": "X", "str": "TEXT", "path": "PATH", "list[Path]": "PATH"}
+_FIRST = ("tour", "restaurant", "media", "chat", "eval")  # where a newcomer starts
 _TYPE = re.compile(r" <(.*?)(?: range)?>(?:\.\.\.)?")
 _RANGE = re.compile(r"(?:; )?(?:[\d.]+<=x<=[\d.]+|x>=[\d.]+)(?=\])")
 
@@ -34,6 +35,9 @@ class PlainGroup(TyperGroup):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         _make_plain(self)
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return sorted(self.commands, key=lambda name: (*_FIRST, name).index(name))
 
 
 def _make_plain(command: Any) -> None:

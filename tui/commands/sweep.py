@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -13,6 +14,7 @@ from dqchat.tui.commands.babi_options import CorpusName, DataFolder, NoRdl, Reci
 from dqchat.tui.commands.evaluate.media import ErrorsName, Hotels, UserName, open_table
 from dqchat.tui.commands.groups import app
 from dqchat.tui.commands.outputs import AsJson
+from dqchat.tui.terminal import prints_aside
 
 T = TypeVar("T")
 
@@ -94,7 +96,8 @@ def sweep(
 
         policy = policy or ("cluster" if clusters or distance else "all")
         world = world_of(open_table(table, kb), user, errors)
-        grid = media_sweep(
+        build = partial(
+            media_sweep,
             compared_on(world.catalog) if policy == "all" else split_names(policy),
             _listed(noise, float, "--noise") or [DEFAULT_NOISE],
             seeds,
@@ -112,14 +115,25 @@ def sweep(
         tasks = source.tasks if task == "all" else _listed(task, int, "--task") or [5]
         models = list(MODELS.builtins) if model == "all" else split_names(model) or ["dqmemnn"]
         depths, dims = _listed(hops, int, "--hops"), _listed(dim, int, "--dim")
-        grid = restaurant_sweep(
-            source, tasks, models, seeds, hops=depths, dims=dims, rdl=not no_rdl, recipe=recipe or "default"
+        build = partial(
+            restaurant_sweep,
+            source,
+            tasks,
+            models,
+            seeds,
+            hops=depths,
+            dims=dims,
+            rdl=not no_rdl,
+            recipe=recipe or "default",
         )
 
     console = Console(stderr=True)
     columns = "Cells", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     try:
-        with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+        with (
+            prints_aside(),
+            Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress,
+        ):
             bar = progress.add_task("")
 
             def show(done: int, total: int) -> None:
@@ -127,7 +141,7 @@ def sweep(
                 if not console.is_terminal:
                     typer.echo(f"{done} of {total} cells", err=True)
 
-            means = run_sweep(grid, out, jobs=jobs, scheduler=scheduler, on_progress=show)
+            means = run_sweep(build(), out, jobs=jobs, scheduler=scheduler, on_progress=show)
     except KeyboardInterrupt:
         typer.echo(f"Stopped. The finished cells are in {out}; run the same command to resume.", err=True)
         raise typer.Exit(INTERRUPTED) from None

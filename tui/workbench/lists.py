@@ -38,7 +38,7 @@ class MistakeLists(Vertical):
         )
         self.members: Menu[Mistake] = Menu(
             "In this group",
-            "Nothing to list.",
+            "No mistakes to list. Enter on All dialogs opens the first of them.",
             _describe_mistake,
             id="cases",
             lines_each=mistake_lines,

@@ -21,7 +21,7 @@ from dqchat.engine.media.trace import NearCluster
 
 Mixture = tuple[tuple[Shape, float], ...]  # a belief over shapes
 # The fields of a BeliefFeatures that can be binned, in words.
-MEASURES = {"confidence": "confidence", "clarity": "last turn heard at", "length": "values in it"}
+MEASURES = {"confidence": "confidence", "clarity": "turn's confidence", "length": "turn's concepts"}
 MOST_MISTAKES = 2  # more count as this many
 
 

@@ -13,7 +13,7 @@ from dqchat.kb.files import write_atomically
 from dqchat.tui.commands.groups import evaluate
 from dqchat.tui.commands.outputs import AsJson, Force, Plain, claim_export
 from dqchat.tui.media_table import interval, table_one
-from dqchat.tui.terminal import on_terminal
+from dqchat.tui.terminal import on_terminal, prints_aside
 from dqchat.tui.text import one_line
 
 if TYPE_CHECKING:
@@ -87,7 +87,8 @@ def eval_policies(
     noise = DEFAULT_NOISE if noise is None else noise
     names = split_names(*policy or []) or compared_on(catalog)
     # All are loaded first, so that a wrong name stops nothing halfway.
-    learned = [name for name in names if hasattr(load_policy(name, noise, catalog=catalog), "mix")]
+    with prints_aside():
+        learned = [name for name in names if hasattr(load_policy(name, noise, catalog=catalog), "mix")]
 
     def score(name: str, noise: float, dialogs: int, progress: "Progress") -> "Evaluation":
         own_mix = mix if name in learned or not learned else None
@@ -106,7 +107,8 @@ def eval_policies(
 
         open_workbench(MediaBench(names, noise, dialogs, score, catalog))
         return
-    results = [score(name, noise, dialogs, partial(_count, name)) for name in names]
+    with prints_aside():
+        results = [score(name, noise, dialogs, partial(_count, name)) for name in names]
     scores = table_one(results)
     typer.echo(
         json.dumps(scores.records if names[1:] else scores.records[0]) if as_json else scores.to_text()

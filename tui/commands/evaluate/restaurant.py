@@ -95,10 +95,10 @@ def _print_scores(plan: "Plan", exports: list[Path], *, as_json: bool, as_list: 
     from dqchat.engine.restaurant.corpora import HOW_TO_GET
     from dqchat.tui.progress import progress_bar
 
-    if estimate := plan.estimate():
-        typer.echo(estimate, err=True)
     records = {}
     with progress_bar() as observer:
+        if estimate := plan.estimate():
+            typer.echo(estimate, err=True)
         for cell, result in plan.results(observer):
             records[cell] = result.record
     table, _ = plan.table(records)

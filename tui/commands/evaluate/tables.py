@@ -8,7 +8,7 @@ import typer
 
 from dqchat.tui.commands.groups import evaluate
 from dqchat.tui.commands.outputs import AsJson, Plain
-from dqchat.tui.terminal import on_terminal
+from dqchat.tui.terminal import on_terminal, prints_aside
 
 
 @evaluate.command("tables")
@@ -31,11 +31,12 @@ def eval_tables(
     from dqchat.engine.understanding.loading import load_reader
     from dqchat.engine.understanding.scoring import accuracy, read_tables, reliability, score_dialog
 
-    readers = load_reader(reader), load_reader("exact")
-    scored = {
-        table: [[score_dialog(one, table, catalog, dialog) for dialog in dialogs] for one in readers]
-        for table, catalog, dialogs in read_tables(data)
-    }
+    with prints_aside():
+        readers = load_reader(reader), load_reader("exact")
+        scored = {
+            table: [[score_dialog(one, table, catalog, dialog) for dialog in dialogs] for one in readers]
+            for table, catalog, dialogs in read_tables(data)
+        }
     scored["all"] = [[record for pair in scored.values() for record in pair[side]] for side in (0, 1)]
     rows = [
         {"table": table, **accuracy(ours), "exact_words": accuracy(exact)["accuracy"]}
