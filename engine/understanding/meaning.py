@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
+from math import ceil
 from typing import Any
 
 from dqchat.engine.language.lexicon import phrases
@@ -15,7 +16,8 @@ from dqchat.kb.availability import stay_dates
 from dqchat.kb.domain import ARRIVAL, DEPARTURE, LENGTH
 from dqchat.kb.query import Constraint, Value, plain
 
-_HIRES = {"hour": ("time", 3600), "day": ("date", 86_400), "week": ("date", 7 * 86_400)}  # in seconds
+# By the unit of its length: the detail that a hire starts and ends in, and the unit's size in hours.
+_HIRES = {"hour": ("time", 1), "day": ("date", 24), "week": ("date", 7 * 24), "month": ("date", 31 * 24)}
 _WISHES = (Relation.IS, Relation.AT_LEAST, Relation.AT_MOST)
 
 
@@ -139,7 +141,9 @@ def _hire(turn: Turn, wishes: Mapping[str, Mention]) -> dict[str, Mention]:
     if start is None or end is None:
         return {}
     first, last = (datetime.fromisoformat(f"{date.min} " * (kind == "time") + str(at)) for at in (start, end))
-    if (length := round((last - first).total_seconds() / size, 2)) <= 0:
+    hours = (last - first) / timedelta(hours=1)
+    length = round(hours, 4) if kind == "time" else ceil(hours / size)  # a week begun is paid for
+    if length <= 0:
         return {}
     return {
         wish.column: replace(wish, constraint=Constraint.of(start)),
@@ -150,17 +154,19 @@ def _hire(turn: Turn, wishes: Mapping[str, Mention]) -> dict[str, Mention]:
 def _ends(turn: Turn, wish: Mention) -> tuple[Value | None, Value | None]:
     """Of "Friday to Sunday", "2 to 4pm" or, once there is a start, "until 4"."""
     said, held = wish.constraint, turn.context.held.get(wish.column)
+    place, words = turn.place(wish.start, wish.end)[0], phrases(turn.context.lang, "hires")
+    if any(word in words["window"] for word in turn.words[max(0, place - 4) : place]):
+        return None, None
     if said.low and said.high:
         return said.low, said.high
-    for whole in turn.quantities:
+    for whole in turn.quantities:  # "move it from Friday to Sunday" wishes for the last day
         if (
             whole.link == "to"
-            and whole.kind == turn.table.columns[wish.column].kind
             and whole.start <= wish.start < whole.end
+            and (said.single or said.low) == whole.values[0]
         ):
             return whole.values[0], whole.values[-1]
-    place, until = turn.place(wish.start, wish.end)[0], phrases(turn.context.lang, "dates")["returning"]
-    if held and any(word in until for word in turn.words[max(0, place - 2) : place + 1]):
+    if held and any(word in words["until"] for word in turn.words[max(0, place - 3) : place + 1]):
         return held.single, said.single or said.high
     return None, None
 

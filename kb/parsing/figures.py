@@ -28,6 +28,7 @@ from dqchat.kb.table import Table
 
 _ZEROS = ("free", "gratuit", "none", "studio", "direct", "nonstop")
 _PLAIN = re.compile(rf"[\d.,{MONEY} ]*")  # quickly seen to be no range
+_STRICT = re.compile("under|over|[<>](?!=)", re.IGNORECASE)
 _BOOKED_UP = ("full", "sold out", "fully booked", "complet")  # no places left
 
 Values = Mapping[str, Cell]  # by the cell's text. A text that is left out is unknown
@@ -66,7 +67,8 @@ def read_ranges(
         if column.kind != "number":
             values[text] = read[(high or low) if column.kind == "people" else (low or high)]
         elif (span := Range(values.get(low, -inf), values.get(high, inf))).low < span.high:
-            values[text] = span
+            strict = column.label == "age range" and _STRICT.match(text)  # a five-year-old is not "under 5"
+            values[text] = Range(span.low + 1, span.high - 1) if strict else span
     return column, values
 
 

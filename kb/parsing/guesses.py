@@ -46,11 +46,12 @@ class Guess:
     @property
     def taken(self) -> list[str | int | bool]:
         """Its values that say that a row cannot be had now."""
-        if not any(is_among(word, "stocked") for word in self.label.split()[-1:]):
-            return []
-        if self.kind == "category":
+        label = fold(self.label).replace(" ", "-")
+        if self.kind == "category" and is_among(label.rpartition("-")[2], "stocked"):
             return [text for text in self.counts if is_among(fold(text).replace(" ", "-"), "taken")]
-        return [False] if self.kind == "flag" else [0] if self.kind == "number" else []
+        if self.kind in ("flag", "number") and is_among(label, "stocked"):
+            return [False if self.kind == "flag" else 0]
+        return [True] if self.kind == "flag" and is_among(label, "taken") else []
 
 
 def guess_columns(table: Table, searched: Mapping[str, str]) -> list[Guess]:
@@ -88,7 +89,7 @@ def _apparent_kind(header: str, counts: Counter[str]) -> Kind:
     if kind in ("category", "list") and sort_of(header, "number").key == "price":
         figures = [text for text in counts if re.search(r"\d", text)]  # among any number of "POA"
         return "number" if figures and all(map(is_figure, figures)) else kind
-    is_clocked = _CLOCKED.fullmatch(label) or (label == "hours" and kind == "category")
+    is_clocked = _CLOCKED.fullmatch(label) or (label == "hours" and (kind == "category" or ranges_in(counts)))
     if kind in ("number", "category") and is_clocked:
         return "time" if all(parse_times(text, sure=True) for text in counts) else kind
     if kind == "time" and re.search("duration|durée|length|runtime", label):

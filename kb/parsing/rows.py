@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import isclose
 from statistics import fmean, median
 
-from dqchat.kb.parsing.moments import parse_date, parse_days
+from dqchat.kb.parsing.moments import parse_date, parse_days, parse_times
 from dqchat.kb.parsing.numbers import UNITS, parse_measure, parse_number
 from dqchat.kb.text import fold
 
@@ -22,6 +22,7 @@ _STATISTICS: dict[str, Callable[[list[float]], float]] = {
     "count": len,
 }
 _STATISTIC = re.compile(rf"\b({'|'.join(_STATISTICS)})\b")
+_WORD = re.compile(r"\w+")
 _HEADING_MARKS = "-=*#_:— "
 _NOTED_LINES = 9
 
@@ -42,7 +43,7 @@ def tidy(
         columns = [f"{name} ({unit})" if unit else name for name, unit in zip(columns, units, strict=True)]
         del rows[first]
     labels = {line: label for line, row in rows.items() if is_sheet and (label := _lone_cell(row))}
-    asides = _summaries(rows, labels)
+    asides = _summaries(rows, labels, columns)
     asides |= _footnotes([line for line in rows if line not in asides], rows)
     rows = {line: row for line, row in rows.items() if line not in asides} if asides else rows
     headings = _headings(rows, {line: label for line, label in labels.items() if line in rows})
@@ -79,22 +80,18 @@ def _headings(rows: Rows, labels: dict[int, str]) -> dict[int, str]:
     if not labels or 2 * len(labels) > len(rows):
         return {}
     above_rows = {line for line, below in pairwise(rows) if line in labels and below not in labels}
-    first, top = next(iter(rows.items()))
-    is_sectioned = first in labels and (len(above_rows) > 1 or len(top) > 3)
-    all_capitals = all(row[0].isupper() for row in rows.values())
-
-    def is_heading(line: int, label: str) -> bool:
-        stands_out = len(top) > 3 and (line - 1 not in rows or (label.isupper() and not all_capitals))
-        is_decorated = label != label.strip(_HEADING_MARKS)
-        return is_decorated or (line in above_rows and (is_sectioned or stands_out))
-
-    return {line: label.strip(_HEADING_MARKS) for line, label in labels.items() if is_heading(line, label)}
+    is_sectioned = next(iter(rows)) in labels and len(above_rows) > 1
+    return {
+        line: bare
+        for line, label in labels.items()
+        if (bare := label.strip(_HEADING_MARKS)) != label or (is_sectioned and line in above_rows)
+    }
 
 
-def _summaries(rows: Rows, labels: dict[int, str]) -> set[int]:
+def _summaries(rows: Rows, labels: dict[int, str], columns: Sequence[str]) -> set[int]:
     """The rows that sum others up. "Max" and "Total Fitness" may be names, so their figures are checked."""
-    claims = dict(_claims(rows))
     last = next(reversed(rows))
+    claims = dict(_claims(rows, set(_WORD.findall(fold(" ".join([*columns, *labels.values()])))), last))
     if last not in claims and len(rows) > 2 and not rows[last][0].strip() and _are_figures(rows[last]):
         claims[last] = ("total", False)
     if not claims:
@@ -121,7 +118,9 @@ def _summaries(rows: Rows, labels: dict[int, str]) -> set[int]:
         ]
         # Some row is always the highest, so it takes more to believe that one.
         is_doubtful = statistic in (min, max) and not (all(agreeing) and (len(claims) > 1 or line == last))
-        if is_sure or (any(agreeing) and not is_doubtful):
+        # A lone "Total" in the middle of a list, which adds nothing up, is a brand.
+        is_listed = agreeing and line + 1 in rows and line + 1 not in claims and line + 1 not in labels
+        if (is_sure and not is_listed) or (any(agreeing) and not is_doubtful):
             found.add(line)
         section = []
     return found
@@ -132,13 +131,20 @@ def _worked_out(rows: Sequence[Row], statistic: Callable[[list[float]], float], 
     return [statistic(figures)] if len(figures) > 1 else []
 
 
-def _claims(rows: Rows) -> Iterator[tuple[int, tuple[str, bool]]]:
-    """Each row of figures whose label names a statistic, with that word and whether it is all the label."""
+def _claims(rows: Rows, subjects: set[str], last: int) -> Iterator[tuple[int, tuple[str, bool]]]:
+    """Each row of figures whose label names a statistic, with that word and whether it is all the label.
+
+    Its other words must be `subjects`, as in "Average price" and not in "Mean Girls", but for a final total.
+    """
     for line, row in rows.items():
         label = row[0] or next(filter(None, row))
         if (word := _STATISTIC.search(label.lower())) and _are_figures(row[row.index(label) + 1 :]):
-            bare = re.sub(r"^(grand |sub-|sous-)| general| ?[:(].*", "", fold(label))
-            yield line, (word[0], bare == word[0] and _STATISTICS[bare] not in (min, max))
+            bare, statistic = (
+                re.sub(r"^(grand |sub-|sous-)| general| ?[:(].*", "", fold(label)),
+                _STATISTICS[word[0]],
+            )
+            if set(_WORD.findall(bare)) <= {word[0], *subjects} or (line == last and statistic is sum):
+                yield line, (word[0], bare == word[0] and statistic not in (min, max))
 
 
 def _are_figures(cells: Row) -> bool:
@@ -168,12 +174,15 @@ def _dittos(rows: Rows) -> Rows:
     """A rota gives each day once, in its first column. These are the rows below, with their day put in."""
     days = [row[0].strip() for row in rows.values()]
     given = list(filter(None, days))
+    is_timed = len(given) < len(days) and all(
+        any(":" in cell and parse_times(cell) for cell in row) for row in rows.values()
+    )
     if not (
         given
         and days[0]
         and len(set(given)) == len(given) <= 0.7 * len(days)
         and sum(bool(day and not below) for day, below in pairwise(days)) > 1
-        and all(parse_date(day) or parse_days(day) for day in given)
+        and all(parse_days(day) or (is_timed and parse_date(day)) for day in given)
     ):
         return {}
     dittos: Rows = {}

@@ -226,3 +226,14 @@ def test_a_header_tells_that_figures_are_times(catalog):
 
 def test_a_currency_may_follow_its_period():
     assert measure_of("hire_per_day_eur") == measure_of("hire (€ per day)")
+
+
+def test_hours_with_no_colon_are_opening_hours(catalog):
+    shops = catalog("name,hours,price\nAlpha,9-17,10\nBeta,8-18,12\nGamma,10-22,14\n")
+    assert shops.search(Query({"time": Constraint.of("20:00")}), 9) == [2]
+
+
+def test_an_age_is_not_under_or_over_itself(catalog):
+    clubs = catalog("name,ages\nTots,under 5\nKids,5-9\nTweens,10-14\nTeens,over 14\n")
+    found = [clubs.search(Query({"ages": Constraint.of(age)}), 9) for age in (4, 5, 14, 15)]
+    assert found == [[0], [1], [2], [3]]

@@ -229,3 +229,17 @@ def test_a_workbook_keeps_the_currency_that_it_shows(save, code, currency):
         for name in {*plain.namelist(), "xl/styles.xml"}:
             styled.writestr(name, styles if name == "xl/styles.xml" else plain.read(name))
     assert open_catalog(path).domain.columns["price"].currency == currency
+
+
+@pytest.mark.parametrize(
+    "row", ["Mean Girls,10,3,90", "The Count,3,3,3", "Total Fitness,41,5,2", "Total,1.49,6,2", "YMCA,,,"]
+)
+def test_a_name_is_no_summary_though_a_figure_happens_to_agree(save, row):
+    table = read_table(save(f"name,price,stars,size\nA,9,2,80\nB,11,3,70\n{row}\nC,10,4,120\n"))
+    assert table.texts("name") == ["A", "B", row.partition(",")[0], "C"]
+
+
+@pytest.mark.parametrize(("start", "second"), [("soon", ""), ("19:30", "1 May 2027")])
+def test_only_a_timetable_repeats_a_date(save, start, second):
+    rows = "".join(f"{day},{start}\n" for day in ("1 May 2027", "", "8 May 2027", ""))
+    assert read_table(save(f"date,start\n{rows}")).texts("date")[1] == second

@@ -138,6 +138,16 @@ def test_an_age_finds_the_range_that_it_is_in(tmp_path):
         ("hire_per_day_eur", ["on Friday", "I'll keep it until Monday"], {"date": "2027-03-12", "length": 3}),
         ("Rate/hr (AUD)", ["tomorrow from 2 to 4:30pm"], {"time": "14:00", "length": 2.5}),
         ("Rate/hr (AUD)", ["under $50 an hour, tomorrow at 9am for 3 hours"], {"time": "09:00", "length": 3}),
+        ("Rate/hr (AUD)", ["tomorrow, any time between 2pm and 6pm"], {"length": None}),
+        ("hire_per_day_eur", ["any day between 15 and 20 March"], {"length": None}),
+        ("hire_per_day_eur", ["on Friday", "push it back to Sunday"], {"date": "2027-03-14", "length": None}),
+        (
+            "hire_per_day_eur",
+            ["for 3 days from Friday", "move it from Friday to Sunday"],
+            {"date": "2027-03-14", "length": 3},
+        ),
+        ("Price per week", ["from Friday to Sunday"], {"date": "2027-03-12", "length": 1}),
+        ("Monthly rent", ["from 1 April to 1 July"], {"date": "2027-04-01", "length": 3}),
         ("Monthly rent", ["from 15 March for 3 months"], {"date": "2027-03-15", "length": 3}),
     ],
 )
@@ -152,6 +162,7 @@ def test_a_hire_keeps_its_length(tmp_path, header, turns, booked):
     ("header", "gone", "there", "told"),
     [
         ("Status", "Sold out", "New in", "Sold out"),
+        ("Out of stock", "yes", "no", "out of stock"),
         ("Stock", "0", "4", " 0"),
         ("Available", "no", "yes", "not available"),
     ],
