@@ -46,7 +46,7 @@ class Catalog:
             Index(cells[c.key]).meeting(Constraint.of(*c.taken)) for c in domain.columns.values() if c.taken
         ]
         self._best_first = np.lexsort([ranks, *taken])
-        self._places = np.argsort(self._best_first)
+        self._places: NDArray[np.intp] = np.argsort(self._best_first)
         remembered = lru_cache(maxsize=min(1 << 14, 8 * _CACHE_BYTES // (len(names) + 1)))
         self.mask = remembered(self._mask)
         self.free = remembered(self._free)
@@ -168,7 +168,7 @@ class Catalog:
         return [int(row) for row in self._best_first[self._unpacked(mask)[:limit]]]
 
     def only(self, row: int) -> Mask:
-        return 1 << int(self._places[row])
+        return 1 << self._places.item(row)
 
     def _ranks(self, order: Order) -> NDArray[np.intp]:
         """A category such as a price range goes by its bands, and not by its spelling."""
@@ -255,7 +255,7 @@ class Catalog:
         return _packed(self._index(key).unknown())
 
     def _holds(self, mask: Mask, row: int) -> bool:
-        return bool(mask >> int(self._places[row]) & 1)
+        return bool(mask & self.only(row))
 
     def _unpacked(self, mask: Mask) -> NDArray[np.intp]:
         octets = np.frombuffer(mask.to_bytes(len(self) // 8 + 1, "little"), np.uint8)

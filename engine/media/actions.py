@@ -27,7 +27,7 @@ SURE = 0.99
 Option = tuple[Action, float]  # a legal master action and its Q⁰
 
 
-class Doubt(Struct, frozen=True):
+class Doubt(Struct, frozen=True, gc=False):
     """The slot on which the belief least agrees with its top hypothesis."""
 
     slot: int | None = None

@@ -65,7 +65,7 @@ def update_belief(
     for weight, _, state, move, values, deal in ranked:
         if weight < negligible * ranked[0][0]:
             break
-        matches = state.matches if values is state.values else updater.count(values)
+        matches = state.matches if values == state.values else updater.count(values)
         marks = updater.ground(state, values, move)
         prior = updater.ontology.unmatched if updater.wide and state.matches and not matches else 1.0
         updated.append((State(values, deal, marks, matches), weight * prior))

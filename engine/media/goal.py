@@ -35,6 +35,8 @@ def stay(values: Values, ontology: Ontology) -> Stay:
     if not ontology.stay:
         return None, None
     arrival, departure, nights = ontology.stay
+    if values[arrival] is values[departure] is None:
+        return None, None
     return stay_of(values[arrival], values[departure], values[nights])
 
 
@@ -46,14 +48,20 @@ def stay_is_impossible(values: Values, ontology: Ontology) -> bool:
     return not 0 < (departure - arrival).days <= (limits[1] if limits else MAX_NIGHTS)
 
 
-def flat_goal(pairs: Iterable[tuple[str, Value]], ontology: Ontology) -> FlatGoal:
-    """The `goal` of the JSON interface. A stay is two dates, and the flags of one question are a list."""
+def with_dates(pairs: Iterable[tuple[str, Value]], ontology: Ontology) -> dict[str, Value]:
+    """Values by slot, with a stay as its two dates."""
     said = dict(pairs)
     if ontology.stay:
         dates = zip(
             (ARRIVAL, DEPARTURE), stay_of(*(said.pop(slot, None) for slot in STAY_SLOTS)), strict=True
         )
         said |= {slot: day.isoformat() for slot, day in dates if day}
+    return said
+
+
+def flat_goal(pairs: Iterable[tuple[str, Value]], ontology: Ontology) -> FlatGoal:
+    """The `goal` of the JSON interface, in which the flags of one question are a list."""
+    said = with_dates(pairs, ontology)
     goal: FlatGoal = {}
     for question in ontology.questions.values():
         if flags := sorted(slot for slot in question.covers if said.get(slot) is True):
@@ -84,7 +92,7 @@ class Search:
         self.ontology = Ontology(catalog.domain)
         self._ruled_out = [_RuledOut(catalog, self.ontology, slot) for slot in self.ontology.slots]
         self.relaxations = lru_cache(maxsize=1 << 6)(self._relaxations)
-        self.mask = lru_cache(maxsize=4 * REMEMBERED_BITS // (len(catalog) + 20_000))(self._mask)
+        self.mask = lru_cache(maxsize=2 * REMEMBERED_BITS // (len(catalog) + 20_000))(self._mask)
 
     def allowed(self, slot: str, value: Value) -> Mask:
         """The rows that one value leaves."""

@@ -113,7 +113,7 @@ class Manager:
 
 def mixed(values: Sequence[float], options: Sequence[Option], mix: float) -> list[float]:
     """Q^mixed (eq. 8), given Q^π and λ."""
-    return [mix * value + (1 - mix) * rule for value, (_, rule) in zip(values, options, strict=True)]
+    return [mix * value + (1 - mix) * options[place][1] for place, value in enumerate(values)]
 
 
 def _chosen(options: Sequence[Option], decision: Decision) -> Action:

@@ -11,7 +11,7 @@ OFFERED, ACCEPTED, DISPUTED = "offered", "accepted", "disputed"
 PICKED, TAKEN = "picked", "taken"  # of a row: the user has asked to see it, or wants it
 
 
-class OfferState(Struct, frozen=True, cache_hash=True):
+class OfferState(Struct, frozen=True, gc=False, cache_hash=True):
     """Where the negotiation stands."""
 
     status: str | None = None
@@ -23,7 +23,7 @@ class OfferState(Struct, frozen=True, cache_hash=True):
     hurried: bool = False  # the user wants an offer without more questions on what to search for
 
 
-class Exchange(Struct, frozen=True, cache_hash=True):
+class Exchange(Struct, frozen=True, gc=False, cache_hash=True):
     """All that bears on the offer in the system's action and the user's reply."""
 
     row: int | None
@@ -34,7 +34,7 @@ class Exchange(Struct, frozen=True, cache_hash=True):
     steers: tuple[Concept, ...]  # questions, refusals, picks and orders
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 10)
 def negotiate(deal: OfferState, exchange: Exchange, stands: bool) -> OfferState:
     """An offer `stands`, and can be accepted, only while the goal is the one that it spoke."""
     status, row, refused, _, choice, order, hurried = structs.astuple(deal)

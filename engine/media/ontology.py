@@ -131,6 +131,7 @@ class Ontology(Frames):
         except KeyError as error:
             raise InputError(f"the ontology {domain.ontology!r} needs the column {error}") from None
         self.questions = {question.slot: question for question in questions or self._usual_questions()}
+        self.wishes_asked = {slot for slot, q in self.questions.items() if q.narrows and q.optional}
         # Whether an offer has all the terms of a booking. If not, they are asked for once it is taken.
         self.offers_are_final = self.in_order or not any(q.needed for q in self.questions.values())
 

@@ -29,7 +29,8 @@ GROUNDING: dict[tuple[str | None, str], str] = {
 }
 
 
-class Action(Struct, frozen=True):
+# The records of a turn hold no cycles, and are made faster with `gc=False`.
+class Action(Struct, frozen=True, gc=False):
     """A master action."""
 
     form: str  # such as "ask" or "offer"
@@ -54,7 +55,7 @@ class Action(Struct, frozen=True):
         return "read_back_offer" if self.form == "read_back" and self.final else self.form
 
 
-class State(Struct, frozen=True):
+class State(Struct, frozen=True, gc=False):
     values: Values
     deal: OfferState
     marks: Marks
@@ -79,7 +80,7 @@ class Spoken:
         return not others or others == values.count(ANY)
 
 
-class Move(Struct, frozen=True):
+class Move(Struct, frozen=True, gc=False):
     """An utterance read as a reply to the system's action, ready to be applied to any state."""
 
     sets: list[tuple[int, Value, float, float]]  # slot, value, likelihood where it agrees and conflicts

@@ -7,7 +7,7 @@ from msgspec import structs
 from dqchat.engine.media.actions import BeliefFeatures, Option, Rules
 from dqchat.engine.media.goal import stay_is_impossible
 from dqchat.engine.media.negotiation import ACCEPTED, TAKEN
-from dqchat.engine.media.ontology import Ontology, Pairs, Question
+from dqchat.engine.media.ontology import Ontology, Pairs
 from dqchat.engine.media.questions import out_of_patience
 from dqchat.engine.media.state import Action, State
 
@@ -25,13 +25,9 @@ _OF_WISHES = {"ask": "ask_wish", "ask_two": "ask_two_wishes"}
 def move_of(action: Action, ontology: Ontology) -> int:
     """An action's place in MOVES. The greeting is an open question."""
     kind = action.kind
-    if kind in _OF_WISHES and _is_wish(ontology.questions.get(action.asks or "")):
+    if action.form == "ask" and action.asks in ontology.wishes_asked:
         kind = _OF_WISHES[kind]
     return _NUMBERS.get(kind, 0)
-
-
-def _is_wish(question: Question | None) -> bool:
-    return question is not None and question.narrows and question.optional
 
 
 class WideRules(Rules):
@@ -63,11 +59,9 @@ class WideRules(Rules):
         top, said, ontology = situation.top, situation.said, self.ontology
         unanswered = [q for q in situation.unanswered if not out_of_patience(q, asked)]
         due = [question for question in unanswered if question.needed or not question.optional]
-        needed = [question.slot for question in due if not _is_wish(question)]
-        narrowing = (
-            filter(_is_wish, unanswered) if ontology.in_order else self.questioner.narrowing(top, asked)
-        )
-        wishes = [question.slot for question in narrowing]
+        needed = [question.slot for question in due if question.slot not in ontology.wishes_asked]
+        narrowing = unanswered if ontology.in_order else self.questioner.narrowing(top, asked)
+        wishes = [question.slot for question in narrowing if question.slot in ontology.wishes_asked]
         fresh = onward.says if onward.form == "ask" else self.fresh(top, said)
         actions, listed = [], [question.slot for question in situation.missing]
         for slots in (needed + wishes) if needed else (), wishes:

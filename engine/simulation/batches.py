@@ -25,7 +25,7 @@ Result = TypeVar("Result")
 Progress = Callable[[int, int], None]  # done, total
 
 BATCH = 250
-TOGETHER = 125  # dialogs that are played turn by turn
+TOGETHER = 50  # dialogs that are played turn by turn
 SHARES = 3  # of the batches, for each worker. A manager keeps all that it has worked out for a whole share
 # Seeds of dialogs. Run number n of each kind draws from its own block, and no two kinds overlap.
 BLOCK = 10**9

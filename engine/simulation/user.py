@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Protocol
 
 from dqchat.engine.media.acts import ANOTHER, BYE, NO, SKIP, YES, ask, no_preference, withdraw
 from dqchat.engine.media.frames import Concept, Value
-from dqchat.engine.media.goal import Search, flat_goal
+from dqchat.engine.media.goal import Search, with_dates
 from dqchat.engine.media.negotiation import ACCEPTED
 from dqchat.engine.media.state import Action, Concepts, State
 from dqchat.engine.registry import Registry
@@ -89,7 +89,7 @@ class User:
     def fault(self, booking: Action) -> str | None:
         assert booking.row is not None
         search, ontology = self._search, self._search.ontology
-        wanted, booked = flat_goal(self.goal.items(), ontology), flat_goal(booking.says, ontology)
+        wanted, booked = with_dates(self.goal.items(), ontology), with_dates(booking.says, ontology)
         row = search.catalog.only(booking.row)
         for slot, question in ontology.questions.items():
             if question.needed and wanted.get(slot) != booked.get(slot):

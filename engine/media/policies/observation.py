@@ -34,7 +34,7 @@ Observation = NDArray[np.float32]
 Mask = NDArray[np.int8]
 
 
-class Evidence(Struct, frozen=True):
+class Evidence(Struct, frozen=True, gc=False):
     """What is known for a value of the top hypothesis."""
 
     value: Value
@@ -43,7 +43,7 @@ class Evidence(Struct, frozen=True):
     unchecked: float  # the chance that it would have gone unremarked since, if it were wrong
 
 
-class Memory(Struct, frozen=True):
+class Memory(Struct, frozen=True, gc=False):
     features: bytes  # as float32, and not yet cut off at 1
     moves: list[int]  # of the options
     evidence: dict[str, Evidence]
