@@ -231,7 +231,7 @@ def _proposal_features(turn: Turn, one: Proposal, proposals: list[Proposal], nam
     yield "named within", naming[one.start : one.end].max(initial=0)
     yield "named after", naming[one.end : one.end + 2].max(initial=0)
     for key, wish in turn.context.held.items():
-        if one.value in wish.any_of:
+        if one.value is not None and one.value in (*wish.any_of, wish.low, wish.high):
             yield "is held" if key == one.column else "held elsewhere", 1
     if likeness := one.likeness:
         yield from ((name, getattr(likeness, name)) for name in ("spelling", "cover", "shortened", "meaning"))

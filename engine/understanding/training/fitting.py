@@ -33,9 +33,9 @@ from dqchat.kb.files import write_atomically
 from dqchat.kb.search import Catalog
 
 FILES = (JUDGE_FILE, TOKENIZER_FILE, VECTORS_FILE, WORDS_FILE)
-# For each stretch of training, the shares of real turns with values and without, made-up ones and basics.
-FIRST_HALF, SECOND_HALF, POLISH = (0.24, 0.07, 0.69, 0.0), (0.21, 0.06, 0.49, 0.24), (0.18, 0.1, 0.32, 0.4)
-LAST_ROUNDS = ((0.2, 0.3), (0.048, 0.15))  # their turns and learning rates, as shares of the main round's
+# The shares of real turns with values and without, made-up ones and basics, in each fifth of the training.
+EARLY, MIDDLE, LATE = (0.24, 0.07, 0.69, 0.0), (0.21, 0.06, 0.49, 0.24), (0.18, 0.09, 0.35, 0.38)
+STRETCHES = (EARLY, EARLY, MIDDLE, MIDDLE, LATE)
 BATCH, POOL = 16, 960  # turns; a pool is sorted by length before it is cut into batches
 PRETRAINED_RATE, NEW_RATE, WARM_UP = 2e-4, 1e-3, 0.03
 TEMPERATURES = (0.8, 0.9, 1.0, 1.1, 1.2, 1.35, 1.5, 1.7, 2.0)
@@ -61,21 +61,11 @@ def train_reader(data: Path, out: Path, turns: int, seed: int, report: Report) -
         network = JudgeNetwork(len(vocabulary))
         network.start_from(AutoModel.from_pretrained(ENCODER).state_dict())
         prepare = preparer(vocabulary, Random(seed))
-        halves = (
-            mixture(corpus, shares, turns // 2, seed + 2 * n)
-            for n, shares in enumerate((FIRST_HALF, SECOND_HALF))
+        stretches = (
+            mixture(corpus, shares, turns // len(STRETCHES), seed + 2 * n)
+            for n, shares in enumerate(STRETCHES)
         )
-        fit(network, map(prepare, chain.from_iterable(halves)), turns, Random(seed), report)
-        for number, (share, rate) in enumerate(LAST_ROUNDS, 2):
-            more = round(share * turns)
-            fit(
-                network,
-                map(prepare, mixture(corpus, POLISH, more, seed + 2 * number)),
-                more,
-                Random(seed),
-                report,
-                rate,
-            )
+        fit(network, map(prepare, chain.from_iterable(stretches)), turns, Random(seed), report)
         unseen = [*corpus.held_out[::2], *made_up.examples(CALIBRATION_TURNS, seed + 1)]
         calibrate(network, batches(map(prepare, unseen), Random(seed)), report)
         export(network, prepare(unseen[0]), folder / JUDGE_FILE)
@@ -128,14 +118,7 @@ def batches(turns: Iterable[Arrays], random: Random) -> Iterator[list[Tensor]]:
             ]
 
 
-def fit(
-    network: JudgeNetwork,
-    turns: Iterable[Arrays],
-    count: int,
-    random: Random,
-    report: Report,
-    rate: float = 1,
-) -> None:
+def fit(network: JudgeNetwork, turns: Iterable[Arrays], count: int, random: Random, report: Report) -> None:
     pretrained = [weight for name, weight in network.named_parameters() if not name.startswith("new.")]
     groups = [
         {"params": pretrained, "lr": PRETRAINED_RATE},
@@ -143,7 +126,7 @@ def fit(
     ]
     optimizer, steps = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True), count / BATCH
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: rate * max(0, min((step + 1) / (WARM_UP * steps), 1 - step / steps))
+        optimizer, lambda step: max(0, min((step + 1) / (WARM_UP * steps), 1 - step / steps))
     )
     recent = []
     for step, batch in enumerate(batches(turns, random), 1):

@@ -14,9 +14,7 @@ from dqchat.tui.commands.outputs import Force, claim
 def train_reader(
     data: Annotated[Path, typer.Option(help="A folder of tables and requests, with its turns.jsonl.")],
     out: Annotated[Path, typer.Option(help="The folder to write to.")] = Path("reader"),
-    turns: Annotated[
-        int, typer.Option(min=32, help="Turns for the main round; a quarter as many follow.")
-    ] = 200_000,
+    turns: Annotated[int, typer.Option(min=32, help="How many turns to learn from.")] = 300_000,
     seed: Annotated[int, typer.Option(min=0, help="The random seed.")] = 0,
     force: Force = False,
 ) -> None:

@@ -178,7 +178,9 @@ class _Turn:
         value = self.rng.choice(choices)
         if rule == "missing":
             return self._label(value, scope, None)
-        others = column.listed[value]
+        # "No budget" speaks of the column, though "budget" is also a word for one of its values.
+        nouns = column.rules.get("noun", "").split("|") if scope.relation is Relation.NOT else []
+        others = [other for other in column.listed[value] if other not in nouns]
         meant = None if scope.relation is Relation.ANY else value  # "it need not be red" is of the column
         # A level such as "cheap" has its English name in every language.
         foreign = column.rules["kind"] == "number" and self.book.lang != "en"
@@ -221,10 +223,11 @@ class _Turn:
 
     def _held(self, column: MadeUpColumn, labels: Sequence[Label]) -> Constraint:
         """What was wished for before: most likely the value that this turn takes back."""
+        old = (Relation.NOT, Relation.ASIDE)
+        values = [x.value for x in labels if x.column == column.key and x.relation in old and x.value]
         if column.rules["kind"] in ("category", "list"):
-            old = (Relation.NOT, Relation.ASIDE)
-            values = [x.value for x in labels if x.column == column.key and x.relation in old and x.value]
             return Constraint.of(self.rng.choice(values or list(column.listed)))
-        value = column.rules["kind"] == "flag" or draw_cell(column.rules, self.rng)
+        figures = [int(value) for value in values if str(value).isdecimal() and _can_say(column, "n")]
+        value = figures[0] if figures else column.rules["kind"] == "flag" or draw_cell(column.rules, self.rng)
         bounds = {"at_most": Constraint(high=value), "at_least": Constraint(low=value)}
         return bounds.get(column.rules.get("match", ""), Constraint.of(value))
