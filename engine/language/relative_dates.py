@@ -176,7 +176,7 @@ class DateReader(CalendarReader):
         if weekday is None or (is_doubtful and self.before("not_before_weekday", start)):
             return None
         end, is_weekend = weekday.end, self.at("weekend", weekday.start)
-        position = end + (self.words[end] == ".")
+        position = self.skip("same_week", end + (self.words[end] == "."))
         position = self.skip("article", position + (self.words[position] == ","))
         if not is_weekend and (dated := self._calendar(position, sure=self.lang == "fr" or position > end)):
             return Span(start, dated.end, replace(dated.value, weekday=weekday.value))

@@ -14,7 +14,7 @@ _TOKEN = re.compile(
     rf"""(?<![^\W_])[^\W_]++(?:_++[^\W_]++)++                      # an_identifier_2
     | {_LETTERS}(?:['’‘`´](?:s|t|d|m|ll|re|ve|clock|hui)\b)?       # a word, with its contraction
     | \d++(?:[.,:/]\d++)*+                                         # 1,200  19:30  3/5/2027
-    | \S""",
+    | [^\s\ufe0f]                                                  # a symbol, less its emoji selector""",
     re.VERBOSE | re.IGNORECASE,
 )
 
