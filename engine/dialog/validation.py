@@ -17,7 +17,7 @@ MAX_PEOPLE = 10_000
 MAX_NIGHTS = 366
 LONGEST_QUOTE = 60
 
-Kind = Literal["lacking", "unplaced", "impossible", "currency", "past", "far", "out_of_range"]
+Kind = Literal["lacking", "unplaced", "impossible", "currency", "alternative", "past", "far", "out_of_range"]
 
 
 class Fault(NamedTuple):

@@ -84,10 +84,7 @@ class _Resolver:
         return replace(self.blank, role=role, **parts)
 
     def _wish(self, wish: Constraint) -> Mention:
-        # "Could they fit three?" answers "How many people?", though it is put as a question.
-        is_answer = self.context.prompt == "question" and self.key in self.context.asked
-        is_question = self.relation is Relation.ASKED and not is_answer
-        return self._as(Role.ASKED if is_question else Role.WISH, constraint=wish)
+        return self._as(Role.ASKED if self.relation is Relation.ASKED else Role.WISH, constraint=wish)
 
     def _of_row(self) -> Mention:
         offered, current = self.context.offered, self.context.current

@@ -23,14 +23,20 @@ _WISHES = (Relation.IS, Relation.AT_LEAST, Relation.AT_MOST)
 
 def mentions_of(turn: Turn, acts: frozenset[Act], claims: Sequence[Claim]) -> tuple[Mention, ...]:
     claims = _with_whole_ranges(turn, _with_compared_rows(turn, claims) if Act.COMPARE in acts else claims)
+    claims = _questions_as_wishes(turn, acts, claims)
     wishes: dict[str, Mention] = {}
     others: list[Mention] = []
     choices = {claim.column for claim in claims if claim.relation is Relation.EITHER}
+    # A query has no "or" between columns. The first of "a spa or a pool" does, and the agent says so.
+    either = [claim for claim in claims if claim.relation is Relation.EITHER and not claim.proposal]
+    spare = sorted(either, key=lambda claim: claim.start)[1:]
     # A price comes last, since one for the whole stay needs the dates.
     priced = turn.table.domain.stay and turn.table.domain.stay.price
     for claim in sorted(claims, key=lambda claim: (claim.column == priced, claim.start)):
         so_far = {**turn.context.held, **{key: wish.constraint for key, wish in wishes.items()}}
         mention = mention_of(turn, claim, so_far)
+        if claim in spare:
+            mention = replace(mention, role=Role.INVALID, fault="alternative")
         if mention.role is not Role.WISH:
             others.append(mention)
         elif earlier := wishes.get(claim.column):
@@ -44,6 +50,25 @@ def mentions_of(turn: Turn, acts: frozenset[Act], claims: Sequence[Claim]) -> tu
     mentions += [m for m in others if m.column not in wishes or m.role not in (Role.ANY, Role.REOPEN)]
     mentions += [*_moved_stay(turn, claims, mentions), *_unplaced(turn, acts, claims)]
     return tuple(sorted(mentions, key=lambda mention: mention.start))
+
+
+def _questions_as_wishes(turn: Turn, acts: frozenset[Act], claims: Sequence[Claim]) -> list[Claim]:
+    """With no row in view, "is there a pool?" asks for one. So does "how many have a pool?"."""
+    context, domain = turn.context, turn.table.domain
+    in_view = context.current is not None or context.offered or any(c.column == ROWS for c in claims)
+    is_search = not in_view or acts & {Act.COUNT, Act.LIST}
+
+    def is_wish(claim: Claim) -> bool:
+        if claim.relation is not Relation.ASKED or Act.VALUES in acts:
+            return False
+        # "Could they fit three?" answers "How many people?"
+        is_answer = context.prompt == "question" and claim.column in context.asked
+        # Where no hours can answer it, "is it free on Sunday?" says when it is wanted.
+        is_arranging = claim.column in domain.details and not domain.hours
+        has_value = claim.proposal or turn.table.columns[claim.column].kind == "flag"
+        return bool(has_value and (is_search or is_answer or is_arranging))
+
+    return [replace(claim, relation=Relation.IS) if is_wish(claim) else claim for claim in claims]
 
 
 def _with_compared_rows(turn: Turn, claims: Sequence[Claim]) -> Sequence[Claim]:

@@ -53,7 +53,7 @@ class Role(StrEnum):
     SORT = "sort"  # a superlative on the column: see `descending`
     ROW = "row"  # a row, by name or as "the first one": see `row`
     LACKING = "lacking"  # a value for the column that the table lacks; the constraint holds its words
-    INVALID = "invalid"  # a value that cannot be: 30 February, last Friday, a price in another currency
+    INVALID = "invalid"  # what no query can hold: 30 February, another currency, the pool of "spa or pool"
     ASIDE = "aside"  # only mentioned: "my old HP died"
     UNPLACED = "unplaced"  # a number or a negation that fits nowhere, so the agent must ask
 
@@ -68,7 +68,7 @@ class Mention:
     probability: float = 1.0
     row: int | None = None  # counted from 0
     descending: bool = False
-    fault: Literal["", "impossible", "past", "currency"] = ""  # why it is INVALID
+    fault: Literal["", "impossible", "past", "currency", "alternative"] = ""  # why it is INVALID
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dqchat.engine.dialog import answers
 from dqchat.engine.dialog.offers import Offers
-from dqchat.engine.dialog.wording import FEW_CHOICES, WANTED, Wording
+from dqchat.engine.dialog.wording import FEW_CHOICES, Wording
 from dqchat.engine.media.chat.answering import is_question
 from dqchat.engine.media.chat.hearing import held_in
 from dqchat.engine.media.manager import Dialog
@@ -44,8 +44,9 @@ def as_text(reading: Reading, text: str, action: Action, domain: Domain) -> Read
 
 
 def as_meant(reading: Reading, dialog: Dialog, offers: Offers, words: Wording, today: date) -> Meant:
-    reading = _weekday_as_date(_questions_as_wishes(reading, offers, words), dialog, today)
-    reading = _with_implied_acts(reading, dialog, offers, words)
+    if reading.having(Role.WISH, Role.SORT, Role.LACKING) and not reading.having(Role.ASKED):
+        reading = replace(reading, acts=reading.acts - {Act.ASK, Act.DESCRIBE})  # the next offer answers it
+    reading = _with_implied_acts(_weekday_as_date(reading, dialog, today), dialog, offers, words)
     action, held, notes = dialog.action, held_in(dialog), []
     if Act.ANY in reading.acts and action.asks and not reading.mentions:
         question = dialog.situation.ontology.questions.get(action.asks)
@@ -122,25 +123,6 @@ def _weekday_as_date(reading: Reading, dialog: Dialog, today: date) -> Reading:
     kept = [mention for mention in reading.mentions if mention.column != days or not is_move]
     dated = replace(reading, mentions=(*kept, Mention(0, 0, Role.WISH, key, wish)))
     return _weekday_as_date(dated, dialog, today) if is_move else dated
-
-
-def _questions_as_wishes(reading: Reading, offers: Offers, words: Wording) -> Reading:
-    """With no row in view, "is there a pool?" asks for one. So does "how many have a pool?"."""
-    in_view = offers.current is not None or offers.listed or reading.having(Role.ROW)
-    is_search = Act.VALUES not in reading.acts and (not in_view or reading.acts & {Act.COUNT, Act.LIST})
-
-    def meant(mention: Mention) -> Mention:
-        # Where no hours can answer it, "is it free on Sunday?" says when it is wanted.
-        is_arranging = mention.column in words.domain.details and not words.domain.hours
-        if mention.role != Role.ASKED or mention.column in reading.wishes or not (is_search or is_arranging):
-            return mention
-        wish = mention.constraint or (WANTED if words.columns[mention.column].kind == "flag" else None)
-        return replace(mention, role=Role.WISH, constraint=wish) if wish else mention
-
-    reading = replace(reading, mentions=tuple(map(meant, reading.mentions)))
-    if reading.having(Role.WISH, Role.SORT, Role.LACKING) and not reading.having(Role.ASKED):
-        return replace(reading, acts=reading.acts - {Act.ASK, Act.DESCRIBE})  # the next offer answers it
-    return reading
 
 
 def _with_implied_acts(reading: Reading, dialog: Dialog, offers: Offers, words: Wording) -> Reading:
