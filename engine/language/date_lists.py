@@ -73,7 +73,9 @@ class DateList:
         reader, (start, _, phrase) = self.reader, run[0]
         candidates = map(reader.day, range(start - _LONGEST_DAY, start))
         day = next((day for day in candidates if day and self._link(day)[0] == start), None)
-        if day is None or phrase.day is None or reader.before("not_before_day", day.start):
+        if day is None or phrase.day is None:
+            return None
+        if reader.before("not_before_day", day.start) and not reader.before("nights_of", day.start):
             return None
         link, gap, is_free = self._link(day)[1], phrase.day - day.value, day.start >= self._free
         if link == "to":

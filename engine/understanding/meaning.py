@@ -8,6 +8,7 @@ from typing import Any
 
 from dqchat.engine.language.lexicon import phrases
 from dqchat.engine.language.quantities import Kind
+from dqchat.engine.language.tokens import Words
 from dqchat.engine.understanding.claims import Claim, mention_of
 from dqchat.engine.understanding.proposals import Turn
 from dqchat.engine.understanding.reading import Act, Mention, Role
@@ -100,12 +101,23 @@ def _with_whole_ranges(turn: Turn, claims: Sequence[Claim]) -> Sequence[Claim]:
         first = [one for one in members if (one.column, one.start) == (keys[0], start)]
         last = [one for one in members if (one.column, one.end) == (keys[1], end)]
         if first and last and wished[0].column in keys and (is_stay or whole.kind is not Kind.DATE):
+            if is_stay and last[0].value and _names_nights(turn, start, end):
+                last = [replace(last[0], value=str(date.fromisoformat(str(last[0].value)) + timedelta(1)))]
             ends = [
                 replace(wished[0], start=p.start, end=p.end, column=p.column, proposal=p)
                 for p in (first[0], last[0])
             ]
             claims = [*(claim for claim in claims if claim not in within), *ends]
     return claims
+
+
+def _names_nights(turn: Turn, start: int, end: int) -> bool:
+    """Whether these dates are nights slept, as in "Friday and Saturday night", and so end a day later."""
+    lexicon = phrases(turn.context.lang, "dates")
+    is_listed = any(word in lexicon["and"] for word in turn.words[start:end])
+    words = Words(turn.tokens)
+    is_led = lexicon["nights_of"].before(words, start - (words[start - 1] in lexicon["article"]))
+    return is_listed and bool(is_led or lexicon["nights"].at(words, end))
 
 
 def _together(turn: Turn, earlier: Mention, later: Mention, is_choice: bool) -> Mention:
@@ -226,7 +238,7 @@ def _unplaced(turn: Turn, acts: frozenset[Act], claims: Sequence[Claim]) -> Iter
             taken |= words
             yield Mention(quantity.start, quantity.end, Role.UNPLACED)
     yield from _stray_negations(turn, acts, claims)
-    if turn.text[turn.read :].strip():
+    if any(map(str.isalnum, turn.text[turn.read :])):
         yield Mention(turn.read, len(turn.text), Role.UNPLACED)
 
 

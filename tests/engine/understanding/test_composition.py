@@ -9,7 +9,8 @@ from dqchat.engine.understanding.composition import compose
 from dqchat.engine.understanding.proposals import Table, Turn
 from dqchat.engine.understanding.reading import Act, Context, Role
 from dqchat.engine.understanding.relations import Relation
-from dqchat.kb.domain import parse_domain
+from dqchat.kb.domain import HOTEL, parse_domain
+from dqchat.kb.loading import open_catalog
 from dqchat.kb.query import Constraint
 from dqchat.kb.search import Catalog
 
@@ -18,6 +19,7 @@ CELLS = {"origin": ["Rome", "Oslo"], "goal": ["Oslo", "Rome"], "fare": [40, 90],
 SEARCH = {key: {"kind": kind} for key, kind in KINDS.items()}
 DOMAIN = parse_domain({"format": 1, "thing": "trip", "table": "-", "search": SEARCH})
 TABLE = Table(Catalog(DOMAIN, ["one", "two"], CELLS), "en", None, {})
+HOTELS = Table(open_catalog(HOTEL), "en", None, {})
 
 
 def read(text, *verdicts, acts=(), table=TABLE, **context):
@@ -118,3 +120,25 @@ def test_a_number_is_converted_or_else_queried(text, measure, high):
 
 def test_an_hour_is_read_by_the_columns_own_times():
     assert read("at 7", ("7", "leaves", "is", 1))[0].wishes == {"leaves": Constraint.of("07:00")}
+
+
+@pytest.mark.parametrize(
+    ("acts", "context", "role"),
+    [
+        ({}, {}, Role.WISH),
+        ({}, {"current": 0}, Role.ASKED),
+        ({Act.COUNT: 1}, {"current": 0}, Role.WISH),
+        ({}, {"current": 0, "prompt": "question", "asked": ("pool",)}, Role.WISH),
+        ({Act.VALUES: 1}, {}, Role.ASKED),
+    ],
+)
+def test_a_question_is_a_wish_unless_it_is_about_a_row(acts, context, role):
+    [mention] = read("a pool?", ("pool", "pool", "asked", 1), acts=acts, table=HOTELS, **context)[0].mentions
+    assert mention.role is role
+
+
+def test_of_two_alternatives_the_first_is_wanted_and_the_other_is_reported():
+    verdicts = ("pool", "pool", "either", 1), ("spa", "spa", "either", 0.9)
+    reading = read("spa or pool", *verdicts, table=HOTELS)[0]
+    assert reading.wishes == {"spa": Constraint.of(True)}
+    assert [(m.column, m.fault) for m in reading.having(Role.INVALID)] == [("pool", "alternative")]

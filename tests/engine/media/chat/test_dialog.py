@@ -79,10 +79,6 @@ def test_a_question_is_answered_from_the_table_and_changes_nothing(offered, turn
     assert (answer["constraints"], answer["offer"]) == (before["constraints"], "Azur")
 
 
-def test_with_no_row_in_view_a_question_on_a_flag_is_a_wish(talk):
-    assert talk("ask asked:pool")["constraints"] == {"pool": {"in": [True]}}
-
-
 def test_a_list_is_numbered_goes_on_and_can_be_compared(start):
     talk = start("cars")
     first = talk("list make=Toyota lowest:price")["listing"]
