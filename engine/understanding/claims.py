@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from itertools import pairwise
 from typing import Any
 
-from dqchat.engine.language.lexicon import named, phrases
+from dqchat.engine.language.lexicon import named
 from dqchat.engine.language.quantities import Kind, Quantity, changed
 from dqchat.engine.understanding.glossary import content_words
 from dqchat.engine.understanding.proposals import Proposal, Turn
@@ -104,19 +103,13 @@ class _Resolver:
             return self._wish(Constraint.of(self.relation is not Relation.NOT))
         if self.is_detail or self.column.kind == "people":
             return self._as(Role.REOPEN)
-        # "Too expensive" has the words of "more expensive", and means the reverse.
-        excess = phrases(self.context.lang, "excess")["words"]
-        is_excess = any(pair in excess.values for pair in pairwise(self.turn.words))
-        is_up = self.relation is Relation.HIGHEST or (self.relation is Relation.MORE and not is_excess)
+        is_up = self.relation in (Relation.HIGHEST, Relation.MORE)
         beyond = self.relation in _COMPARATIVES and self._beyond(is_up)
         return self._wish(beyond) if beyond else self._as(Role.SORT, descending=is_up)
 
     def _of_word(self, proposal: Proposal) -> Mention:
         value, relation = proposal.value, self.relation
         assert value is not None and proposal.likeness
-        said = " ".join(self.turn.words[proposal.start : proposal.end])
-        if relation is Relation.NOT and said in self.column.nouns:
-            return self._as(Role.ANY)  # "no budget" names the column, though "budget" is also a level
         wish = self.column.levels.get(str(value), Constraint.of(value))
         if self.column.kind == "text":
             wish = Constraint.of(*(t for t in self.table.values(self.key) if value in content_words(str(t))))

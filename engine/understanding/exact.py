@@ -1,12 +1,11 @@
 """The baseline reader: exact words and parsed values, preferring the column that was asked about."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
 
 from dqchat.engine.understanding.claims import Claim
 from dqchat.engine.understanding.glossary import Taught, content_words
 from dqchat.engine.understanding.meaning import mentions_of
-from dqchat.engine.understanding.proposals import TABLES_KEPT, Table, Turn
+from dqchat.engine.understanding.proposals import Turn, kept_tables
 from dqchat.engine.understanding.reading import Act, Context, Reading
 from dqchat.engine.understanding.relations import ROWS, Relation
 from dqchat.kb.search import Catalog
@@ -16,7 +15,7 @@ class ExactReader:
     """Knows an act only by its own name, said alone: "yes", "another", "cancel"."""
 
     def __init__(self, taught: Taught) -> None:
-        self._table = lru_cache(TABLES_KEPT)(partial(Table, vocabulary=None, taught=taught))
+        self._table = kept_tables(None, taught)
 
     def read(self, text: str, catalog: Catalog, context: Context) -> Sequence[Reading]:
         table = self._table(catalog, context.lang)

@@ -1,7 +1,6 @@
 """The reader of both managers: finders propose, a small encoder judges, and the verdicts are composed."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,7 @@ from dqchat.engine.understanding.claims import Claim
 from dqchat.engine.understanding.composition import NEGLIGIBLE, Options, compose
 from dqchat.engine.understanding.glossary import Taught
 from dqchat.engine.understanding.packing import NAMING_STEPS, Packed, pack
-from dqchat.engine.understanding.proposals import TABLES_KEPT, Proposal, Table, Turn
+from dqchat.engine.understanding.proposals import Proposal, Turn, kept_tables
 from dqchat.engine.understanding.reading import Act, Context, Reading
 from dqchat.engine.understanding.relations import Relation, of_column, of_value
 from dqchat.engine.understanding.vocabulary import Floats, Vocabulary
@@ -38,7 +37,7 @@ class JudgeReader:
             raise
         except Exception:  # the libraries' errors have no base of their own
             raise InputError("this reader is damaged, or lacks one of its files", folder) from None
-        self._table = lru_cache(TABLES_KEPT)(partial(Table, vocabulary=self._vocabulary, taught=taught))
+        self._table = kept_tables(self._vocabulary, taught)
 
     def read(self, text: str, catalog: Catalog, context: Context) -> Sequence[Reading]:
         turn = Turn(text, self._table(catalog, context.lang), context)
@@ -77,9 +76,6 @@ def _leaning(turn: Turn, proposal: Proposal) -> float:
         return CERTAIN if proposal.likeness and proposal.likeness.entry.source == "taught" else 0
     if quantity.kind is Kind.NUMBER and (quantity.unit or quantity.currency):
         return _leaning_of_unit(turn, quantity, turn.table.columns[key])
-    following = [word for word in turn.words[proposal.end : proposal.end + 3] if word != ","]
-    if key in context.held and following[:2] == ["not", str(context.held[key].single)]:
-        return CERTAIN  # "3, not 33" corrects whichever column holds 33
     if context.prompt != "question":
         return 0
     if key in (ARRIVAL, DEPARTURE) and Constraint.of(proposal.value or "") == context.held.get(ARRIVAL):

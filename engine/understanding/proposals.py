@@ -1,10 +1,11 @@
 """What a turn might say of a table: pairs of a span and a column, for the judge to choose from."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache, partial
+from threading import Lock
 
 from dqchat.engine.language.lexicon import phrases
 from dqchat.engine.language.quantities import Kind, Quantity, find_quantities
@@ -81,6 +82,17 @@ class Table:
     def holds_years(self, key: str) -> bool:
         extent = self.extent(key)
         return extent is not None and YEARS[0] <= extent[0] <= extent[1] <= YEARS[1]
+
+
+def kept_tables(vocabulary: Vocabulary | None, taught: Taught) -> Callable[[Catalog, str], Table]:
+    """A catalog's table in a language. One thread builds it, which can take seconds, and the rest wait."""
+    kept, lock = lru_cache(TABLES_KEPT)(partial(Table, vocabulary=vocabulary, taught=taught)), Lock()
+
+    def table(catalog: Catalog, lang: str) -> Table:
+        with lock:
+            return kept(catalog, lang)
+
+    return table
 
 
 class Turn:
