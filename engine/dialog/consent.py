@@ -32,7 +32,8 @@ def cautioned(text: str, readings: Sequence[Reading]) -> Sequence[Reading]:
         text = text[: mention.start] + " " * (mention.end - mention.start) + text[mention.end :]
     words, cues = " ".join(re.findall(r"[^\W_]+", fold(text))), _cues()
     yes = chance_of(AGREEING, readings)
-    is_certain = len(words.split()) <= FEW_WORDS and yes >= CERTAIN
+    # To say a wish again, as in "I'd like 2 please", may be meant as a correction.
+    is_certain = len(words.split()) <= FEW_WORDS and yes >= CERTAIN and not readings[0].wishes
     is_agreeing = is_certain or cues["agreeing"].search(words) or cues["praising"].search(words)
     if is_agreeing and not cues["reversing"].search(cues["harmless"].sub("", words)):
         return readings

@@ -1,5 +1,6 @@
 """The reader of both managers: finders propose, a small encoder judges, and the verdicts are composed."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -24,6 +25,11 @@ JUDGE_FILE = "judge.onnx"
 INPUTS = ("vectors", "pieces", "positions", "features", "links")
 CERTAIN, LIKELY = 30.0, 4.0  # in log-odds
 PLACES = {relation: place for place, relation in enumerate(Relation)}
+# Bounds that the shipped judge reads backwards, and words that it reads rightly. None may be longer.
+_REWORDINGS = {
+    re.compile(r"\bno,(?= (less than|under|below) \W?\d)", re.IGNORECASE): "",
+    re.compile(r"\b((heavier|slower)(?= than \d)|older(?= than \w+ (years|yrs)))", re.IGNORECASE): "more",
+}
 
 
 class JudgeReader:
@@ -40,7 +46,7 @@ class JudgeReader:
         self._table = kept_tables(self._vocabulary, taught)
 
     def read(self, text: str, catalog: Catalog, context: Context) -> Sequence[Reading]:
-        turn = Turn(text, self._table(catalog, context.lang), context)
+        turn = Turn(_reworded(text), self._table(catalog, context.lang), context)
         if not turn.words:
             return [Reading()]
         packed = pack(turn, self._vocabulary)
@@ -48,6 +54,14 @@ class JudgeReader:
         acts, relations, pointers = (logits[0] for logits in self._session.run(None, feed))
         chances = dict(zip(Act, _sigmoid(acts).tolist(), strict=True))
         return compose(turn, chances, list(filter(None, _verdicts(turn, packed, relations, pointers))))
+
+
+def _reworded(text: str) -> str:
+    """Padded, so that every span still lies where it does in the user's own text."""
+    for pattern, words in _REWORDINGS.items():
+        for found in pattern.finditer(text):
+            text = text[: found.start()] + words.ljust(len(found[0])) + text[found.end() :]
+    return text
 
 
 def _verdicts(turn: Turn, packed: Packed, relations: Floats, pointers: Floats) -> Iterator[Options]:
@@ -76,6 +90,9 @@ def _leaning(turn: Turn, proposal: Proposal) -> float:
         return CERTAIN if proposal.likeness and proposal.likeness.entry.source == "taught" else 0
     if quantity.kind is Kind.NUMBER and (quantity.unit or quantity.currency):
         return _leaning_of_unit(turn, quantity, turn.table.columns[key])
+    following = [word for word in turn.words[proposal.end : proposal.end + 3] if word != ","]
+    if key in context.held and following[:2] == ["not", str(context.held[key].single)]:
+        return CERTAIN  # "3, not 33" corrects whichever column holds 33
     if context.prompt != "question":
         return 0
     if key in (ARRIVAL, DEPARTURE) and Constraint.of(proposal.value or "") == context.held.get(ARRIVAL):

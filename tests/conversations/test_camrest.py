@@ -14,7 +14,7 @@ def hits(public_data):
 @pytest.mark.parametrize(
     ("row", "floor"),
     [
-        pytest.param(OPENING, 92, marks=pytest.mark.xfail(strict=True, reason="the shared reader gets 90")),
+        pytest.param(OPENING, 92, marks=pytest.mark.xfail(strict=True, reason="the shared reader gets 91")),
         (LACKING, 42),
         (LATER, 305),
     ],

@@ -87,3 +87,9 @@ def test_cancelling_takes_as_plain_a_word(turn, asked, cancels):
 )
 def test_a_yes_that_a_reader_is_sure_of_must_be_borne_out_by_the_words(text, books):
     assert consents(cautioned(text, read("yes")), HOTELS, 0, TERMS) == books
+
+
+def test_a_wish_said_again_needs_a_word_of_agreement():
+    readings = read("yes guests=2")
+    assert consents(cautioned("yes, for two", readings), HOTELS, 0, TERMS)
+    assert not consents(cautioned("for two please", readings), HOTELS, 0, TERMS)
