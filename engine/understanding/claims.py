@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Any
 
-from dqchat.engine.language.lexicon import named
+from dqchat.engine.language.lexicon import named, phrases
 from dqchat.engine.language.quantities import Kind, Quantity, changed
+from dqchat.engine.language.tokens import Words
 from dqchat.engine.understanding.glossary import content_words
 from dqchat.engine.understanding.proposals import Proposal, Turn
 from dqchat.engine.understanding.reading import Mention, Role
@@ -132,6 +133,12 @@ class _Resolver:
         if quantity.kind is Kind.PERIOD and self.is_detail:
             return self._of_period(quantity)
         is_age = quantity.unit in ("age", "year") and self.table.holds_years(self.key)
+        if (
+            relation is Relation.AT_LEAST
+            and self._is_capped()
+            and (is_age or not self.table.holds_years(self.key))
+        ):
+            relation = Relation.AT_MOST
         size = quantity.value
         if isinstance(size, int | float) and (
             relation in _COMPARATIVES or (quantity.kind is Kind.CHANGE and not is_age)
@@ -161,6 +168,14 @@ class _Resolver:
             return self._as(Role.INVALID, constraint=Constraint.of(value), fault="past")
         last = quantity.values[-1] if quantity.kind is Kind.PERIOD else value
         return self._wish(self._bounded(relation, value, last))
+
+    def _is_capped(self) -> bool:
+        """Whether the words before the figure leave no doubt, as in "no heavier than" or "No, below"."""
+        lexicon, words = phrases(self.context.lang, "ceilings"), Words(self.turn.tokens)
+        start = self.turn.place(self.blank.start, self.blank.end)[0]
+        opening = lexicon["opening"].before(words, start)
+        is_opening = opening and not words[opening.start - 1].isalnum()  # and not as in "nothing under"
+        return bool(is_opening or lexicon["anywhere"].before(words, start))
 
     def _scale(self, quantity: Quantity) -> float | None:
         """What turns a number into the column's unit and period, or None if nothing does."""

@@ -1,6 +1,5 @@
 """The reader of both managers: finders propose, a small encoder judges, and the verdicts are composed."""
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -25,11 +24,6 @@ JUDGE_FILE = "judge.onnx"
 INPUTS = ("vectors", "pieces", "positions", "features", "links")
 CERTAIN, LIKELY = 30.0, 4.0  # in log-odds
 PLACES = {relation: place for place, relation in enumerate(Relation)}
-# Bounds that the shipped judge reads backwards, and words that it reads rightly. None may be longer.
-_REWORDINGS = {
-    re.compile(r"\bno,(?= (less than|under|below) \W?\d)", re.IGNORECASE): "",
-    re.compile(r"\b((heavier|slower)(?= than \d)|older(?= than \w+ (years|yrs)))", re.IGNORECASE): "more",
-}
 
 
 class JudgeReader:
@@ -46,7 +40,7 @@ class JudgeReader:
         self._table = kept_tables(self._vocabulary, taught)
 
     def read(self, text: str, catalog: Catalog, context: Context) -> Sequence[Reading]:
-        turn = Turn(_reworded(text), self._table(catalog, context.lang), context)
+        turn = Turn(text, self._table(catalog, context.lang), context)
         if not turn.words:
             return [Reading()]
         packed = pack(turn, self._vocabulary)
@@ -54,14 +48,6 @@ class JudgeReader:
         acts, relations, pointers = (logits[0] for logits in self._session.run(None, feed))
         chances = dict(zip(Act, _sigmoid(acts).tolist(), strict=True))
         return compose(turn, chances, list(filter(None, _verdicts(turn, packed, relations, pointers))))
-
-
-def _reworded(text: str) -> str:
-    """Padded, so that every span still lies where it does in the user's own text."""
-    for pattern, words in _REWORDINGS.items():
-        for found in pattern.finditer(text):
-            text = text[: found.start()] + words.ljust(len(found[0])) + text[found.end() :]
-    return text
 
 
 def _verdicts(turn: Turn, packed: Packed, relations: Floats, pointers: Floats) -> Iterator[Options]:
