@@ -98,11 +98,11 @@ def _worth_asking(guesses: Sequence[Guess], table: Table) -> list[Guess]:
     """The columns that people choose by, in the order in which to ask. All others can be searched too."""
 
     def worth(guess: Guess) -> float:
+        if guess.taken and guess.kind == "category":  # nobody would choose what is sold
+            return -9
         scattered = guess.kind == "category" and len(table) > _FEW_ROWS and guess.variety > 0.5
         sparse = 2 * guess.counts.total() < len(table) and guess.kind != "flag"
         dull = len(guess.counts) < 2 and guess.kind != "flag"
-        if guess.taken and guess.kind == "category":  # nobody would choose what is sold
-            return -9
         return guess.sort.worth + _WORTH_BY_KIND.get(guess.kind, 0) - 5 * scattered - 4 * sparse - 3 * dull
 
     def is_stop(guess: Guess) -> bool:

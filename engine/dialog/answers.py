@@ -38,13 +38,9 @@ def fact(words: Wording, row: int, key: str, wish: Constraint | None = None) -> 
 
 def total(words: Wording, row: int, details: Wishes) -> str:
     """The price of a whole stay or hire, or "" where there is none or it is a single night."""
-    if LENGTH in details and words.price and not words.domain.stay:
+    if LENGTH in details and LENGTH in words.domain.details and words.price and not words.domain.stay:
         rate, length = words.catalog.cell(row, words.price), details[LENGTH].single
-        if (
-            isinstance(rate, int | float)
-            and isinstance(length, int | float)
-            and LENGTH in words.domain.details
-        ):
+        if isinstance(rate, int | float) and isinstance(length, int | float):
             whole = words.money(words.price, rate * length)
             return words("answer.total_for", total=whole, length=words.wish(LENGTH, details[LENGTH]))
     arrival, departure = stay_dates(details)

@@ -151,12 +151,12 @@ class Wording:
     def phrases(self, wishes: Wishes, *, merged: bool = False) -> dict[str, str]:
         """Each wish in words. When `merged`, the wanted flags make one phrase, and so does a stay."""
         phrases = {key: self.wish(key, wishes[key]) for key in self.columns if wishes.get(key)}
-        if any(self.columns[key].kind == "date" for key in phrases) and merged:  # It says the weekday.
+        if not merged:
+            return phrases
+        if any(self.columns[key].kind == "date" for key in phrases):  # It says the weekday.
             phrases = {
                 k: v for k, v in phrases.items() if "days" not in self._shapes[k] or not wishes[k].single
             }
-        if not merged:
-            return phrases
         had = {key: items for key in phrases if (items := self._had(key, wishes[key], phrases[key]))}
         groups = [(list(had), self("cell.flag", a_label=self.listing(chain(*had.values()))))]
         arrival, departure = stay_dates(wishes) if self.domain.stay else (None, None)

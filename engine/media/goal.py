@@ -35,8 +35,6 @@ def stay(values: Values, ontology: Ontology) -> Stay:
     if not ontology.stay:
         return None, None
     arrival, departure, nights = ontology.stay
-    if values[arrival] is values[departure] is None:
-        return None, None
     return stay_of(values[arrival], values[departure], values[nights])
 
 

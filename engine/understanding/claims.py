@@ -132,12 +132,9 @@ class _Resolver:
             return self._as(Role.INVALID, fault="currency")
         if quantity.kind is Kind.PERIOD and self.is_detail:
             return self._of_period(quantity)
-        is_age = quantity.unit in ("age", "year") and self.table.holds_years(self.key)
-        if (
-            relation is Relation.AT_LEAST
-            and self._is_capped()
-            and (is_age or not self.table.holds_years(self.key))
-        ):
+        holds_years = self.table.holds_years(self.key)
+        is_age = holds_years and quantity.unit in ("age", "year")
+        if relation is Relation.AT_LEAST and (is_age or not holds_years) and self._is_capped():
             relation = Relation.AT_MOST
         size = quantity.value
         if isinstance(size, int | float) and (

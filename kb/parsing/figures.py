@@ -15,9 +15,9 @@ from dqchat.kb.index import Cell, Range
 from dqchat.kb.parsing.headers import measure_of, sort_of
 from dqchat.kb.parsing.numbers import (
     MONEY,
-    MULTIPLES,
     Measure,
     WrittenNumber,
+    base_of,
     decimal_mark,
     parse_number,
     size_of,
@@ -126,11 +126,7 @@ def _common_measure(
         is_rare = not fixed and 2 * sum(counts[text] for text in given) <= counts.total()
         is_odd = is_rare and (part == "per" or (part == "unit" and common["currency"]))
         for text, said in given.items():
-            if is_odd or _base(said) != _base(chosen):
+            if is_odd or base_of(said) != base_of(chosen):
                 others = "not" if said == chosen else f"{word} {chosen}"
                 raise table.fault(header, text, f"is {word} {said}, and the column is {others}; use one unit")
     return Measure(common["currency"], common["unit"], common["per"])
-
-
-def _base(unit: str) -> str:
-    return MULTIPLES.get(unit, (unit, 1))[0]

@@ -124,6 +124,10 @@ def split_range(cell: str) -> tuple[str, str] | None:
     return (low, high) if sizes[0] < sizes[1] else None
 
 
+def base_of(unit: str) -> str:
+    return MULTIPLES.get(unit, (unit, 1))[0]
+
+
 def size_of(unit: str) -> int:
     """How many of its base unit it makes."""
     return MULTIPLES.get(unit, (unit, 1))[1]

@@ -139,10 +139,8 @@ def _claims(rows: Rows, subjects: set[str], last: int) -> Iterator[tuple[int, tu
     for line, row in rows.items():
         label = row[0] or next(filter(None, row))
         if (word := _STATISTIC.search(label.lower())) and _are_figures(row[row.index(label) + 1 :]):
-            bare, statistic = (
-                re.sub(r"^(grand |sub-|sous-)| general| ?[:(].*", "", fold(label)),
-                _STATISTICS[word[0]],
-            )
+            bare = re.sub(r"^(grand |sub-|sous-)| general| ?[:(].*", "", fold(label))
+            statistic = _STATISTICS[word[0]]
             if set(_WORD.findall(bare)) <= {word[0], *subjects} or (line == last and statistic is sum):
                 yield line, (word[0], bare == word[0] and statistic not in (min, max))
 

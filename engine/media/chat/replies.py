@@ -107,9 +107,8 @@ class Replies:
         if action.form == "book":
             yield words("say.made", booking=booking_in_words(words, booking))
             return
-        with_goal = (
-            action.form == "read_back" and not action.confirms
-        )  # an offer that reads the wishes back too
+        # An offer that reads the wishes back too.
+        with_goal = action.form == "read_back" and not action.confirms
         if with_goal and (wishes := {k: w for k, w in self._held.items() if k in words.domain.columns}):
             yield words("say.noted", wishes=words.wishes(wishes))
         is_new = (action.form == "offer" or with_goal) and row != known

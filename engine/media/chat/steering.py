@@ -139,10 +139,8 @@ def _with_implied_acts(reading: Reading, dialog: Dialog, offers: Offers, words: 
         acts |= {Act.REST_ANY} if held_in(dialog) or edits else set()
     elif action.form == "offer" and not action.final and edits and not is_question(reading):
         is_arranging = reading.wishes and reading.wishes.keys() <= words.domain.details.keys()
-        is_arranging = (
-            is_arranging and action.row is not None and words.catalog.available(action.row, reading.wishes)
-        )
-        acts |= {Act.SELECT} if is_arranging else set()  # "can I come on Friday?" takes the row
+        if is_arranging and action.row is not None and words.catalog.available(action.row, reading.wishes):
+            acts |= {Act.SELECT}  # "can I come on Friday?" takes the row
     return replace(reading, acts=acts)
 
 

@@ -65,11 +65,8 @@ class Candidates:
             len(holes), len(templates)
         )
 
-    def __contains__(self, choice: Choice) -> bool:
-        return self._code(choice) is not None
-
     def _encode(self, choice: Choice) -> tuple[int, tuple[int, ...]] | None:
-        """A candidate's template, and its fillers' places among the H × F scores."""
+        """A candidate's template, and its fillers' places among the H × F scores. Other choices have none."""
         pairs = list(zip(choice.template.holes, choice.fillers, strict=True))
         if choice.template not in self._template_numbers or any(f not in self._options[h] for h, f in pairs):
             return None
